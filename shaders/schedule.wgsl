@@ -1,0 +1,92 @@
+// Runs before each pass: lists the tiles that are awake, and fetches what lies across joined edges.
+
+struct Patch {
+    source_word: vec4u,
+    rotation: vec4u,
+    mask: vec4u,
+    mirrored: u32,
+    first_row: i32,
+    end_row: i32,
+    source_row: i32,
+    row_step: i32,
+    source: u32,
+}
+
+@group(1) @binding(0) var<storage, read_write> awake: array<u32>;
+/// For each seam, plane and row of a tile with its halo: the cells from across the edge.
+@group(1) @binding(1) var<storage, read_write> beyond: array<Row>;
+/// Each seam's first and end index in `patches`.
+@group(1) @binding(2) var<storage, read> seams: array<vec2u>;
+@group(1) @binding(3) var<storage, read> patches: array<Patch>;
+
+fn is_awake(slot: u32) -> bool {
+    if links[slot].around[4] == 0u {
+        return false;
+    }
+    var quiet = 1u;
+    for (var i = 0; i < 9; i++) {
+        quiet &= last_pass.quiet[links[slot].around[i]];
+    }
+    let seam = seams[links[slot].seam];
+    for (var i = seam.x; i < seam.y; i++) {
+        quiet &= last_pass.quiet[patches[i].source];
+    }
+    return quiet == 0u;
+}
+
+var<workgroup> group_awake: array<atomic<u32>, WORKGROUP / 32u>;
+var<workgroup> group_start: u32;
+
+/// A workgroup's tiles stay in order, so that adjacent invocations of a pass read adjacent texels.
+@compute @workgroup_size(WORKGROUP)
+fn list_awake(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+    let slot = id.x;
+    var wakes = false;
+    if slot < atlas.slot_count {
+        wakes = is_awake(slot);
+        this_pass.quiet[slot] = 1u;
+    }
+    let own_bit = 1u << (local % 32u);
+    if wakes {
+        atomicOr(&group_awake[local / 32u], own_bit);
+    }
+    workgroupBarrier();
+
+    var before = countOneBits(atomicLoad(&group_awake[local / 32u]) & (own_bit - 1u));
+    for (var word = 0u; word < local / 32u; word++) {
+        before += countOneBits(atomicLoad(&group_awake[word]));
+    }
+    if local == WORKGROUP - 1u {
+        group_start = atomicAdd(&this_pass.awake_count, before + u32(wakes));
+    }
+    workgroupBarrier();
+
+    if wakes {
+        awake[group_start + before] = slot;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn fetch_beyond(@builtin(global_invocation_id) id: vec3u) {
+    let index = id.x + id.y * LONGEST_DISPATCH * WORKGROUP;
+    if index >= arrayLength(&beyond) {
+        return;
+    }
+    let row = i32(index % WINDOW_HEIGHT) - HALO;
+    let plane = index / WINDOW_HEIGHT % PLANES;
+    let seam = seams[index / (WINDOW_HEIGHT * PLANES)];
+    var cells = Row();
+    for (var i = seam.x; i < seam.y; i++) {
+        if row < patches[i].first_row || row >= patches[i].end_row {
+            continue;
+        }
+        let cut = patches[i];
+        let words = load_row(place_of(cut.source), cut.source_row + (row - cut.first_row) * cut.row_step, plane);
+        var moved = Row(words[cut.source_word.x], words[cut.source_word.y], words[cut.source_word.z], words[cut.source_word.w]);
+        if cut.mirrored != 0u {
+            moved = reverseBits(moved);
+        }
+        cells |= ((moved << cut.rotation) | (moved >> ((32u - cut.rotation) % 32u))) & cut.mask;
+    }
+    beyond[index] = cells;
+}

@@ -1,0 +1,234 @@
+// Advances the awake tiles by GENERATIONS.
+//
+// One invocation streams down one tile, two rows at a time. The generations form a pipeline in
+// registers: each stage remembers the last two rows it saw and hands finished rows to the next.
+// So a cell is read and written once a pass, and there is no barrier or workgroup memory.
+//
+// Every `&`, `|` and `^` below works on a whole row of 128 cells.
+
+/// A number from 0 to 3 for each cell of a row.
+struct Count {
+    ones: Row,
+    twos: Row,
+}
+
+fn add(a: Row, b: Row, c: Row) -> Count {
+    return Count(a ^ b ^ c, (a & b) | ((a ^ b) & c));
+}
+
+fn west(row: Row) -> Row {
+    return Row(row.w << 1u, row.xyz);
+}
+
+fn east(row: Row) -> Row {
+    return Row(row.yzw, row.x >> 1u);
+}
+
+/// A row, and the live cells among each cell and its two neighbours in that row.
+struct Line {
+    cells: Row,
+    count: Count,
+}
+
+fn line_of(cells: Row) -> Line {
+    // Words x and y have two of their three inputs in common, and so do z and w.
+    return Line(cells, add(cells.xxzz, cells.yyww, Row(west(cells).x, cells.zy, east(cells).w)));
+}
+
+// Conway's four rules:
+//   1. A live cell with fewer than two live neighbours dies.
+//   2. A live cell with two or three lives on.
+//   3. A live cell with more than three dies.
+//   4. A dead cell with exactly three comes alive.
+//
+// Count the cell itself as well, and they come to this: a total of 3 means life (rule 2 with two
+// neighbours, or rule 4), and so does a total of 4 if the cell is alive (rule 2 with three).
+// Every other total means death (rules 1 and 3).
+//
+// The total is the sum of three rows' counts. Two adjacent cells in a column share `a` and `b`,
+// so the first part is computed once for both.
+fn life(alive: Row, a: Count, b: Count, outer: Count) -> Row {
+    // a + b is a one, or none, and up to three twos: a's, b's and the carry from their ones.
+    let shared_one = a.ones ^ b.ones;
+    let differ = (a.ones & b.ones) ^ b.twos;
+    let shared_twos_odd = differ ^ a.twos;
+    let shared_twos_one_or_two = differ | (shared_twos_odd ^ b.twos);
+
+    // The outer row adds at most one two, and at most one one.
+    let twos_odd = shared_twos_odd ^ outer.twos;
+    let twos_one_or_two = shared_twos_one_or_two ^ (outer.twos & twos_odd);
+    let any_ones = shared_one | outer.ones;
+
+    // 3 or 4 is one two with some ones, or two twos with none. Of those, 3 is the odd total.
+    let three_or_four = twos_one_or_two & ~(twos_odd ^ any_ones);
+    let odd = shared_one ^ outer.ones;
+    return three_or_four & (odd | alive);
+}
+
+/// The same total in binary, lowest bit first, for the other rules that count neighbours.
+fn total_of(a: Count, b: Count, outer: Count) -> array<Row, 4> {
+    let shared_one = a.ones ^ b.ones;
+    let shared_twos = add(a.twos, b.twos, a.ones & b.ones);
+    let twos = add(shared_twos.ones, outer.twos, shared_one & outer.ones);
+    return array(shared_one ^ outer.ones, twos.ones, shared_twos.twos ^ twos.twos, shared_twos.twos & twos.twos);
+}
+
+/// One row in every plane: the live cells, then the bits of the dying cells' ages.
+alias Cells = array<Row, PLANES>;
+alias Pair = array<Cells, 2>;
+
+/// For Generations rules: a cell that fails to survive counts through the dying states,
+/// and nothing is born there until it is done.
+fn aged(before: Cells, by_rule: Row) -> Cells {
+    var cells = before;
+    var dying = Row();
+    var at_last = ~Row();
+    for (var plane = 1u; plane < PLANES; plane++) {
+        dying |= cells[plane];
+        at_last &= select(~cells[plane], cells[plane], ((LAST_AGE >> (plane - 1u)) & 1u) == 1u);
+    }
+    var carry = dying | (cells[0] & ~by_rule);
+    for (var plane = 1u; plane < PLANES; plane++) {
+        let age = cells[plane];
+        cells[plane] = (age ^ carry) & ~at_last;
+        carry &= age;
+    }
+    cells[0] = by_rule & ~dying;
+    return cells;
+}
+
+/// What one generation remembers of the two rows before the current pair.
+struct Stage {
+    upper: Line,
+    lower: Line,
+    lower_cells: Cells,
+}
+
+/// The part of a tile and its halo that lies inside a grid with dead edges.
+struct Inside {
+    columns: Row,
+    top: i32,
+    bottom: i32,
+}
+
+/// Takes rows `row` and `row + 1`, and returns the next generation of `row - 1` and `row`.
+fn generation(stage: ptr<function, Stage>, pair: Pair, row: i32, inside: Inside, second: bool) -> Pair {
+    let a = (*stage).upper;
+    let b = (*stage).lower;
+    let c = line_of(pair[0][0]);
+    let d = line_of(pair[1][0]);
+    var upper = next_state(a.cells, b.cells, c.cells, b.count, c.count, a.count, second);
+    var lower = next_state(b.cells, c.cells, d.cells, b.count, c.count, d.count, second);
+    if DEAD_EDGES {
+        upper &= inside.columns & Row(select(0u, ~0u, row > inside.top && row <= inside.bottom));
+        lower &= inside.columns & Row(select(0u, ~0u, row >= inside.top && row < inside.bottom));
+    }
+    let next = Pair(aged((*stage).lower_cells, upper), aged(pair[0], lower));
+    *stage = Stage(c, d, pair[1]);
+    return next;
+}
+
+@group(1) @binding(0) var<storage, read_write> awake: array<u32>;
+@group(1) @binding(1) var<storage, read_write> beyond: array<Row>;
+
+/// A row with its halo filled from the tiles on each side, and from across a joined edge.
+fn gather(places: array<vec3i, 3>, row: i32, seam: u32) -> Cells {
+    const ACROSS = Row(u32(TILE_WIDTH) / 4u);
+    let y = row & (TILE_HEIGHT - 1);
+    var cells: Cells;
+    for (var plane = 0u; plane < PLANES; plane++) {
+        cells[plane] = (load_row(places[0], y, plane) >> ACROSS) | load_row(places[1], y, plane) | (load_row(places[2], y, plane) << ACROSS);
+        if SEAMS && seam != 0u {
+            cells[plane] |= beyond[(seam * PLANES + plane) * WINDOW_HEIGHT + u32(row + HALO)];
+        }
+    }
+    return cells;
+}
+
+/// Stores a finished row, and returns whether the tile has changed so far.
+fn keep(place: vec3i, row: i32, finished: Cells, columns: Row, changed_above: bool) -> bool {
+    var cells = finished;
+    var changed = changed_above;
+    for (var plane = 0u; plane < PLANES; plane++) {
+        store_row(place, row, plane, cells[plane] & columns);
+        // One difference is enough, so a busy tile soon stops looking.
+        if !changed {
+            changed = any((cells[plane] & columns) != load_row(place, row, plane));
+        }
+    }
+    return changed;
+}
+
+/// `id.x` picks the tile. Small worlds split each tile among several `id.y`, to fill the GPU.
+@compute @workgroup_size(STEP_WORKGROUP)
+fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
+    let index = atlas.first_awake + id.x;
+    if index + id.y == 0u {
+        atomicStore(&last_pass.awake_count, 0u);
+    }
+    if index >= atomicLoad(&this_pass.awake_count) {
+        return;
+    }
+    let slot = awake[index];
+    let place = place_of(slot);
+    let seam = links[slot].seam;
+    let right_edge = i32(links[slot].to_right_edge);
+    let inside = Inside(
+        column_mask(select(-HALO, 0, links[slot].around[3] == 0u), right_edge),
+        select(-HALO, 0, links[slot].around[1] == 0u),
+        i32(links[slot].to_bottom_edge),
+    );
+    let own_columns = column_mask(0, min(right_edge, TILE_WIDTH));
+    let share = TILE_HEIGHT / i32(groups.y);
+    let top = i32(id.y) * share;
+    let bottom = min(top + share, inside.bottom);
+
+    var stage_1 = Stage();
+    var stage_2 = Stage();
+    var stage_3 = Stage();
+    var stage_4 = Stage();
+    var stage_5 = Stage();
+    var stage_6 = Stage();
+    var stage_7 = Stage();
+    var stage_8 = Stage();
+    var changed = false;
+    // Pairs start on even rows, so none straddles two tiles.
+    var row = (top - GENERATIONS) & ~1;
+    // The tiles above, this one and its sides, and the tiles below.
+    for (var part = 0; part < 3; part++) {
+        let places = array(
+            place_of(links[slot].around[part * 3]),
+            place_of(links[slot].around[part * 3 + 1]),
+            place_of(links[slot].around[part * 3 + 2]),
+        );
+        for (; row < min(bottom + GENERATIONS, part * TILE_HEIGHT); row += 2) {
+            var pair = Pair(gather(places, row, seam), gather(places, row + 1, seam));
+            // Written out, because a loop that a driver does not unroll would leave the registers.
+            pair = generation(&stage_1, pair, row, inside, false);
+            if GENERATIONS >= 2 {
+                pair = generation(&stage_2, pair, row - 1, inside, true);
+            }
+            if GENERATIONS >= 4 {
+                pair = generation(&stage_3, pair, row - 2, inside, false);
+                pair = generation(&stage_4, pair, row - 3, inside, true);
+            }
+            if GENERATIONS >= 8 {
+                pair = generation(&stage_5, pair, row - 4, inside, false);
+                pair = generation(&stage_6, pair, row - 5, inside, true);
+                pair = generation(&stage_7, pair, row - 6, inside, false);
+                pair = generation(&stage_8, pair, row - 7, inside, true);
+            }
+            let finished = row - GENERATIONS;
+            if finished >= top {
+                changed = keep(place, finished, pair[0], own_columns, changed);
+            }
+            if finished + 1 >= top && finished + 1 < bottom {
+                changed = keep(place, finished + 1, pair[1], own_columns, changed);
+            }
+        }
+    }
+    if changed {
+        this_pass.quiet[slot] = 0u;
+        unsurveyed[slot] = 1u;
+    }
+}

@@ -1,0 +1,193 @@
+//! One generation of a block of cells, as bit logic on vectors.
+//!
+//! A vector holds one word of several consecutive rows, and four vectors span a tile's width.
+//! So the cells above and below come from loads one row apart, and those to the left and right
+//! are the adjacent vectors.
+
+use std::array::from_fn;
+use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
+
+use crate::rule::circuit::Coefficient;
+
+pub trait Bits:
+    Copy
+    + BitAnd<Output = Self>
+    + BitOr<Output = Self>
+    + BitXor<Output = Self>
+    + Not<Output = Self>
+    + Shl<u32, Output = Self>
+    + Shr<u32, Output = Self>
+{
+}
+
+impl<B> Bits for B where
+    B: Copy
+        + BitAnd<Output = B>
+        + BitOr<Output = B>
+        + BitXor<Output = B>
+        + Not<Output = B>
+        + Shl<u32, Output = B>
+        + Shr<u32, Output = B>
+{
+}
+
+/// The four words of a row.
+pub type Row<B> = [B; 4];
+
+/// `[f(0), f(1), f(2), f(3)]` with no closure, which could be compiled without the vector features.
+macro_rules! each_word {
+    ($word:ident => $value:expr) => {
+        [
+            { let $word = 0; $value },
+            { let $word = 1; $value },
+            { let $word = 2; $value },
+            { let $word = 3; $value },
+        ]
+    };
+}
+pub(super) use each_word;
+
+pub trait Logic {
+    /// The next state of the middle row of three.
+    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B>;
+}
+
+/// A count from 0 to 3, for each bit.
+#[derive(Clone, Copy)]
+struct Count<B> {
+    ones: B,
+    twos: B,
+}
+
+/// The live cells in each column of three, from the left of word 0 to the right of word 3.
+#[inline(always)]
+fn count_columns<B: Bits>([above, middle, below]: [Row<B>; 3]) -> [Count<B>; 6] {
+    let [a, b, c, d] = each_word!(word => {
+        let differ = above[word] ^ middle[word];
+        Count { ones: differ ^ below[word], twos: above[word] & middle[word] | differ & below[word] }
+    });
+    [Count { ones: d.ones << 1, twos: d.twos << 1 }, a, b, c, d, Count { ones: a.ones >> 1, twos: a.twos >> 1 }]
+}
+
+/// The two columns that words 0 and 1, or 2 and 3, have in common, and the third that `word` adds.
+/// Both words of a pair name the same two, so the compiler adds those up only once.
+#[inline(always)]
+fn columns_around<B: Bits>(columns: &[Count<B>; 6], word: usize) -> [Count<B>; 3] {
+    let first = (word & 2) + 1;
+    [columns[first], columns[first + 1], columns[word + 2 * (word & 1)]]
+}
+
+/// B3/S23 in 17 gates a word. `shaders/step.wgsl` explains the same circuit.
+pub struct Life;
+
+impl Logic for Life {
+    #[inline(always)]
+    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B> {
+        let columns = count_columns(rows);
+        each_word!(word => {
+            let [a, b, outer] = columns_around(&columns, word);
+            let shared_one = a.ones ^ b.ones;
+            let differ = a.ones & b.ones ^ b.twos;
+            let shared_twos_odd = differ ^ a.twos;
+            let shared_twos_one_or_two = differ | shared_twos_odd ^ b.twos;
+
+            let twos_odd = shared_twos_odd ^ outer.twos;
+            let twos_one_or_two = shared_twos_one_or_two ^ outer.twos & twos_odd;
+            let any_ones = shared_one | outer.ones;
+            let three_or_four = twos_one_or_two & !(twos_odd ^ any_ones);
+            three_or_four & (rows[1][word] | shared_one ^ outer.ones)
+        })
+    }
+}
+
+/// See [`crate::rule::circuit::Circuit::Total`].
+pub struct Total(pub [Coefficient; 9]);
+
+impl Logic for Total {
+    #[inline(always)]
+    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B> {
+        let columns = count_columns(rows);
+        let coefficients = functions_of(rows[1]);
+        each_word!(word => {
+            let [a, b, outer] = columns_around(&columns, word);
+            let shared_ones = a.ones ^ b.ones;
+            let (shared_twos, shared_fours) = add(a.twos, b.twos, a.ones & b.ones);
+            let (twos, carry) = add(shared_twos, outer.twos, shared_ones & outer.ones);
+            let term = |index: usize| coefficients[usize::from(self.0[index] & 3)][word];
+            let low_bits = [shared_ones ^ outer.ones, twos, shared_fours ^ carry];
+            polynomial(low_bits, from_fn(term)) ^ shared_fours & carry & term(8)
+        })
+    }
+}
+
+/// See [`crate::rule::circuit::Circuit::Cells`].
+pub struct Cells<'a> {
+    pub cells: &'a [usize],
+    pub terms: &'a [Coefficient],
+}
+
+impl Logic for Cells<'_> {
+    #[inline(always)]
+    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B> {
+        let mut block = [rows[0]; 9];
+        for (cells, [a, b, c, d]) in block.chunks_exact_mut(3).zip(rows) {
+            cells.copy_from_slice(&[[d << 1, a, b, c], [a, b, c, d], [b, c, d, a >> 1]]);
+        }
+        let (of_a, b) = (functions_of(block[self.cells[0]]), block[self.cells[1]]);
+        let mut coefficients = [of_a[0]; 16];
+        for (table, coefficient) in coefficients.iter_mut().enumerate() {
+            *coefficient = each_word!(word => of_a[table & 3][word] & !b[word] | of_a[table >> 2][word] & b[word]);
+        }
+        let (inner, outer) = self.cells[2..].split_at(3);
+        let inner = [block[inner[0]], block[inner[1]], block[inner[2]]];
+        // Each eight terms share a product of the outer cells, which extends an earlier product.
+        let mut products = [of_a[3]; 16];
+        let mut sum = of_a[0];
+        for (group, terms) in self.terms.chunks_exact(8).enumerate().take(16) {
+            if group > 0 {
+                let factor = &block[outer[group.trailing_zeros() as usize]];
+                products[group] = each_word!(word => products[group & (group - 1)][word] & factor[word]);
+            }
+            sum = each_word!(word => {
+                let terms = from_fn(|term| coefficients[usize::from(terms[term] & 15)][word]);
+                sum[word] ^ products[group][word] & polynomial([inner[0][word], inner[1][word], inner[2][word]], terms)
+            });
+        }
+        sum
+    }
+}
+
+/// The four functions of one signal, in the order of their truth tables.
+#[inline(always)]
+fn functions_of<B: Bits>(signal: Row<B>) -> [Row<B>; 4] {
+    let never = signal[0] & !signal[0];
+    [[never; 4], each_word!(word => !signal[word]), signal, [!never; 4]]
+}
+
+/// The sum and the carry.
+#[inline(always)]
+fn add<B: Bits>(a: B, b: B, c: B) -> (B, B) {
+    (a ^ b ^ c, a & b | (a ^ b) & c)
+}
+
+#[inline(always)]
+fn polynomial<B: Bits>([x, y, z]: [B; 3], t: [B; 8]) -> B {
+    t[0] ^ x & t[1] ^ y & (t[2] ^ x & t[3]) ^ z & (t[4] ^ x & t[5] ^ y & (t[6] ^ x & t[7]))
+}
+
+/// The Generations step for one word: dying cells block births and count up to `last`, then clear.
+/// Returns the live cells.
+#[inline(always)]
+pub fn age<B: Bits>(was_alive: B, by_rule: B, ages: &mut [B], last: u16) -> B {
+    let mut dying = ages[0];
+    let mut at_last = was_alive | !was_alive;
+    for (bit, &age) in ages.iter().enumerate() {
+        dying = dying | age;
+        at_last = at_last & if last >> bit & 1 == 1 { age } else { !age };
+    }
+    let mut carry = dying | was_alive & !by_rule;
+    for age in ages {
+        (*age, carry) = ((*age ^ carry) & !at_last, *age & carry);
+    }
+    by_rule & !dying
+}

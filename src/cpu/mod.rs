@@ -1,0 +1,215 @@
+//! The CPU stepper: vectors picked at run time, on all cores.
+
+mod alarms;
+mod bands;
+mod kernel;
+mod logic;
+mod sample;
+
+use fearless_simd::{Level as Vectors, dispatch};
+use rayon::prelude::*;
+
+use self::alarms::{Alarms, SlotSet};
+use self::bands::{Bands, Marks};
+use self::kernel::{Kernel, Stored, Window};
+use crate::rule::circuit::Circuit;
+use crate::world::sample::{Level, Values, stride};
+use crate::world::stepper::{Pass, Stepper};
+use crate::world::summary::Summary;
+use crate::world::tile::{self, Tile};
+use crate::world::tile_map::{Links, Slot, TileMap, VOID};
+use crate::{Result, Rule, memory};
+
+/// The fewest awake bands that are worth handing to another thread.
+const BANDS_PER_TASK: usize = 96;
+
+/// The copies of each tile to have memory for. Tiles are allocated during passes, when it is too
+/// late to refuse, so this counts on both of them and on a third for saving.
+pub const COPIES: u64 = 3;
+
+pub struct CpuStepper {
+    vectors: Vectors,
+    states: u16,
+    planes: usize,
+    /// For even and odd generations.
+    circuits: [Circuit; 2],
+    current: Vec<Stored>,
+    previous: Vec<Stored>,
+    alarms: Alarms,
+    unsurveyed: SlotSet,
+    /// Memory has been checked for this many slots.
+    allowance: usize,
+}
+
+struct Job<'a> {
+    links: &'a Links,
+    awake: Bands,
+    target: &'a mut Stored,
+}
+
+impl CpuStepper {
+    pub fn new(rule: &Rule) -> Self {
+        Self::with_vectors(rule, Vectors::new())
+    }
+
+    pub fn with_vectors(rule: &Rule, vectors: Vectors) -> Self {
+        Self {
+            vectors,
+            states: rule.states(),
+            planes: tile::planes_for(rule.states()),
+            circuits: [rule.circuit(false), rule.circuit(true)],
+            current: Vec::new(),
+            previous: Vec::new(),
+            alarms: Alarms::default(),
+            unsurveyed: SlotSet::default(),
+            allowance: 0,
+        }
+    }
+
+    /// Returns how many tiles were awake.
+    fn pass(&mut self, map: &TileMap, pass: Pass) -> usize {
+        let mut jobs = Vec::new();
+        let (mut targets, mut next_slot, mut awake_bands) = (self.previous.iter_mut(), 0, 0);
+        for (slot, awake) in self.alarms.drain() {
+            if let Some(target) = targets.nth(slot - next_slot).filter(|_| map.links[slot].around[4] != VOID) {
+                jobs.push(Job { links: &map.links[slot], awake, target });
+            }
+            next_slot = slot + 1;
+            awake_bands += awake.count_ones() as usize;
+        }
+        let kernel = Kernel {
+            map,
+            source: &self.current,
+            circuits: [&self.circuits[usize::from(pass.odd)], &self.circuits[usize::from(!pass.odd)]],
+            generations: pass.generations as usize,
+            states: self.states,
+        };
+        let run = |jobs: &mut [Job]| {
+            let windows = &mut vec![Window::EMPTY; self.planes];
+            dispatch!(self.vectors, simd => for job in jobs {
+                let changed = kernel.run(simd, job.links, job.awake, windows, job.target);
+                if changed.anywhere() != 0 {
+                    self.unsurveyed.insert(job.links.around[4]);
+                    self.alarms.wake_around(map, job.links.around[4], changed);
+                }
+            });
+        };
+        let awake_tiles = jobs.len();
+        match awake_bands / BANDS_PER_TASK {
+            0 | 1 => run(&mut jobs),
+            tasks => {
+                let tasks = tasks.min(16 * rayon::current_num_threads());
+                jobs.par_chunks_mut(awake_tiles.div_ceil(tasks).max(1)).for_each(run);
+            }
+        }
+        std::mem::swap(&mut self.current, &mut self.previous);
+        awake_tiles
+    }
+
+    /// Runs up to `count` passes, and stops early once everything sleeps.
+    fn passes(&mut self, map: &TileMap, pass: Pass, count: u32) -> usize {
+        let mut awake = 0;
+        for _ in 0..count {
+            awake = self.pass(map, pass);
+            if awake == 0 {
+                break;
+            }
+        }
+        awake
+    }
+}
+
+impl Stepper for CpuStepper {
+    fn longest_pass(&self) -> u32 {
+        tile::HALO as u32
+    }
+
+    fn reserve(&mut self, slots: usize) -> Result<()> {
+        if self.current.is_empty() {
+            // The world's creator has checked: only it knows how much is in memory already.
+            self.allowance = slots;
+        } else if slots > self.allowance {
+            let allowance = slots + slots / 16;
+            let held = self.current.iter().chain(&self.previous).filter(|stored| !stored.planes.is_empty()).count();
+            memory::check(tile::bytes(allowance as u64 * COPIES - held as u64, self.planes))?;
+            self.allowance = allowance;
+        }
+        if slots > self.current.len() {
+            self.current.resize_with(slots, Stored::default);
+            self.previous.resize_with(slots, Stored::default);
+            self.alarms.reserve(slots);
+            self.unsurveyed.reserve(slots);
+        }
+        Ok(())
+    }
+
+    fn relink(&mut self, map: &TileMap, slots: &[Slot]) -> Result<()> {
+        for &slot in slots {
+            if map.links[slot as usize].around[4] == VOID {
+                self.current[slot as usize] = Stored::default();
+                self.previous[slot as usize] = Stored::default();
+            } else {
+                self.alarms.wake(slot, bands::ALL);
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
+        for (slot, planes) in tiles {
+            self.current[slot as usize] = Stored { planes, occupied: Marks::EVERYWHERE };
+            self.unsurveyed.insert(slot);
+            self.alarms.wake_around(map, slot, Marks::EVERYWHERE);
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+        let copy = |&slot: &Slot| match &self.current[slot as usize].planes {
+            planes if planes.is_empty() => tile::empty(self.planes),
+            planes => planes.clone(),
+        };
+        Ok(slots.iter().map(copy).collect())
+    }
+
+    fn wake_all(&mut self, map: &TileMap) -> Result<()> {
+        map.slots().for_each(|slot| self.alarms.wake(slot, bands::ALL));
+        Ok(())
+    }
+
+    fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
+        if count > 1 && map.slot_count() * bands::PER_TILE >= 2 * BANDS_PER_TASK {
+            // From inside the pool, a pass starts without waiting for a thread to wake.
+            return Ok(rayon::scope(|_| self.passes(map, pass, count)));
+        }
+        Ok(self.passes(map, pass, count))
+    }
+
+    fn survey(&mut self, _map: &TileMap) -> Result<Vec<(Slot, Summary)>> {
+        let mut summaries: Vec<_> = self.unsurveyed.drain().map(|slot| (slot as Slot, Summary::default())).collect();
+        summaries.par_chunks_mut(128).for_each(|summaries| {
+            dispatch!(self.vectors, _ => for (slot, summary) in summaries {
+                let stored = &self.current[*slot as usize];
+                if stored.occupied.anywhere() != 0 {
+                    *summary = Summary::of(&stored.planes);
+                }
+            });
+        });
+        Ok(summaries)
+    }
+
+    fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
+        let (across, down) = level.per_tile();
+        let stride = stride(columns * across);
+        let mut values = vec![0; stride * down * slots.len() / columns];
+        values.par_chunks_mut(stride * down).zip(slots.par_chunks(columns)).for_each(|(values, slots)| {
+            dispatch!(self.vectors, _ => for (column, &slot) in slots.iter().enumerate() {
+                let stored = &self.current[slot as usize];
+                if stored.occupied.anywhere() != 0 {
+                    sample::sample_tile(&stored.planes, level, &mut values[column * across..], stride);
+                }
+            });
+        });
+        Ok(Values::Host(values))
+    }
+}

@@ -1,0 +1,47 @@
+//! Turns tiles into samples for drawing. `shaders/sample.wgsl` does the same on the GPU.
+
+use crate::world::sample::Level;
+use crate::world::tile::{self, HEIGHT, Plane};
+
+/// Writes a tile's samples into `values`, whose rows are `stride` apart.
+#[inline(always)]
+pub fn sample_tile(tile: &[Plane], level: Level, values: &mut [u8], stride: usize) {
+    let (columns, rows) = level.per_tile();
+    if level == Level::CELLS {
+        for (y, values) in values.chunks_mut(stride).enumerate().take(rows) {
+            states_in_row(tile, y, &mut values[..columns]);
+        }
+        return;
+    }
+    let occupied = tile::occupied(tile);
+    for column in 0..columns {
+        let mask = tile::column_mask(column as i64 * level.width(), (column as i64 + 1) * level.width());
+        let mut counts = [0; HEIGHT];
+        for (y, count) in counts.iter_mut().enumerate() {
+            // A sample has at most four bits of each word, so one word can take them all.
+            let packed = (0..4).fold(0, |bits, word| bits | (occupied.0[word][y] & mask[word]).rotate_left(8 * word as u32));
+            *count = packed.count_ones();
+        }
+        for halvings in 1..=level.0 {
+            for y in 0..HEIGHT >> halvings {
+                counts[y] = counts[2 * y] + counts[2 * y + 1];
+            }
+        }
+        for (y, &count) in counts[..rows].iter().enumerate() {
+            values[y * stride + column] = level.density(count.into());
+        }
+    }
+}
+
+#[inline(always)]
+fn states_in_row(tile: &[Plane], y: usize, states: &mut [u8]) {
+    // Four adjacent cells are the same bit of the four words, so they make one word of bytes.
+    let bytes_of = |plane: &Plane, group: usize| {
+        (0..4).fold(0, |bytes, word| bytes | (plane.0[word][y] >> (group + tile::HALO / 4) & 1) << (8 * word))
+    };
+    for (group, states) in states.chunks_exact_mut(4).enumerate().take(tile::WIDTH / 4) {
+        let ages = tile[1..].iter().rev().fold(0, |ages: u32, plane| ages << 1 | bytes_of(plane, group));
+        let dying = tile[1..].iter().fold(0, |dying, plane| dying | bytes_of(plane, group));
+        states.copy_from_slice(&(bytes_of(&tile[0], group) + ages + dying).to_le_bytes());
+    }
+}

@@ -1,0 +1,14 @@
+//! The GPU stepper: two storage textures that ping-pong through the shaders in `shaders/`.
+
+mod atlas;
+mod device;
+mod pipelines;
+mod shaders;
+mod shape;
+mod stepper;
+#[cfg(test)]
+mod tests;
+
+pub use device::Gpu;
+pub use shape::KernelShape;
+pub(crate) use stepper::GpuStepper;

@@ -1,0 +1,33 @@
+//! Conway's Game of Life and its relatives, on the GPU or the CPU.
+//!
+//! A [`Pattern`] is a world at rest, read from a file or made from a [`Bitmap`].
+//! A [`Simulation`] runs one on a [`Backend`].
+//!
+//! ```
+//! use teralife::{Backend, Pattern, Simulation};
+//!
+//! let r_pentomino: Pattern = "b2o$2o$bo!".parse()?;
+//! let mut world = Simulation::new(r_pentomino, &Backend::Auto)?;
+//! world.advance(1103)?;
+//! assert_eq!(world.population()?, 116);
+//! println!("{}", world.to_pattern()?.to_rle()?);
+//! # Ok::<(), teralife::Error>(())
+//! ```
+
+#![warn(missing_docs)]
+
+mod cpu;
+mod error;
+mod gpu;
+mod memory;
+mod pattern;
+mod rule;
+mod simulation;
+mod world;
+
+pub use error::{Error, Result};
+pub use gpu::{Gpu, KernelShape};
+pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern};
+pub use rule::{NAMED_RULES, Neighbourhood, Rule, RuleError};
+pub use simulation::{Backend, Behaviour, Simulation, identify};
+pub use world::{Bitmap, Edges, Fill, Point, Rect, Run, Size, Topology, Transform};

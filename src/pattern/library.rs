@@ -1,0 +1,71 @@
+//! The classic patterns that are built in.
+
+use super::{Overrides, Pattern};
+use crate::Result;
+
+/// A classic pattern of Conway's Life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BuiltIn {
+    /// What it is called.
+    pub name: &'static str,
+    /// What it does.
+    pub about: &'static str,
+    cells: &'static str,
+}
+
+impl BuiltIn {
+    /// Finds one by name. Case, spaces and punctuation do not matter.
+    pub fn named(name: &str) -> Option<Self> {
+        let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_', '\''], "");
+        BUILT_IN.iter().copied().find(|built_in| letters(built_in.name) == letters(name))
+    }
+
+    /// Its cells.
+    pub fn pattern(&self, overrides: Overrides) -> Result<Pattern> {
+        Pattern::read(format!("#N {}\n{}", self.name, self.cells).as_bytes(), self.name, overrides)
+    }
+}
+
+const fn built_in(name: &'static str, about: &'static str, cells: &'static str) -> BuiltIn {
+    BuiltIn { name, about, cells }
+}
+
+/// Every built-in pattern. The tests check each description.
+#[rustfmt::skip]
+pub const BUILT_IN: &[BuiltIn] = &[
+    built_in("Glider", "spaceship, period 4, speed c/4 diagonal", "xq4_153"),
+    built_in("LWSS", "spaceship, period 4, speed c/2", "xq4_6frc"),
+    built_in("MWSS", "spaceship, period 4, speed c/2", "xq4_27dee6"),
+    built_in("HWSS", "spaceship, period 4, speed c/2", "xq4_27deee6"),
+    built_in("Loafer", "spaceship, period 7, speed c/7", "b2o2bob2o$o2bo2b2o$bobo$2bo$8bo$6b3o$5bo$6bo$7b2o!"),
+    built_in("Copperhead", "spaceship, period 10, speed c/10", "b2o2b2o$3b2o$3b2o$obo2bobo$o6bo2$o6bo$b2o2b2o$2b4o2$3b2o$3b2o!"),
+    built_in("Weekender", "spaceship, period 7, speed 2c/7",
+        "bo12bo$bo12bo$obo10bobo$bo12bo$bo12bo$2bo3b4o3bo$6b4o$2b4o4b4o2$4bo6bo$5b2o2b2o!"),
+    built_in("Gosper glider gun", "gun, period 30",
+        "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"),
+    built_in("Simkin glider gun", "gun, period 120",
+        "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!"),
+    built_in("R-pentomino", "methuselah, settles at 1103", "b2o$2o$bo!"),
+    built_in("Acorn", "methuselah, settles at 5206", "bo$3bo$2o2b3o!"),
+    built_in("Rabbits", "methuselah, settles at 17331", "o3b3o$3o2bo$bo!"),
+    built_in("B-heptomino", "methuselah, settles at 148", "ob2o$3o$bo!"),
+    built_in("Pi-heptomino", "methuselah, settles at 173", "3o$obo$obo!"),
+    built_in("Thunderbird", "methuselah, settles at 243", "3o2$bo$bo$bo!"),
+    built_in("Diehard", "methuselah, dies out at 130", "6bo$2o$bo3b3o!"),
+    built_in("Blinker", "oscillator, period 2", "xp2_7"),
+    built_in("Toad", "oscillator, period 2", "xp2_7e"),
+    built_in("Beacon", "oscillator, period 2", "xp2_318c"),
+    built_in("Clock", "oscillator, period 2", "xp2_2a54"),
+    built_in("Pulsar", "oscillator, period 3", "xp3_co9nas0san9oczgoldlo0oldlogz1047210127401"),
+    built_in("Octagon 2", "oscillator, period 5", "3b2o$2bo2bo$bo4bo$o6bo$o6bo$bo4bo$2bo2bo$3b2o!"),
+    built_in("Figure eight", "oscillator, period 8", "3o$3o$3o$3b3o$3b3o$3b3o!"),
+    built_in("Kok's galaxy", "oscillator, period 8", "6ob2o$6ob2o$7b2o$2o5b2o$2o5b2o$2o5b2o$2o$2ob6o$2ob6o!"),
+    built_in("Tumbler", "oscillator, period 14", "bo5bo$obo3bobo$o2bobo2bo$2bo3bo$2b2ob2o!"),
+    built_in("Pentadecathlon", "oscillator, period 15", "xp15_4r4z4r4"),
+    built_in("Queen bee shuttle", "oscillator, period 30", "9bo$7bobo$6bobo$2o3bo2bo11b2o$2o4bobo11b2o$7bobo$9bo!"),
+    built_in("Block", "still life", "xs4_33"),
+    built_in("Beehive", "still life", "xs6_696"),
+    built_in("Loaf", "still life", "xs7_2596"),
+    built_in("Boat", "still life", "xs5_253"),
+    built_in("Eater", "still life", "xs7_178c"),
+];

@@ -1,0 +1,223 @@
+//! Run-length encoding, with Golly's extensions for position, generation and many states.
+
+use std::io::{self, Write};
+
+use super::Pattern;
+use super::read::Draft;
+use super::source::Source;
+use super::write::write_credits;
+use crate::error::{excerpt, invalid};
+use crate::{Point, Rect, Result};
+
+const LINE_WIDTH: usize = 70;
+/// The states that each prefix letter spans.
+const LETTERS: u8 = 24;
+
+/// `start` is the start of a line, in lower case and without spaces.
+pub fn looks_like(start: &str) -> bool {
+    let cells = start.split('!').next().unwrap_or(start);
+    let is_cells = cells.chars().all(|c| c.is_ascii_alphanumeric() || "$.".contains(c));
+    let is_two_state = !cells.is_empty() && cells.chars().all(|c| c.is_ascii_digit() || "bo".contains(c));
+    is_header(start) || is_two_state || is_cells && (start.contains('$') || start.ends_with('!') && cells.contains(char::is_numeric))
+}
+
+fn is_header(line: &str) -> bool {
+    line.split_once('=').is_some_and(|(key, _)| ["x", "y", "rule"].contains(&key.trim().to_lowercase().as_str()))
+}
+
+/// Reads the `Pos=x,y Gen=n` that follows `#CXRLE`.
+pub fn read_extension(fields: &str, draft: &mut Draft) -> Result<()> {
+    let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
+    for (key, value) in fields.split_whitespace().filter_map(|field| field.split_once('=')) {
+        if key.eq_ignore_ascii_case("gen") {
+            draft.set_generation(value)?;
+        } else if key.eq_ignore_ascii_case("pos") {
+            let position = super::life::cell_in(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
+            draft.position = Some(position?);
+        }
+    }
+    Ok(())
+}
+
+fn read_header(line: &str, draft: &mut Draft) -> Result<()> {
+    let lower = line.to_ascii_lowercase();
+    let (sizes, rule) = line.split_at(lower.find("rule").unwrap_or(line.len()));
+    let number = |key: char| {
+        let (_, after) = lower[..sizes.len()].split_once(key)?;
+        after.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse::<i64>().ok()
+    };
+    draft.declared_size = number('x').zip(number('y')).filter(|&(x, y)| x.max(y) <= Point::LIMIT);
+    match rule.split_once('=') {
+        Some((_, rule)) => draft.set_rule(rule.trim().trim_end_matches(',')),
+        None if rule.is_empty() && !line.contains(['$', '!']) => Ok(()),
+        None => Err(invalid!("a header is a line of its own, such as \"x = 3, y = 3, rule = B3/S23\"")),
+    }
+}
+
+pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
+    let mut line = String::new();
+    while source.peek_line()?.is_some_and(|line| is_header(&line)) {
+        source.read_line(&mut line)?;
+        read_header(&line, draft)?;
+    }
+    let mut cursor = Cursor::default();
+    loop {
+        let ahead = source.peek(4)?;
+        let (used, stop) = cursor.read_cells(ahead, draft);
+        let next = String::from_utf8_lossy(&ahead[used..ahead.len().min(used + 4)]).chars().next();
+        source.consume(used);
+        match (stop, next) {
+            (Err(error), _) => {
+                source.consume(1);
+                return Err(error);
+            }
+            (Ok(()), None) if used == 0 => return cursor.end_prefix(draft),
+            (Ok(()), None) => {}
+            (Ok(()), Some('!')) => return Ok(()),
+            (Ok(()), Some('#')) => {
+                source.read_line(&mut line)?;
+                draft.note(line.trim())?;
+            }
+            // Web pages put no-break and zero-width spaces into what is copied from them.
+            (Ok(()), Some(space)) if space.is_whitespace() || space == '\u{200b}' => source.consume(space.len_utf8()),
+            // The buffer may end inside a character, so look again from here before judging it.
+            (Ok(()), Some(_)) if used > 0 => {}
+            (Ok(()), Some(other)) => {
+                source.consume(1);
+                return Err(invalid!("{other:?} is not part of the RLE format"));
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+struct Cursor {
+    at: Point,
+    count: u64,
+    /// A letter from `p` to `y`: the first half of a state, or else a live cell.
+    prefix: Option<u8>,
+}
+
+impl Cursor {
+    /// Returns how many bytes it understood.
+    fn read_cells(&mut self, bytes: &[u8], draft: &mut Draft) -> (usize, Result<()>) {
+        for (index, &byte) in bytes.iter().enumerate() {
+            match self.read_byte(byte, draft) {
+                Ok(true) => {}
+                outcome => return (index, outcome.map(drop)),
+            }
+        }
+        (bytes.len(), Ok(()))
+    }
+
+    #[inline(always)]
+    fn read_byte(&mut self, byte: u8, draft: &mut Draft) -> Result<bool> {
+        if self.prefix.is_some() && !byte.is_ascii_uppercase() && !byte.is_ascii_whitespace() {
+            self.end_prefix(draft)?;
+        }
+        match byte {
+            b'0'..=b'9' => self.count = self.count.saturating_mul(10).saturating_add(u64::from(byte - b'0')),
+            b'b' | b'.' => self.put(0, draft)?,
+            b'o' => self.put(1, draft)?,
+            b'$' => self.at = Point::new(0, self.at.y + self.take_count(self.at.y)?),
+            b'p'..=b'y' => self.prefix = Some(byte),
+            b'A'..=b'X' => {
+                let page = self.prefix.take().map_or(0, |prefix| u16::from(prefix - b'o'));
+                let state = page * u16::from(LETTERS) + u16::from(byte - b'A' + 1);
+                let state = state.try_into().map_err(|_| invalid!("a cell is in state {state}, past the limit of 255"))?;
+                self.put(draft.state(state)?, draft)?;
+            }
+            b' ' | b'\t' | b'\r' | b'\n' => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn end_prefix(&mut self, draft: &mut Draft) -> Result<()> {
+        self.prefix.take().map_or(Ok(()), |_| self.put(1, draft))
+    }
+
+    #[inline(always)]
+    fn put(&mut self, state: u8, draft: &mut Draft) -> Result<()> {
+        let count = self.take_count(self.at.x)?;
+        if state != 0 {
+            draft.cells.set(self.at, count as u64, state)?;
+        }
+        self.at.x += count;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn take_count(&mut self, from: i64) -> Result<i64> {
+        match std::mem::take(&mut self.count).max(1) {
+            count if count > (Point::LIMIT - from) as u64 => Err(invalid!("a run is too large: the limit is 2^60 cells")),
+            count => Ok(count as i64),
+        }
+    }
+}
+
+pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
+    let bounds = pattern.cells.bounds().unwrap_or(Rect::new(Point::default(), 0, 0));
+    // Golly looks for this line only at the very top.
+    write!(out, "#CXRLE Pos={},{}", bounds.min.x, bounds.min.y)?;
+    if pattern.generation > 0 {
+        write!(out, " Gen={}", pattern.generation)?;
+    }
+    writeln!(out)?;
+    write_credits(&pattern.credits, ["#N ", "#O ", "#C "], out)?;
+    writeln!(out, "x = {}, y = {}, rule = {}", bounds.width(), bounds.height(), pattern.rule_text())?;
+
+    let two_states = pattern.rule.states() == 2;
+    let mut lines = Lines { out, text: Vec::new(), line_start: 0 };
+    let mut at = bounds.min;
+    pattern.cells.try_for_each_run(|run| {
+        if run.start.y > at.y {
+            lines.push((run.start.y - at.y) as u64, b"$")?;
+            at.x = bounds.min.x;
+        }
+        if run.start.x > at.x {
+            lines.push((run.start.x - at.x) as u64, if two_states { b"b" } else { b"." })?;
+        }
+        at = run.start + Point::new(run.length as i64, 0);
+        match ((run.state - 1) / LETTERS, b'A' + (run.state - 1) % LETTERS) {
+            _ if two_states => lines.push(run.length, b"o"),
+            (0, letter) => lines.push(run.length, &[letter]),
+            (page, letter) => lines.push(run.length, &[b'o' + page, letter]),
+        }
+    })?;
+    lines.push(1, b"!")?;
+    lines.text.push(b'\n');
+    lines.out.write_all(&lines.text)
+}
+
+/// Wraps runs into lines, never inside one.
+struct Lines<'a> {
+    out: &'a mut dyn Write,
+    text: Vec<u8>,
+    line_start: usize,
+}
+
+impl Lines<'_> {
+    #[inline(always)]
+    fn push<const LENGTH: usize>(&mut self, count: u64, tag: &[u8; LENGTH]) -> io::Result<()> {
+        let start = self.text.len();
+        if count < 10 {
+            // In a soup, whether a run has a count is a coin toss, so this avoids branching on it.
+            self.text.push(b'0' + count as u8);
+            self.text.truncate(start + usize::from(count > 1));
+        } else {
+            write!(self.text, "{count}")?;
+        }
+        self.text.extend_from_slice(tag);
+        if self.text.len() - self.line_start > LINE_WIDTH {
+            self.text.insert(start, b'\n');
+            self.line_start = start + 1;
+            if start > 1 << 16 {
+                self.out.write_all(&self.text[..=start])?;
+                self.text.drain(..=start);
+                self.line_start = 0;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! A pattern file's text as a stream of lines or bytes, with gzip and byte-order marks undone.
+
+use std::io::{self, BufReader, Read};
+
+use flate2::bufread::MultiGzDecoder;
+
+use crate::error::invalid;
+use crate::{Error, Result};
+
+const CHUNK: usize = 1 << 16;
+/// RLE cells are not read by line, so this bounds only comments and the rows of plaintext.
+const LONGEST_LINE: usize = 64 << 20;
+/// Gzip may give this many bytes, and [`GREATEST_EXPANSION`] more for each that it takes.
+const FREE_EXPANSION: u64 = 32 << 20;
+const GREATEST_EXPANSION: u64 = 250;
+
+pub struct Source<'a> {
+    name: &'a str,
+    text: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    position: usize,
+    /// The line that was last read from, counted from 1.
+    line: u64,
+    previous: u8,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(mut bytes: impl Read + 'a, name: &'a str) -> Result<Self> {
+        let mut magic = Vec::new();
+        bytes.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::reading(name, cause))?;
+        let gzipped = magic == [0x1f, 0x8b];
+        let bytes = io::Cursor::new(magic).chain(bytes);
+        let bytes: Box<dyn Read> = match gzipped {
+            true => Box::new(Gunzip { decoder: MultiGzDecoder::new(BufReader::new(bytes.take(u64::MAX))), given: 0 }),
+            false => Box::new(bytes),
+        };
+        let text = Box::new(encoding_rs_io::DecodeReaderBytes::new(bytes));
+        Ok(Self { name, text, buffer: Vec::new(), position: 0, line: 0, previous: b'\n' })
+    }
+
+    /// Puts the file's name and the present line on an error.
+    pub fn locate(&self, error: Error) -> Error {
+        match error {
+            Error::Io { .. } => error,
+            cause => Error::Pattern { file: self.name.to_owned(), line: self.line.max(1), cause: cause.into() },
+        }
+    }
+
+    /// The bytes ahead: at least `wanted`, unless the text ends first.
+    pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
+        if self.buffer.len() - self.position < wanted {
+            self.buffer.drain(..std::mem::take(&mut self.position));
+            let filled = self.text.by_ref().take(CHUNK as u64).read_to_end(&mut self.buffer);
+            filled.map_err(|cause| Error::reading(self.name, cause))?;
+        }
+        Ok(&self.buffer[self.position..])
+    }
+
+    /// Moves past `count` bytes that [`Self::peek`] showed.
+    pub fn consume(&mut self, count: usize) {
+        let bytes = &self.buffer[self.position..][..count];
+        let Some((&first, &last)) = bytes.first().zip(bytes.last()) else { return };
+        let starts_line = |before: u8, byte: u8| u32::from((before == b'\n') | (before == b'\r') & (byte != b'\n'));
+        let starts: u32 = bytes.iter().zip(&bytes[1..]).map(|(&before, &byte)| starts_line(before, byte)).sum();
+        self.line += u64::from(starts + starts_line(self.previous, first));
+        self.previous = last;
+        self.position += count;
+    }
+
+    /// The start of the next line, trimmed, which stays unread.
+    pub fn peek_line(&mut self) -> Result<Option<String>> {
+        const ENOUGH: usize = 1024;
+        let ahead = self.peek(ENOUGH)?;
+        let line = ahead[..ahead.len().min(ENOUGH)].split(is_line_end).next().filter(|_| !ahead.is_empty());
+        Ok(line.map(|line| String::from_utf8_lossy(line).trim().to_owned()))
+    }
+
+    /// Reads the next line into `line`, without its end. False if there is none.
+    pub fn read_line(&mut self, line: &mut String) -> Result<bool> {
+        let mut bytes = std::mem::take(line).into_bytes();
+        bytes.clear();
+        let mut found = false;
+        while let ahead @ [_, ..] = self.peek(1)? {
+            found = true;
+            let end = ahead.iter().position(is_line_end);
+            let length = end.unwrap_or(ahead.len());
+            bytes.extend_from_slice(&ahead[..length]);
+            self.consume(length);
+            if bytes.len() > LONGEST_LINE {
+                return Err(invalid!("a line is longer than the limit of {} MiB", LONGEST_LINE >> 20));
+            }
+            if end.is_some() {
+                let ending = if self.peek(2)?.starts_with(b"\r\n") { 2 } else { 1 };
+                self.consume(ending);
+                break;
+            }
+        }
+        *line = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Ok(found)
+    }
+
+    /// Reads to the end, so that a damaged gzip stream is noticed even after the last cell.
+    pub fn finish(&mut self) -> Result<()> {
+        io::copy(&mut self.text, &mut io::sink()).map(drop).map_err(|cause| Error::reading(self.name, cause))
+    }
+}
+
+fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// Decompresses, and stops a small file from expanding without end.
+struct Gunzip<R: Read> {
+    decoder: MultiGzDecoder<BufReader<io::Take<R>>>,
+    given: u64,
+}
+
+impl<R: Read> Read for Gunzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|cause| io::Error::other(format!("bad gzip data: {cause}")))?;
+        self.given += count as u64;
+        let compressed = self.decoder.get_ref();
+        let taken = u64::MAX - compressed.get_ref().limit() - compressed.buffer().len() as u64;
+        if self.given > FREE_EXPANSION + GREATEST_EXPANSION * taken {
+            let message = format!("gzip data expands past the limit of {GREATEST_EXPANSION} times; if that is meant, unpack it first");
+            return Err(io::Error::other(message));
+        }
+        Ok(count)
+    }
+}

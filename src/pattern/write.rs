@@ -1,0 +1,180 @@
+//! Picks a format by a file's ending, and writes files whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use super::{Credits, Pattern, life, macrocell, plaintext, rle};
+use crate::error::invalid;
+use crate::{Error, Result, Rule, Topology};
+
+/// Plaintext spells out every dead cell, so a sparse pattern could fill a disk.
+const LARGEST_PLAINTEXT_AREA: u64 = 1 << 32;
+const LONGEST_PLAINTEXT_ROW: i64 = 1 << 25;
+
+/// A format that patterns can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// `.rle`, which holds everything.
+    Rle,
+    /// `.cells`: two states, no position.
+    Plaintext,
+    /// `.lif`: two states, no comments.
+    Life106,
+    /// `.mc`, which holds everything.
+    Macrocell,
+}
+
+impl Format {
+    /// The format that a name ends in, before any `.gz`.
+    pub fn of(path: &Path) -> Result<Self> {
+        let name = path.to_string_lossy().to_lowercase();
+        match name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map(|(_, ending)| ending) {
+            Some("rle") => Ok(Self::Rle),
+            Some("cells") => Ok(Self::Plaintext),
+            Some("lif" | "life") => Ok(Self::Life106),
+            Some("mc") => Ok(Self::Macrocell),
+            _ => Err(invalid!("cannot tell the format of {}: patterns end in .rle, .cells, .lif or .mc, with or without .gz", path.display())),
+        }
+    }
+
+    /// Fails if the format cannot hold the rule's states. Otherwise, says what it will leave out, if anything.
+    pub fn check(self, rule: &Rule, topology: Topology) -> Result<Option<String>> {
+        let name = match self {
+            Self::Rle | Self::Macrocell => return Ok(None),
+            Self::Plaintext => "plaintext",
+            Self::Life106 => "Life 1.06",
+        };
+        if rule.states() > 2 {
+            return Err(invalid!("{name} holds 2 states, and {rule} has {}; use .rle or .mc", rule.states()));
+        }
+        let lost = match (*rule != Rule::life(), topology != Topology::Plane) {
+            (true, true) => format!("the rule {rule} or the grid {}", topology.suffix()),
+            (true, false) => format!("the rule {rule}"),
+            (false, true) => format!("the grid {}", topology.suffix()),
+            (false, false) => return Ok(None),
+        };
+        Ok(Some(format!("{name} cannot hold {lost}; .rle and .mc can")))
+    }
+}
+
+impl Pattern {
+    /// Writes the pattern in the format that `path` ends in. If that fails, an old file is left as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let format = Format::of(path)?;
+        self.check_fits(format)?;
+        let file = WholeFile::create(path)?;
+        let mut out = BufWriter::with_capacity(1 << 16, file.handle());
+        let written = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+            let mut packed = BufWriter::new(GzEncoder::new(&mut out, Compression::new(2)));
+            self.encode(format, &mut packed).and_then(|()| packed.into_inner()?.finish()?.flush())
+        } else {
+            self.encode(format, &mut out).and_then(|()| out.flush())
+        };
+        drop(out);
+        written.map_err(|cause| file.error(cause))?;
+        file.commit()
+    }
+
+    /// Writes the pattern to a stream. Errors call it `name`.
+    pub fn write(&self, format: Format, out: impl Write, name: &str) -> Result<()> {
+        self.check_fits(format)?;
+        let mut out = BufWriter::new(out);
+        self.encode(format, &mut out).and_then(|()| out.flush()).map_err(|cause| Error::writing(name, cause))
+    }
+
+    /// The pattern as RLE text.
+    pub fn to_rle(&self) -> Result<String> {
+        let mut text = Vec::new();
+        self.write(Format::Rle, &mut text, "text")?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
+    }
+
+    fn check_fits(&self, format: Format) -> Result<()> {
+        self.validate()?;
+        format.check(&self.rule, self.topology)?;
+        match self.cells.bounds() {
+            Some(bounds) if format == Format::Plaintext && (bounds.area() > LARGEST_PLAINTEXT_AREA || bounds.width() > LONGEST_PLAINTEXT_ROW) => {
+                Err(invalid!("{}x{} cells are too large for plaintext; use .rle or .mc", bounds.width(), bounds.height()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn encode(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
+        match format {
+            Format::Rle => rle::write(self, out),
+            Format::Plaintext => plaintext::write(self, out),
+            Format::Life106 => life::write_106(self, out),
+            Format::Macrocell => macrocell::write(self, out),
+        }
+    }
+}
+
+/// Writes the name, the author and the comments, each line after its own prefix.
+pub fn write_credits(credits: &Credits, [name, author, comment]: [&str; 3], out: &mut dyn Write) -> io::Result<()> {
+    let named = credits.name.iter().map(|text| (name, text)).chain(credits.author.iter().map(|text| (author, text)));
+    for (prefix, text) in named.chain(credits.comments.iter().map(|text| (comment, text))) {
+        // A line break in the text must not let the rest be read as cells.
+        for line in text.replace("\r\n", "\n").split(['\n', '\r']) {
+            writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
+        }
+    }
+    Ok(())
+}
+
+/// A file that takes its name only once it is complete. Dropped before that, it leaves no trace.
+pub(crate) struct WholeFile {
+    path: PathBuf,
+    /// Where `path` leads, so that a symbolic link is written through and not replaced.
+    target: PathBuf,
+    draft: tempfile::NamedTempFile,
+}
+
+impl WholeFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let create = || {
+            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+            let old = fs::metadata(&target).ok();
+            match &old {
+                Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
+                Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+                Some(_) => {}
+                // Finds names that the system refuses, such as overlong ones.
+                None => drop(target.try_exists()?),
+            }
+            let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            // The ending stays, for tools that go by it.
+            let ending = format!(".{}", path.extension().unwrap_or_default().display());
+            let mut builder = tempfile::Builder::new();
+            let draft = builder.prefix(".teralife-").suffix(&ending).make_in(folder, |path| File::create_new(path))?;
+            if let Some(old) = old {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
+            Ok(Self { path: path.to_owned(), target, draft })
+        };
+        create().map_err(|cause| Error::writing(path.display(), cause))
+    }
+
+    pub fn handle(&self) -> &File {
+        self.draft.as_file()
+    }
+
+    /// For another program to write to.
+    pub fn draft_path(&self) -> &Path {
+        self.draft.path()
+    }
+
+    pub fn error(&self, cause: impl Into<io::Error>) -> Error {
+        Error::writing(self.path.display(), cause.into())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.handle().sync_all().map_err(|cause| self.error(cause))?;
+        self.draft.persist(&self.target).map(drop).map_err(|failure| Error::writing(self.path.display(), failure.error))
+    }
+}

@@ -1,0 +1,50 @@
+//! Changes to a running world's cells. Each is a difference, which undoes itself when applied again.
+
+use super::Simulation;
+use crate::pattern::check_cells;
+use crate::world::tile;
+use crate::{Bitmap, Point, Rect, Result};
+
+impl Simulation {
+    /// Gives each of the cells a state. Fails, changing nothing, if one lies outside the grid.
+    pub fn set_cells(&mut self, cells: &[(Point, u8)]) -> Result<()> {
+        let difference = self.difference_for_cells(cells)?;
+        self.apply_difference(&difference)
+    }
+
+    /// Replaces all of `area` with what `cells` has there. Fails, changing nothing, if that leaves the grid.
+    pub fn replace(&mut self, area: Rect, cells: Bitmap) -> Result<()> {
+        let difference = self.difference_for_area(area, cells)?;
+        self.apply_difference(&difference)
+    }
+
+    pub(crate) fn difference_for_cells(&mut self, cells: &[(Point, u8)]) -> Result<Bitmap> {
+        let wanted = Bitmap::from_cells(cells.iter().copied())?;
+        check_cells(&wanted, &self.rule, self.topology)?;
+        let mut positions: Vec<Point> = cells.iter().map(|&(cell, _)| tile::locate(cell - self.origin).0).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        let tiles = self.tiles.read(&positions)?;
+        let around = self.bitmap_of(positions.into_iter().zip(tiles));
+        Bitmap::from_cells(cells.iter().map(|&(cell, _)| (cell, around.get(cell))))?.difference(wanted)?.aligned_to(self.origin)
+    }
+
+    pub(crate) fn difference_for_area(&mut self, area: Rect, cells: Bitmap) -> Result<Bitmap> {
+        let wanted = cells.cropped(area);
+        check_cells(&wanted, &self.rule, self.topology)?;
+        self.region(area)?.difference(wanted)
+    }
+
+    pub(crate) fn apply_difference(&mut self, difference: &Bitmap) -> Result<()> {
+        if difference.origin != self.origin {
+            return self.apply_difference(&difference.clone().aligned_to(self.origin)?);
+        }
+        let positions: Vec<Point> = difference.tiles.keys().copied().collect();
+        let mut tiles = self.tiles.read(&positions)?;
+        for (tile, flips) in tiles.iter_mut().zip(difference.tiles.values()) {
+            tile.iter_mut().zip(flips).for_each(|(plane, flips)| plane.combine(flips, |a, b| a ^ b));
+        }
+        self.batch = 1;
+        self.tiles.write(positions.into_iter().zip(tiles).collect())
+    }
+}

@@ -1,0 +1,187 @@
+//! A world's tiles on a stepper: their summaries, and the growing and shrinking of the plane.
+
+use rustc_hash::FxHashMap;
+
+use crate::world::stepper::{Pass, Stepper};
+use crate::world::summary::Summary;
+use crate::world::tile::{self, Tile};
+use crate::world::tile_map::{Slot, TileMap, VOID};
+use crate::world::{Point, Rect};
+use crate::{Result, memory};
+
+/// The generations for which life cannot cross a tile. Every occupied tile of the plane is given
+/// all its neighbours, and then this many can run without looking.
+const REACH: u64 = tile::WIDTH as u64;
+/// Tiles read at a time, to bound the memory in transit.
+const TILES_PER_READ: usize = 8192;
+
+pub struct Tiles {
+    pub map: TileMap,
+    pub stepper: Box<dyn Stepper>,
+    planes: usize,
+    bounded: bool,
+    summaries: Vec<Summary>,
+    population: u64,
+    /// Whether `summaries` and `population` are up to date.
+    surveyed: bool,
+    /// The tiles that became occupied since the plane last grew.
+    newly_occupied: Vec<Slot>,
+    /// How many tiles became empty since the plane last shrank.
+    emptied: usize,
+    /// The generations that can run before the plane must grow.
+    room: u64,
+    last_pass: Option<Pass>,
+    /// How many tiles the next pass may have to compute, roughly. 0 is exact.
+    pub awake: usize,
+}
+
+impl Tiles {
+    pub fn new(map: TileMap, mut stepper: Box<dyn Stepper>, planes: usize, bounded: bool) -> Result<Self> {
+        stepper.reserve(map.slot_count())?;
+        Ok(Self {
+            summaries: vec![Summary::default(); map.slot_count()],
+            map,
+            stepper,
+            planes,
+            bounded,
+            population: 0,
+            surveyed: true,
+            newly_occupied: Vec::new(),
+            emptied: 0,
+            room: 0,
+            last_pass: None,
+            awake: 0,
+        })
+    }
+
+    /// Whether `pass` will find tiles asleep, as opposed to waking them all.
+    pub fn repeats(&self, pass: Pass) -> bool {
+        self.last_pass == Some(pass)
+    }
+
+    /// Runs from 1 to `count` passes, and returns how many.
+    pub fn run(&mut self, pass: Pass, mut count: u32) -> Result<u32> {
+        if !self.bounded {
+            if self.room < pass.generations.into() {
+                self.make_room()?;
+            }
+            count = count.min(self.room as u32 / pass.generations);
+            self.room -= u64::from(count * pass.generations);
+        }
+        if !self.repeats(pass) {
+            self.stepper.wake_all(&self.map)?;
+            self.last_pass = Some(pass);
+        }
+        self.surveyed = false;
+        self.awake = self.stepper.run(&self.map, pass, count)?;
+        if !self.bounded && self.emptied > self.map.slot_count() / 16 {
+            self.shrink()?;
+        }
+        Ok(count)
+    }
+
+    fn make_room(&mut self) -> Result<()> {
+        self.survey()?;
+        let occupied = self.newly_occupied.iter().filter(|&&slot| !self.summaries[slot as usize].is_empty());
+        let missing = occupied.flat_map(|&slot| self.map.missing_neighbours(slot)).collect();
+        self.insert(missing)?;
+        self.newly_occupied.clear();
+        self.room = REACH;
+        Ok(())
+    }
+
+    fn insert(&mut self, mut positions: Vec<Point>) -> Result<()> {
+        if positions.is_empty() {
+            return Ok(());
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        self.stepper.reserve(self.map.slot_count_with(positions.len()))?;
+        let slots: Vec<Slot> = positions.into_iter().map(|position| self.map.insert(position)).collect();
+        self.summaries.resize(self.map.slot_count(), Summary::default());
+        self.stepper.relink(&self.map, &slots)
+    }
+
+    /// Frees the tiles with nothing in or around them. This must directly follow a pass.
+    fn shrink(&mut self) -> Result<()> {
+        // A tile that has just emptied still holds cells in its other copy.
+        let mut needed = vec![false; self.map.slot_count()];
+        self.survey()?.into_iter().for_each(|slot| needed[slot as usize] = true);
+        for slot in self.map.slots().filter(|&slot| !self.summaries[slot as usize].is_empty()) {
+            self.map.links[slot as usize].around.iter().for_each(|&near| needed[near as usize] = true);
+        }
+        let unneeded: Vec<Slot> = self.map.slots().filter(|&slot| !needed[slot as usize]).collect();
+        unneeded.iter().for_each(|&slot| self.map.remove(slot));
+        self.emptied = 0;
+        self.stepper.relink(&self.map, &unneeded)
+    }
+
+    /// Brings the summaries up to date, and returns the slots that had changed.
+    fn survey(&mut self) -> Result<Vec<Slot>> {
+        if self.surveyed {
+            return Ok(Vec::new());
+        }
+        let changes = self.stepper.survey(&self.map)?;
+        for &(slot, summary) in &changes {
+            let old = std::mem::replace(&mut self.summaries[slot as usize], summary);
+            self.population = self.population + summary.population() - old.population();
+            match (old.is_empty(), summary.is_empty()) {
+                (true, false) if !self.bounded => self.newly_occupied.push(slot),
+                (false, true) => self.emptied += 1,
+                _ => {}
+            }
+        }
+        self.surveyed = true;
+        Ok(changes.into_iter().map(|(slot, _)| slot).collect())
+    }
+
+    pub fn population(&mut self) -> Result<u64> {
+        self.survey()?;
+        Ok(self.population)
+    }
+
+    /// The tiles that hold cells, among the `positions` or anywhere.
+    pub fn occupied(&mut self, positions: Option<Rect>) -> Result<impl Iterator<Item = (Slot, Point, &Summary)>> {
+        self.survey()?;
+        let Self { map, summaries, .. } = self;
+        // Look up a small rectangle, but sift the tiles for a large one.
+        let small = positions.filter(|positions| positions.area() < map.slot_count() as u64);
+        let looked_up = small.into_iter().flat_map(Rect::points).map(|position| map.slot(position));
+        let sifted = 1..if small.is_some() { 1 } else { map.slot_count() as Slot };
+        let tiles = looked_up.chain(sifted).map(|slot| (slot, map.position(slot), &summaries[slot as usize]));
+        Ok(tiles.filter(move |(_, position, summary)| !summary.is_empty() && positions.is_none_or(|all| all.contains(*position))))
+    }
+
+    /// Copies of the tiles that hold cells, among the `positions` or anywhere.
+    pub fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
+        let (slots, positions): (Vec<Slot>, Vec<Point>) = self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip();
+        memory::check(tile::bytes(slots.len() as u64, self.planes))?;
+        Ok(positions.into_iter().zip(self.stepper.read(&slots)?).collect())
+    }
+
+    /// Copies of the tiles at `positions`, empty where there is none.
+    pub fn read(&mut self, positions: &[Point]) -> Result<Vec<Tile>> {
+        memory::check(tile::bytes(positions.len() as u64, self.planes))?;
+        self.stepper.read(&positions.iter().map(|&position| self.map.slot(position)).collect::<Vec<_>>())
+    }
+
+    /// Replaces tiles. On a bounded grid they must be inside it.
+    pub fn write(&mut self, tiles: Vec<(Point, Tile)>) -> Result<()> {
+        self.insert(tiles.iter().map(|&(position, _)| position).filter(|&position| self.map.slot(position) == VOID).collect())?;
+        self.awake += tiles.len();
+        (self.surveyed, self.room) = (false, 0);
+        let tiles = tiles.into_iter().map(|(position, tile)| (self.map.slot(position), tile)).collect();
+        self.stepper.write(&self.map, tiles)
+    }
+
+    /// Continues on another stepper. If that fails, the present one is as it was.
+    pub fn move_to(&mut self, mut stepper: Box<dyn Stepper>) -> Result<()> {
+        stepper.reserve(self.map.slot_count())?;
+        let slots: Vec<Slot> = self.occupied(None)?.map(|(slot, ..)| slot).collect();
+        for slots in slots.chunks(TILES_PER_READ) {
+            stepper.write(&self.map, slots.iter().copied().zip(self.stepper.read(slots)?).collect())?;
+        }
+        (self.stepper, self.last_pass) = (stepper, None);
+        Ok(())
+    }
+}

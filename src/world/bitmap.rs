@@ -1,0 +1,215 @@
+//! Cells at rest, stored as the tiles that hold any.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::seam::Patch;
+use super::tile::{self, Tile};
+use super::{BitmapBuilder, Point, Rect, summary};
+use crate::{Result, memory};
+
+/// A quarter turn or a reflection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transform {
+    /// A quarter turn to the right.
+    Clockwise,
+    /// A quarter turn to the left.
+    Anticlockwise,
+    /// Left and right change places.
+    FlipHorizontal,
+    /// Top and bottom change places.
+    FlipVertical,
+}
+
+impl Transform {
+    /// Where `frame` lands when turned about its centre.
+    pub fn frame(self, frame: Rect) -> Rect {
+        match self {
+            Self::Clockwise | Self::Anticlockwise => Rect::centred(frame.height(), frame.width()).moved(frame.centre()),
+            Self::FlipHorizontal | Self::FlipVertical => frame,
+        }
+    }
+}
+
+/// Cell states on the open plane. Memory follows the occupied area, at about one bit a cell.
+#[derive(Clone, Debug)]
+pub struct Bitmap {
+    /// The top-left cell of the tile at position (0, 0).
+    pub(crate) origin: Point,
+    pub(crate) planes: usize,
+    /// None is empty.
+    pub(crate) tiles: FxHashMap<Point, Tile>,
+}
+
+impl Default for Bitmap {
+    fn default() -> Self {
+        Self { origin: Point::default(), planes: 1, tiles: FxHashMap::default() }
+    }
+}
+
+impl Bitmap {
+    /// The given cells with their states. Of two states for one cell, the later counts.
+    pub fn from_cells(cells: impl IntoIterator<Item = (Point, u8)>) -> Result<Self> {
+        let mut builder = BitmapBuilder::default();
+        cells.into_iter().try_for_each(|(cell, state)| builder.set(cell, 1, state))?;
+        Ok(builder.finish())
+    }
+
+    /// Whether every cell is in state 0.
+    pub fn is_empty(&self) -> bool {
+        self.tiles.is_empty()
+    }
+
+    /// One cell's state.
+    pub fn get(&self, cell: Point) -> u8 {
+        let (position, x, y) = tile::locate(cell - self.origin);
+        self.tiles.get(&position).map_or(0, |tile| tile::state(tile, x, y))
+    }
+
+    /// The number of cells in any state but 0.
+    pub fn population(&self) -> u64 {
+        self.tiles.values().map(|tile| tile::occupied(tile).count()).sum()
+    }
+
+    /// The smallest rectangle around those cells.
+    pub fn bounds(&self) -> Option<Rect> {
+        let positions = self.tiles.keys().map(|&position| Rect::new(position, 1, 1)).reduce(Rect::union)?;
+        let outermost = self.tiles.iter().filter(|(position, _)| !positions.grown(-1).contains(**position));
+        let bounds = outermost.filter_map(|(&position, tile)| {
+            Some(summary::bounds(&tile::occupied(tile))?.moved(self.origin + tile::cells_of(position).min))
+        });
+        bounds.reduce(Rect::union)
+    }
+
+    /// The memory that the cells take.
+    pub fn bytes(&self) -> u64 {
+        tile::bytes(self.tiles.len() as u64, self.planes)
+    }
+
+    /// The same cells, moved by `step`. This takes no time.
+    pub fn moved(mut self, step: Point) -> Self {
+        self.origin = self.origin + step;
+        self
+    }
+
+    /// Only the cells inside `keep`.
+    pub fn cropped(mut self, keep: Rect) -> Self {
+        self.tiles.retain(|&position, tile| {
+            let corner = self.origin + tile::cells_of(position).min;
+            let Some(kept) = keep.moved(Point::default() - corner).intersection(tile::CELLS) else { return false };
+            if kept != tile::CELLS {
+                tile.iter_mut().for_each(|plane| plane.crop(kept));
+            }
+            !tile::is_empty(tile)
+        });
+        self
+    }
+
+    /// The cells turned or reflected about the centre of `frame`.
+    pub fn transformed(&self, transform: Transform, frame: Rect) -> Result<Self> {
+        let corner = transform.frame(frame).min;
+        let last = frame.end - frame.min - Point::new(1, 1);
+        let mut builder = BitmapBuilder::default();
+        self.try_for_each_run(|run| {
+            (0..run.length as i64).try_for_each(|along| {
+                let Point { x, y } = run.start + Point::new(along, 0) - frame.min;
+                let (x, y) = match transform {
+                    Transform::Clockwise => (last.y - y, x),
+                    Transform::Anticlockwise => (y, last.x - x),
+                    Transform::FlipHorizontal => (last.x - x, y),
+                    Transform::FlipVertical => (x, last.y - y),
+                };
+                builder.set(corner + Point::new(x, y), 1, run.state)
+            })
+        })?;
+        Ok(builder.finish())
+    }
+
+    /// The highest state of any cell.
+    pub(crate) fn highest_state(&self) -> u8 {
+        if self.planes == 1 {
+            return u8::from(!self.is_empty());
+        }
+        let highest_in = |tile: &Tile| {
+            // Narrow down to the cells that have each bit, highest first, whenever some do.
+            let mut candidates = tile::occupied(tile);
+            let bits = tile.iter().rev().fold(0, |bits, plane| {
+                let mut with_bit = candidates;
+                with_bit.combine(plane, |a, b| a & b);
+                let any = with_bit != tile::Plane::EMPTY;
+                candidates = if any { with_bit } else { candidates };
+                bits << 1 | u16::from(any)
+            });
+            tile::decode(bits)
+        };
+        self.tiles.values().map(highest_in).max().unwrap_or(0)
+    }
+
+    /// The same cells in `planes` planes. Any that are dropped must be empty.
+    pub(crate) fn with_planes(mut self, planes: usize) -> Self {
+        if self.planes != planes {
+            for tile in self.tiles.values_mut() {
+                *tile = (0..planes).map(|plane| tile.get(plane).copied().unwrap_or(tile::Plane::EMPTY)).collect();
+            }
+            self.planes = planes;
+        }
+        self
+    }
+
+    /// The same cells, on the lattice through `origin`.
+    pub(crate) fn aligned_to(self, origin: Point) -> Result<Self> {
+        let step = self.origin - origin;
+        if step == Point::default() {
+            return Ok(self);
+        }
+        let overlapped = |position: Point, step: Point| tile::touched_by(tile::cells_of(position).moved(step)).points();
+        let mut positions: Vec<Point> = self.tiles.keys().flat_map(|&position| overlapped(position, step)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        memory::check(tile::bytes(positions.len() as u64, self.planes))?;
+        let assemble = |position: Point| {
+            let (cells, mut assembled) = (tile::cells_of(position), tile::empty(self.planes));
+            for source in overlapped(position, Point::default() - step) {
+                let source_cells = tile::cells_of(source).moved(step);
+                let (Some(source), Some(shared)) = (self.tiles.get(&source), source_cells.intersection(cells)) else {
+                    continue;
+                };
+                let patch = Patch::new(shared.min - source_cells.min, shared.moved(Point::default() - cells.min), [false; 2]);
+                source.iter().zip(&mut assembled).for_each(|(from, to)| patch.apply(from, &mut to.0, 0));
+            }
+            (!tile::is_empty(&assembled)).then_some((position, assembled))
+        };
+        let tiles = positions.into_par_iter().with_min_len(256).filter_map(assemble).collect();
+        Ok(Self { origin, planes: self.planes, tiles })
+    }
+
+    /// The bits in which the two differ. Applied to either in the same way, it gives the other.
+    pub(crate) fn difference(self, other: Self) -> Result<Self> {
+        let planes = self.planes.max(other.planes);
+        let other = other.aligned_to(self.origin)?.with_planes(planes);
+        let mut result = self.with_planes(planes);
+        for (position, mut tile) in other.tiles {
+            if let Some(own) = result.tiles.remove(&position) {
+                tile.iter_mut().zip(&own).for_each(|(plane, own)| plane.combine(own, |a, b| a ^ b));
+            }
+            if !tile::is_empty(&tile) {
+                result.tiles.insert(position, tile);
+            }
+        }
+        Ok(result)
+    }
+}
+
+/// Bitmaps are equal when every cell has the same state.
+impl PartialEq for Bitmap {
+    fn eq(&self, other: &Self) -> bool {
+        if (self.origin, self.planes) == (other.origin, other.planes) {
+            return self.tiles == other.tiles;
+        }
+        let found_in_other = |run: super::Run| {
+            let same = (0..run.length as i64).all(|along| other.get(run.start + Point::new(along, 0)) == run.state);
+            same.then_some(()).ok_or(())
+        };
+        self.population() == other.population() && self.try_for_each_run(found_in_other).is_ok()
+    }
+}

@@ -1,0 +1,159 @@
+//! The bit layout of a tile, which files, both steppers and the shaders all share.
+//!
+//! A row is four 32-bit words, one texel on the GPU. Column `c` of its 128 lies in word `c % 4`,
+//! bit `c / 4`, so a cell's left and right neighbours sit at the same bit of the adjacent words.
+//! The outer [`HALO`] columns on each side are zero at rest. A pass fills them from the
+//! neighbouring tiles and can then run that many generations without looking outside.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Point, Rect};
+
+/// The columns borrowed from each neighbour, and so the most generations in one pass.
+pub const HALO: usize = 8;
+pub const WIDTH: usize = 128 - 2 * HALO;
+pub const HEIGHT: usize = 128;
+/// A tile's cells, relative to its top-left one.
+pub const CELLS: Rect = Rect::new(Point::new(0, 0), WIDTH as i64, HEIGHT as i64);
+/// One for life, and eight to count up to 254 generations of dying.
+pub const MOST_PLANES: usize = 9;
+
+/// One bit of each of a tile's cells. A word's rows are adjacent, so a vector holds several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub struct Plane(pub [[u32; HEIGHT]; 4]);
+
+/// Plane 0 marks live cells. Any others hold, in binary, how long a cell has been dying.
+pub type Tile = Box<[Plane]>;
+
+pub fn empty(planes: usize) -> Tile {
+    vec![Plane::EMPTY; planes].into_boxed_slice()
+}
+
+pub fn is_empty(tile: &[Plane]) -> bool {
+    tile.iter().all(|plane| *plane == Plane::EMPTY)
+}
+
+pub fn bytes(tiles: u64, planes: usize) -> u64 {
+    tiles.saturating_mul((planes * size_of::<Plane>()) as u64)
+}
+
+/// The planes that a rule with so many states needs.
+pub fn planes_for(states: u16) -> usize {
+    1 + (u16::BITS - (states - 2).leading_zeros()) as usize
+}
+
+/// A state's bit in each plane.
+pub fn encode(state: u8) -> u16 {
+    if state < 2 { state.into() } else { u16::from(state - 1) << 1 }
+}
+
+pub fn decode(bits: u16) -> u8 {
+    if bits < 2 { bits as u8 } else { ((bits >> 1) + 1) as u8 }
+}
+
+/// The tile that holds `cell`, and the cell's column and row in it.
+pub fn locate(cell: Point) -> (Point, usize, usize) {
+    let (width, height) = (WIDTH as i64, HEIGHT as i64);
+    let tile = Point::new(cell.x.div_euclid(width), cell.y.div_euclid(height));
+    (tile, cell.x.rem_euclid(width) as usize, cell.y.rem_euclid(height) as usize)
+}
+
+/// The cells of the tile at `position` in the lattice.
+pub fn cells_of(position: Point) -> Rect {
+    CELLS.moved(Point::new(position.x * WIDTH as i64, position.y * HEIGHT as i64))
+}
+
+/// The positions of the tiles that `cells` touches.
+pub fn touched_by(cells: Rect) -> Rect {
+    cells.blocks(WIDTH as i64, HEIGHT as i64)
+}
+
+#[inline(always)]
+pub fn state(tile: &[Plane], x: usize, y: usize) -> u8 {
+    let column = x + HALO;
+    let bit = |plane: &Plane| (plane.0[column % 4][y] >> (column / 4) & 1) as u16;
+    decode(tile.iter().rev().fold(0, |bits, plane| bits << 1 | bit(plane)))
+}
+
+/// The cells in any state but 0.
+#[inline(always)]
+pub fn occupied(tile: &[Plane]) -> Plane {
+    let mut all = tile[0];
+    for plane in &tile[1..] {
+        all.combine(plane, |a, b| a | b);
+    }
+    all
+}
+
+/// Each word's bits for the columns from `first` up to `end`, which may reach into the halo.
+#[inline(always)]
+pub fn column_mask(first: i64, end: i64) -> [u32; 4] {
+    let below = |x: i64, word: usize| ((1u64 << ((x + (HALO + 3 - word) as i64) / 4).clamp(0, 32)) - 1) as u32;
+    std::array::from_fn(|word| below(end, word) & !below(first, word))
+}
+
+/// A row's words as plain bits, column 0 lowest.
+pub fn to_plain(words: [u32; 4]) -> u128 {
+    let spread = |bits: u32| {
+        let mut wide = u64::from(bits & 0xffff);
+        for (shift, mask) in SPREAD {
+            wide = (wide | wide << shift) & mask;
+        }
+        wide
+    };
+    let half = |shift: u32| u128::from((0..4).fold(0, |bits, word| bits | spread(words[word] >> shift) << word));
+    (half(0) | half(16) << 64) >> HALO
+}
+
+fn from_plain(bits: u128) -> [u32; 4] {
+    let gather = |half: u64| {
+        let mut narrow = half & SPREAD[3].1;
+        for (shift, mask) in [(3, SPREAD[2].1), (6, SPREAD[1].1), (12, SPREAD[0].1), (24, 0xffff)] {
+            narrow = (narrow | narrow >> shift) & mask;
+        }
+        narrow as u32
+    };
+    let bits = bits << HALO;
+    std::array::from_fn(|word| gather(bits as u64 >> word) | gather((bits >> 64) as u64 >> word) << 16)
+}
+
+/// The shifts and masks that move 16 adjacent bits to every fourth place.
+const SPREAD: [(u32, u64); 4] =
+    [(24, 0x0000_00ff_0000_00ff), (12, 0x000f_000f_000f_000f), (6, 0x0303_0303_0303_0303), (3, 0x1111_1111_1111_1111)];
+
+impl Plane {
+    pub const EMPTY: Self = Self([[0; HEIGHT]; 4]);
+
+    /// Row `y` as plain bits, column 0 lowest.
+    pub fn row(&self, y: usize) -> u128 {
+        to_plain(std::array::from_fn(|word| self.0[word][y]))
+    }
+
+    /// Rewrites the `columns` of row `y` to `bits`. Both are plain bits.
+    pub fn set_row(&mut self, y: usize, columns: u128, bits: u128) {
+        for (word, (columns, bits)) in self.0.iter_mut().zip(from_plain(columns).into_iter().zip(from_plain(bits))) {
+            word[y] = word[y] & !columns | bits;
+        }
+    }
+
+    #[inline(always)]
+    pub fn combine(&mut self, other: &Self, operation: impl Fn(u32, u32) -> u32) {
+        for (own, &other) in self.0.as_flattened_mut().iter_mut().zip(other.0.as_flattened()) {
+            *own = operation(*own, other);
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.0.as_flattened().iter().map(|word| word.count_ones()).sum::<u32>().into()
+    }
+
+    /// Clears all but the cells in `keep`, which lies within [`CELLS`].
+    pub fn crop(&mut self, keep: Rect) {
+        for (word, mask) in self.0.iter_mut().zip(column_mask(keep.min.x, keep.end.x)) {
+            word.iter_mut().for_each(|bits| *bits &= mask);
+            word[..keep.min.y as usize].fill(0);
+            word[keep.end.y as usize..].fill(0);
+        }
+    }
+}
