@@ -4,7 +4,8 @@
 // registers: each stage remembers the last two rows it saw and hands finished rows to the next.
 // So a cell is read and written once a pass, and there is no barrier or workgroup memory.
 //
-// Every `&`, `|` and `^` below works on a whole row of 128 cells.
+// Every `&`, `|` and `^` below works on a whole row of 128 cells. The one generated function,
+// `next_state`, applies the rule: for Life it just calls `life`.
 
 /// A number from 0 to 3 for each cell of a row.
 struct Count {
@@ -65,12 +66,24 @@ fn life(alive: Row, a: Count, b: Count, outer: Count) -> Row {
     return three_or_four & (odd | alive);
 }
 
-/// The same total in binary, lowest bit first, for the other rules that count neighbours.
-fn total_of(a: Count, b: Count, outer: Count) -> array<Row, 4> {
+/// Any other rule that counts neighbours. `src/rule/circuit.rs` works out the terms `t`.
+fn by_total(a: Count, b: Count, outer: Count, t: array<Row, 9>) -> Row {
     let shared_one = a.ones ^ b.ones;
     let shared_twos = add(a.twos, b.twos, a.ones & b.ones);
     let twos = add(shared_twos.ones, outer.twos, shared_one & outer.ones);
-    return array(shared_one ^ outer.ones, twos.ones, shared_twos.twos ^ twos.twos, shared_twos.twos & twos.twos);
+
+    let one = shared_one ^ outer.ones;
+    let two = twos.ones;
+    let four = shared_twos.twos ^ twos.twos;
+    let eight = shared_twos.twos & twos.twos;
+    let below_four = t[0] ^ (one & t[1]) ^ (two & (t[2] ^ (one & t[3])));
+    let from_four = t[4] ^ (one & t[5]) ^ (two & (t[6] ^ (one & t[7])));
+    return below_four ^ (four & from_four) ^ (eight & t[8]);
+}
+
+/// The gate that all remaining rules are made of.
+fn choose(cell: Row, if_dead: Row, if_alive: Row) -> Row {
+    return (if_dead & ~cell) | (if_alive & cell);
 }
 
 /// One row in every plane: the live cells, then the bits of the dying cells' ages.

@@ -15,19 +15,28 @@
 //! ```
 
 #![warn(missing_docs)]
+// Some internals serve only the window and the command line.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "window")]
+mod app;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod cpu;
 mod error;
 mod gpu;
 mod memory;
 mod pattern;
+mod render;
 mod rule;
 mod simulation;
 mod world;
 
 pub use error::{Error, Result};
 pub use gpu::{Gpu, KernelShape};
-pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern};
+pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern, Soup};
+pub use render::{Colour, Framing, Look, Photographer, THEMES, Theme};
 pub use rule::{NAMED_RULES, Neighbourhood, Rule, RuleError};
 pub use simulation::{Backend, Behaviour, Simulation, identify};
 pub use world::{Bitmap, Edges, Fill, Point, Rect, Run, Size, Topology, Transform};

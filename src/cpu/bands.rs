@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::world::tile::{self, HALO, HEIGHT, WIDTH};
+use fearless_simd::prelude::*;
+use fearless_simd::{u16x16, u32x8};
+
+use crate::world::tile::{HALO, HEIGHT};
 
 /// The rows in a band. In one pass, a change reaches no further than the next band.
 pub const ROWS: usize = HALO;
@@ -22,18 +25,43 @@ impl Marks {
     pub fn anywhere(self) -> Bands {
         self.0[1]
     }
+}
 
-    /// Marks `band` from the union of all the words in it.
+/// Works out marks from bands, without leaving the vector registers until all have been seen.
+pub struct Marker<S: Simd> {
+    /// For each row within a band, the bands in which it is empty: near the left edge in the low
+    /// half, and near the right edge in the high half.
+    clear_edges: u16x16<S>,
+    /// The same for the whole width.
+    clear: u32x8<S>,
+    count: u32,
+}
+
+impl<S: Simd> Marker<S> {
     #[inline(always)]
-    pub fn note(&mut self, band: usize, union: u32) {
-        let [left, right] = [0, WIDTH - HALO].map(|x| tile::column_mask(x as i64, (x + HALO) as i64)[0]);
-        for (bands, mask) in self.0.iter_mut().zip([left, u32::MAX, right]) {
-            *bands |= Bands::from(union & mask != 0) << band;
-        }
+    pub fn new(simd: S) -> Self {
+        Self { clear_edges: u16x16::splat(simd, 0), clear: u32x8::splat(simd, 0), count: 0 }
     }
 
-    pub fn keep_only(&mut self, keep: Bands) {
-        self.0.iter_mut().for_each(|bands| *bands &= keep);
+    /// Takes the union of a band's four words. Bands come from the bottom up.
+    #[inline(always)]
+    pub fn push(&mut self, words: u32x8<S>) {
+        const LEFT: u32 = 0b11 << (HALO / 4);
+        let edges: u16x16<S> = (words & (LEFT | LEFT.reverse_bits())).bitcast();
+        // A true comparison is -1, so subtracting it shifts in a 1.
+        self.clear_edges = self.clear_edges + self.clear_edges - edges.simd_eq(0).to_vector().bitcast::<u16x16<S>>();
+        self.clear = self.clear + self.clear - words.simd_eq(0).to_vector().bitcast::<u32x8<S>>();
+        self.count += 1;
+    }
+
+    /// `first` is the band that came last.
+    #[inline(always)]
+    pub fn add_to(self, marks: &mut Marks, first: usize) {
+        let in_any_row = |clear: u32x8<S>| !clear.as_slice().iter().fold(u32::MAX, |all, row| all & row);
+        let (edges, anywhere) = (in_any_row(self.clear_edges.bitcast()), in_any_row(self.clear));
+        for (bands, found) in marks.0.iter_mut().zip([edges, anywhere, edges >> 16]) {
+            *bands |= ((found & ((1 << self.count) - 1)) << first) as Bands;
+        }
     }
 }
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::bands::{self, Bands, Marks, ROWS};
+use super::bands::{self, Bands, Marker, Marks, ROWS};
 use super::logic::{self, Logic, Row, each_word};
 use crate::rule::circuit::Circuit;
 use crate::world::tile::{self, HALO, HEIGHT, MOST_PLANES, Plane, Tile};
-use crate::world::tile_map::{Links, TileMap};
+use crate::world::tile_map::{Links, TileMap, VOID};
 
 /// One of a tile's two copies.
 #[derive(Default)]
@@ -20,6 +20,13 @@ pub struct Stored {
     pub occupied: Marks,
 }
 
+/// One tile's part in a pass.
+pub struct Job<'a> {
+    pub links: &'a Links,
+    pub awake: Bands,
+    pub target: &'a mut Stored,
+}
+
 /// The tile, its halo, and room for the widest vector to run over the end.
 const WINDOW_ROWS: usize = HEIGHT + 2 * HALO + 32;
 
@@ -27,10 +34,12 @@ const WINDOW_ROWS: usize = HEIGHT + 2 * HALO + 32;
 /// which is safe in place, so after `g` of them the tile's first row has the index `HALO - g`.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Window([[u32; WINDOW_ROWS]; 4]);
+struct Window([[u32; WINDOW_ROWS]; 4]);
 
-impl Window {
-    pub const EMPTY: Self = Self([[0; WINDOW_ROWS]; 4]);
+/// A thread's working memory.
+pub struct Scratch<S: Simd> {
+    windows: Vec<Window>,
+    signals: Vec<Row<S::u32s>>,
 }
 
 /// What all the tiles of a pass have in common.
@@ -44,21 +53,34 @@ pub struct Kernel<'a> {
 }
 
 impl Kernel<'_> {
-    /// Brings the `awake` bands of `target` up to date, and returns where they changed.
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, links: &Links, awake: Bands, windows: &mut [Window], target: &mut Stored) -> Marks {
+    pub fn scratch<S: Simd>(&self, simd: S) -> Scratch<S> {
+        let mut signals = Vec::new();
+        for circuit in self.circuits {
+            if let Circuit::Diagram(diagram) = circuit {
+                signals.resize(signals.len().max(diagram.signals()), [S::u32s::splat(simd, u32::MAX); 4]);
+                signals[0] = [S::u32s::splat(simd, 0); 4];
+            }
+        }
+        Scratch { windows: vec![Window([[0; WINDOW_ROWS]; 4]); tile::planes_for(self.states)], signals }
+    }
+
+    /// Brings a tile's awake bands up to date, and returns where they changed.
+    #[inline(always)]
+    pub fn run<S: Simd>(&self, simd: S, job: &mut Job, upcoming: &[Job], scratch: &mut Scratch<S>) -> Marks {
+        let Job { links, awake, .. } = *job;
         let in_grid = (1 << (links.to_bottom_edge as usize).div_ceil(ROWS)) - 1;
         let occupied = self.occupied_window_bands(links);
         let reachable = u32::from(awake) & in_grid & (occupied | occupied >> 1 | occupied >> 2);
         // Window bands count from the halo, one above the tile's.
         let computed = if reachable == 0 { 0..0 } else { bands::span(reachable) };
         if !computed.is_empty() {
-            self.gather(simd, links, computed.start..computed.end + 2, windows);
+            self.gather(simd, links, computed.start..computed.end + 2, &mut scratch.windows);
             let needed = computed.start * ROWS + HALO - self.generations..computed.end * ROWS + HALO + self.generations;
-            let occupied = bands::span(occupied);
-            self.evolve(simd, links, needed, occupied.start * ROWS..occupied.end * ROWS, windows);
+            let occupied = occupied_rows(simd, &scratch.windows, bands::span(occupied & ((4 << computed.end) - (1 << computed.start))));
+            self.evolve(simd, links, needed, occupied, upcoming, scratch);
         }
-        self.store(simd, links, awake, computed, windows, target)
+        self.store(simd, links, awake, computed, &mut scratch.windows, job.target)
     }
 
     #[inline(always)]
@@ -67,8 +89,11 @@ impl Kernel<'_> {
             return (1 << (bands::PER_TILE + 2)) - 1;
         }
         // The tile on the left matters only near its right edge, and the reverse.
-        let of = |index: usize| u32::from(self.source[links.around[index] as usize].occupied.0[2 - index % 3]);
-        let [above, own, below] = [0, 3, 6].map(|first| of(first) | of(first + 1) | of(first + 2));
+        let mut rows = [0; 3];
+        for (index, &slot) in links.around.iter().enumerate() {
+            rows[index / 3] |= u32::from(self.source[slot as usize].occupied.0[2 - index % 3]);
+        }
+        let [above, own, below] = rows;
         above >> (bands::PER_TILE - 1) | own << 1 | (below & 1) << (bands::PER_TILE + 1)
     }
 
@@ -107,19 +132,35 @@ impl Kernel<'_> {
     /// Runs the generations. The rows that can be trusted shrink by one at each end every time,
     /// and those that can be occupied grow by one. Only rows that are both need computing.
     #[inline(always)]
-    fn evolve<S: Simd>(&self, simd: S, links: &Links, trusted: Range<usize>, occupied: Range<usize>, windows: &mut [Window]) {
-        for done in 1..=self.generations {
-            let rows = trusted.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(trusted.end - 2 * done);
-            // Its own function gives each loop all the registers.
-            match self.circuits[(done - 1) % 2] {
-                Circuit::Life => self.generation(simd, &logic::Life, rows.clone(), windows),
-                Circuit::Total { terms } => self.generation(simd, &logic::Total(*terms), rows.clone(), windows),
-                Circuit::Cells { cells, terms } => self.generation(simd, &logic::Cells { cells, terms }, rows.clone(), windows),
+    fn evolve<S: Simd>(&self, simd: S, links: &Links, trusted: Range<usize>, occupied: Range<usize>, upcoming: &[Job], Scratch { windows, signals }: &mut Scratch<S>) {
+        let at_dead_edge = self.map.has_dead_edges() && (links.around.contains(&VOID) || self.nears_far_edges(links));
+        let ahead = self.planes_ahead(upcoming);
+        for done in 1..self.generations + 1 {
+            for plane in ahead {
+                // An eighth at a time, so that the requests do not queue up.
+                plane.iter().for_each(|plane| prefetch(&plane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2]));
             }
-            if self.map.has_dead_edges() && links.around.contains(&0) | self.nears_far_edges(links) {
+            let rows = trusted.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(trusted.end - 2 * done);
+            match self.circuits[(done - 1) % 2] {
+                Circuit::Life => self.generation(simd, logic::Life, rows, windows),
+                Circuit::Total(terms) => self.generation(simd, logic::Total(*terms), rows, windows),
+                Circuit::Diagram(diagram) => self.generation(simd, logic::Choices { diagram, signals }, rows, windows),
+            }
+            if at_dead_edge {
                 windows.iter_mut().for_each(|window| clear_outside_grid(window, links, HALO - done));
             }
         }
+    }
+
+    /// What the next job will find outside the cache, if the world is busy. Asks for the small parts at once.
+    #[inline(always)]
+    fn planes_ahead<'a>(&'a self, upcoming: &'a [Job]) -> [Option<&'a Plane>; 2] {
+        let Some(next) = upcoming.first().filter(|next| next.awake.count_ones() > 8) else { return [None; 2] };
+        let plane = |index: usize| self.source[next.links.around[index] as usize].planes.first();
+        for (index, row) in [(2, HEIGHT - ROWS), (8, 0)] {
+            plane(index).iter().flat_map(|plane| &plane.0).for_each(|word| prefetch(&word[row..][..ROWS]));
+        }
+        [plane(5), next.target.planes.first()]
     }
 
     fn nears_far_edges(&self, links: &Links) -> bool {
@@ -127,7 +168,7 @@ impl Kernel<'_> {
     }
 
     #[inline(always)]
-    fn generation<S: Simd>(&self, simd: S, logic: &impl Logic, rows: Range<usize>, windows: &mut [Window]) {
+    fn generation<S: Simd>(&self, simd: S, mut logic: impl Logic<S::u32s>, rows: Range<usize>, windows: &mut [Window]) {
         let Some((alive, ages)) = windows.split_first_mut() else { return };
         let (mut row, end) = (rows.start, rows.end.min(HEIGHT + 2 * HALO));
         if ages.is_empty() {
@@ -173,10 +214,14 @@ impl Kernel<'_> {
             let words = target.planes.iter_mut().flat_map(|plane| &mut plane.0);
             words.for_each(|word| word[band * ROWS..][..ROWS].fill(0));
         }
-        let held = target.occupied.anywhere();
-        target.occupied.keep_only(!(awake | computed_bands));
-
-        let top = HALO - self.generations;
+        target.occupied.0.iter_mut().for_each(|bands| *bands &= !(awake | computed_bands));
+        if computed.is_empty() {
+            return Marks::default();
+        }
+        if target.planes.is_empty() {
+            target.planes = tile::empty(windows.len());
+        }
+        let top = HALO.saturating_sub(self.generations);
         if (links.to_bottom_edge as usize) < HEIGHT {
             let words = windows.iter_mut().flat_map(|window| &mut window.0);
             words.for_each(|word| word[top + links.to_bottom_edge as usize..][..ROWS].fill(0));
@@ -184,24 +229,18 @@ impl Kernel<'_> {
         let columns = tile::column_mask(0, links.to_right_edge.min(tile::WIDTH as u32).into());
         let before = &self.source[links.around[4] as usize];
         let mut changed = Marks::default();
-        for (plane, window) in windows.iter().enumerate() {
+        for (plane, (window, after)) in windows.iter().zip(&mut target.planes).enumerate() {
             let before = before.planes.get(plane).unwrap_or(&Plane::EMPTY);
-            for band in computed.clone() {
+            let (mut differing, mut occupied) = (Marker::new(simd), Marker::new(simd));
+            for band in computed.clone().rev() {
                 let row = band % bands::PER_TILE * ROWS;
                 let cells = each_word!(word => load(simd, &window.0[word], top + row) & columns[word]);
-                let differences = each_word!(word => cells[word] ^ load(simd, &before.0[word], row));
-                let occupied = union(cells);
-                changed.note(band, union(differences));
-                target.occupied.note(band, occupied);
-                if occupied != 0 || held >> band & 1 == 1 {
-                    if target.planes.is_empty() {
-                        target.planes = tile::empty(windows.len());
-                    }
-                    for (word, cells) in target.planes[plane].0.iter_mut().zip(cells) {
-                        cells.store_slice(&mut word[row..][..ROWS]);
-                    }
-                }
+                differing.push(union(each_word!(word => cells[word] ^ load(simd, &before.0[word], row))));
+                occupied.push(union(cells));
+                each_word!(word => cells[word].store_slice(&mut after.0[word][row..][..ROWS]));
             }
+            differing.add_to(&mut changed, computed.start);
+            occupied.add_to(&mut target.occupied, computed.start);
         }
         changed
     }
@@ -215,9 +254,7 @@ impl Window {
 
     #[inline(always)]
     fn store<S: Simd>(&mut self, row: usize, cells: Row<S::u32s>) {
-        for (word, cells) in self.0.iter_mut().zip(cells) {
-            cells.store_slice(&mut word[row..][..S::u32s::LEN]);
-        }
+        each_word!(word => cells[word].store_slice(&mut self.0[word][row..][..S::u32s::LEN]));
     }
 }
 
@@ -227,23 +264,48 @@ fn load<S: Simd>(simd: S, word: &[u32], row: usize) -> u32x8<S> {
     u32x8::from_slice(simd, &word[row..][..ROWS])
 }
 
-/// All the words of a band, ORed together.
 #[inline(always)]
-fn union<S: Simd>([a, b, c, d]: Row<u32x8<S>>) -> u32 {
-    (a | b | c | d).to_array().into_iter().fold(0, |union, word| union | word)
+fn union<S: Simd>([a, b, c, d]: Row<u32x8<S>>) -> u32x8<S> {
+    a | b | c | d
+}
+
+/// The rows of the windows' `bands`, less the empty ones at the top of the first and the bottom of the last.
+#[inline(always)]
+fn occupied_rows<S: Simd>(simd: S, windows: &[Window], bands: Range<usize>) -> Range<usize> {
+    let [window] = windows else { return bands.start * ROWS..bands.end * ROWS };
+    let [first, last] = [bands.start * ROWS, (bands.end - 1) * ROWS];
+    let empty_in_first = union(each_word!(word => load(simd, &window.0[word], first))).simd_eq(0).to_bitmask() as u8;
+    let empty_in_last = union(each_word!(word => load(simd, &window.0[word], last))).simd_eq(0).to_bitmask() as u8;
+    first + empty_in_first.trailing_ones() as usize..last + ROWS - empty_in_last.leading_ones() as usize
 }
 
 /// `top` is the index of the tile's first row.
 #[inline(always)]
 fn clear_outside_grid(window: &mut Window, links: &Links, top: usize) {
-    let left = if links.around[3] == 0 { 0 } else { -(HALO as i64) };
+    let left = if links.around[3] == VOID { 0 } else { -(HALO as i64) };
     for (word, mask) in window.0.iter_mut().zip(tile::column_mask(left, links.to_right_edge.into())) {
         if mask != u32::MAX {
             word[..HEIGHT + 2 * HALO].iter_mut().for_each(|bits| *bits &= mask);
         }
-        if links.around[1] == 0 {
+        if links.around[1] == VOID {
             word[..top].fill(0);
         }
         word[top + links.to_bottom_edge as usize..][..HALO].fill(0);
     }
+}
+
+/// Asks for `words` to be brought into the cache.
+#[inline(always)]
+fn prefetch(words: &[u32]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in words.chunks(16) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: this needs only SSE, which every x86-64 processor has, and it reads nothing.
+        #[expect(unsafe_code)]
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = words;
 }

@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use crate::rule::circuit::Coefficient;
+use crate::rule::circuit::{Diagram, Term};
 
 pub trait Bits:
     Copy
@@ -47,9 +47,9 @@ macro_rules! each_word {
 }
 pub(super) use each_word;
 
-pub trait Logic {
+pub trait Logic<B> {
     /// The next state of the middle row of three.
-    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B>;
+    fn next(&mut self, rows: [Row<B>; 3]) -> Row<B>;
 }
 
 /// A count from 0 to 3, for each bit.
@@ -80,9 +80,9 @@ fn columns_around<B: Bits>(columns: &[Count<B>; 6], word: usize) -> [Count<B>; 3
 /// B3/S23 in 17 gates a word. `shaders/step.wgsl` explains the same circuit.
 pub struct Life;
 
-impl Logic for Life {
+impl<B: Bits> Logic<B> for Life {
     #[inline(always)]
-    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B> {
+    fn next(&mut self, rows: [Row<B>; 3]) -> Row<B> {
         let columns = count_columns(rows);
         each_word!(word => {
             let [a, b, outer] = columns_around(&columns, word);
@@ -101,67 +101,58 @@ impl Logic for Life {
 }
 
 /// See [`crate::rule::circuit::Circuit::Total`].
-pub struct Total(pub [Coefficient; 9]);
+pub struct Total(pub [Term; 9]);
 
-impl Logic for Total {
+impl<B: Bits> Logic<B> for Total {
     #[inline(always)]
-    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B> {
+    fn next(&mut self, rows: [Row<B>; 3]) -> Row<B> {
         let columns = count_columns(rows);
-        let coefficients = functions_of(rows[1]);
+        let (centre, never) = (rows[1], rows[1][0] & !rows[1][0]);
+        // Loading a term from this table is free, where masking it out would take two gates.
+        let terms = [[never; 4], each_word!(word => !centre[word]), centre, [!never; 4]];
         each_word!(word => {
             let [a, b, outer] = columns_around(&columns, word);
             let shared_ones = a.ones ^ b.ones;
             let (shared_twos, shared_fours) = add(a.twos, b.twos, a.ones & b.ones);
             let (twos, carry) = add(shared_twos, outer.twos, shared_ones & outer.ones);
-            let term = |index: usize| coefficients[usize::from(self.0[index] & 3)][word];
+            let term = |index: usize| terms[usize::from(self.0[index] & 3)][word];
             let low_bits = [shared_ones ^ outer.ones, twos, shared_fours ^ carry];
             polynomial(low_bits, from_fn(term)) ^ shared_fours & carry & term(8)
         })
     }
 }
 
-/// See [`crate::rule::circuit::Circuit::Cells`].
-pub struct Cells<'a> {
-    pub cells: &'a [usize],
-    pub terms: &'a [Coefficient],
+/// Evaluates a diagram, in room for all its signals of which the first two are set already.
+pub struct Choices<'a, B> {
+    pub diagram: &'a Diagram,
+    pub signals: &'a mut [Row<B>],
 }
 
-impl Logic for Cells<'_> {
+impl<B: Bits> Logic<B> for Choices<'_, B> {
     #[inline(always)]
-    fn next<B: Bits>(&self, rows: [Row<B>; 3]) -> Row<B> {
-        let mut block = [rows[0]; 9];
-        for (cells, [a, b, c, d]) in block.chunks_exact_mut(3).zip(rows) {
-            cells.copy_from_slice(&[[d << 1, a, b, c], [a, b, c, d], [b, c, d, a >> 1]]);
-        }
-        let (of_a, b) = (functions_of(block[self.cells[0]]), block[self.cells[1]]);
-        let mut coefficients = [of_a[0]; 16];
-        for (table, coefficient) in coefficients.iter_mut().enumerate() {
-            *coefficient = each_word!(word => of_a[table & 3][word] & !b[word] | of_a[table >> 2][word] & b[word]);
-        }
-        let (inner, outer) = self.cells[2..].split_at(3);
-        let inner = [block[inner[0]], block[inner[1]], block[inner[2]]];
-        // Each eight terms share a product of the outer cells, which extends an earlier product.
-        let mut products = [of_a[3]; 16];
-        let mut sum = of_a[0];
-        for (group, terms) in self.terms.chunks_exact(8).enumerate().take(16) {
-            if group > 0 {
-                let factor = &block[outer[group.trailing_zeros() as usize]];
-                products[group] = each_word!(word => products[group & (group - 1)][word] & factor[word]);
+    fn next(&mut self, [above, middle, below]: [Row<B>; 3]) -> Row<B> {
+        let block = [west(above), above, east(above), west(middle), middle, east(middle), west(below), below, east(below)];
+        let mut known = 2;
+        for (cell, choices) in &self.diagram.layers {
+            let (cell, (earlier, later)) = (block[*cell], self.signals.split_at_mut(known));
+            for (signal, &[dead, alive]) in later.iter_mut().zip(choices) {
+                let (dead, alive) = (&earlier[usize::from(dead)], &earlier[usize::from(alive)]);
+                *signal = each_word!(word => dead[word] & !cell[word] | alive[word] & cell[word]);
             }
-            sum = each_word!(word => {
-                let terms = from_fn(|term| coefficients[usize::from(terms[term] & 15)][word]);
-                sum[word] ^ products[group][word] & polynomial([inner[0][word], inner[1][word], inner[2][word]], terms)
-            });
+            known += choices.len();
         }
-        sum
+        self.signals[usize::from(self.diagram.result)]
     }
 }
 
-/// The four functions of one signal, in the order of their truth tables.
 #[inline(always)]
-fn functions_of<B: Bits>(signal: Row<B>) -> [Row<B>; 4] {
-    let never = signal[0] & !signal[0];
-    [[never; 4], each_word!(word => !signal[word]), signal, [!never; 4]]
+fn west<B: Bits>([a, b, c, d]: Row<B>) -> Row<B> {
+    [d << 1, a, b, c]
+}
+
+#[inline(always)]
+fn east<B: Bits>([a, b, c, d]: Row<B>) -> Row<B> {
+    [b, c, d, a >> 1]
 }
 
 /// The sum and the carry.

@@ -10,14 +10,14 @@ use fearless_simd::{Level as Vectors, dispatch};
 use rayon::prelude::*;
 
 use self::alarms::{Alarms, SlotSet};
-use self::bands::{Bands, Marks};
-use self::kernel::{Kernel, Stored, Window};
+use self::bands::Marks;
+use self::kernel::{Job, Kernel, Stored};
 use crate::rule::circuit::Circuit;
 use crate::world::sample::{Level, Values, stride};
 use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
 use crate::world::tile::{self, Tile};
-use crate::world::tile_map::{Links, Slot, TileMap, VOID};
+use crate::world::tile_map::{Slot, TileMap, VOID};
 use crate::{Result, Rule, memory};
 
 /// The fewest awake bands that are worth handing to another thread.
@@ -41,12 +41,6 @@ pub struct CpuStepper {
     allowance: usize,
 }
 
-struct Job<'a> {
-    links: &'a Links,
-    awake: Bands,
-    target: &'a mut Stored,
-}
-
 impl CpuStepper {
     pub fn new(rule: &Rule) -> Self {
         Self::with_vectors(rule, Vectors::new())
@@ -57,7 +51,7 @@ impl CpuStepper {
             vectors,
             states: rule.states(),
             planes: tile::planes_for(rule.states()),
-            circuits: [rule.circuit(false), rule.circuit(true)],
+            circuits: rule.circuits(),
             current: Vec::new(),
             previous: Vec::new(),
             alarms: Alarms::default(),
@@ -67,8 +61,8 @@ impl CpuStepper {
     }
 
     /// Returns how many tiles were awake.
-    fn pass(&mut self, map: &TileMap, pass: Pass) -> usize {
-        let mut jobs = Vec::new();
+    fn pass(&mut self, map: &TileMap, pass: Pass, expected_jobs: usize) -> usize {
+        let mut jobs = Vec::with_capacity(expected_jobs);
         let (mut targets, mut next_slot, mut awake_bands) = (self.previous.iter_mut(), 0, 0);
         for (slot, awake) in self.alarms.drain() {
             if let Some(target) = targets.nth(slot - next_slot).filter(|_| map.links[slot].around[4] != VOID) {
@@ -84,23 +78,26 @@ impl CpuStepper {
             generations: pass.generations as usize,
             states: self.states,
         };
-        let run = |jobs: &mut [Job]| {
-            let windows = &mut vec![Window::EMPTY; self.planes];
-            dispatch!(self.vectors, simd => for job in jobs {
-                let changed = kernel.run(simd, job.links, job.awake, windows, job.target);
-                if changed.anywhere() != 0 {
-                    self.unsurveyed.insert(job.links.around[4]);
-                    self.alarms.wake_around(map, job.links.around[4], changed);
+        let run = |mut jobs: &mut [Job]| {
+            dispatch!(self.vectors, simd => {
+                let scratch = &mut kernel.scratch(simd);
+                while let Some(job) = jobs.split_off_first_mut() {
+                    let changed = kernel.run(simd, job, jobs, scratch);
+                    if changed.anywhere() != 0 {
+                        self.unsurveyed.insert(job.links.around[4]);
+                        self.alarms.wake_around(map, job.links.around[4], changed);
+                    }
                 }
             });
         };
         let awake_tiles = jobs.len();
-        match awake_bands / BANDS_PER_TASK {
-            0 | 1 => run(&mut jobs),
-            tasks => {
-                let tasks = tasks.min(16 * rayon::current_num_threads());
-                jobs.par_chunks_mut(awake_tiles.div_ceil(tasks).max(1)).for_each(run);
-            }
+        if awake_bands < 2 * BANDS_PER_TASK {
+            run(&mut jobs);
+        } else {
+            // In a short pass, one share a thread keeps each tile in the same core's cache.
+            let threads = rayon::current_num_threads().min(awake_bands / BANDS_PER_TASK);
+            let tasks = threads * (awake_bands / (32 * BANDS_PER_TASK * threads)).clamp(1, 32);
+            shares(&mut jobs, awake_bands, tasks).into_par_iter().for_each(run);
         }
         std::mem::swap(&mut self.current, &mut self.previous);
         awake_tiles
@@ -110,13 +107,28 @@ impl CpuStepper {
     fn passes(&mut self, map: &TileMap, pass: Pass, count: u32) -> usize {
         let mut awake = 0;
         for _ in 0..count {
-            awake = self.pass(map, pass);
+            awake = self.pass(map, pass, awake + awake / 8);
             if awake == 0 {
                 break;
             }
         }
         awake
     }
+}
+
+/// Cuts `jobs`, which have `awake_bands` in all, into `count` runs of about equal work.
+fn shares<'a, 'b>(jobs: &'a mut [Job<'b>], awake_bands: usize, count: usize) -> Vec<&'a mut [Job<'b>]> {
+    /// What a job costs besides its bands, in bands.
+    const OVERHEAD: usize = 2;
+    let share = (awake_bands + OVERHEAD * jobs.len()).div_ceil(count);
+    let mut work = 0;
+    let ends_share = |job: &Job| {
+        work += job.awake.count_ones() as usize + OVERHEAD;
+        let is_full = work >= share;
+        work -= if is_full { share } else { 0 };
+        is_full
+    };
+    jobs.split_inclusive_mut(ends_share).collect()
 }
 
 impl Stepper for CpuStepper {

@@ -62,7 +62,7 @@ pub struct Atlas {
 impl Atlas {
     /// An empty atlas with at least `slots` slots.
     pub fn new(gpu: &Gpu, pipelines: &Pipelines, seams: &Seams, slots: usize) -> Result<Self> {
-        let planes = tile::planes_for(pipelines.step.rule.states());
+        let planes = tile::planes_for(pipelines.step.states);
         let lines = slots.div_ceil(SLOTS_PER_LINE);
         let slots = lines * SLOTS_PER_LINE;
         if slots > (LONGEST_DISPATCH * WORKGROUP) as usize {
@@ -74,17 +74,9 @@ impl Atlas {
         }
         let layers = lines.div_ceil(gpu.device.limits().max_texture_dimension_2d as usize / tile::HEIGHT);
         let lines_per_layer = lines.div_ceil(layers);
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("atlas"),
-            size: extent(lines_per_layer, layers * planes),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: ATLAS_FORMAT,
-            usage: wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
-            view_formats: &[],
-        };
-        let textures = gpu.allocate(|device| [(); 2].map(|()| device.create_texture(&descriptor)))?;
+        let size = [SLOTS_PER_LINE, lines_per_layer * tile::HEIGHT, layers * planes].map(|length| length as u32);
+        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+        let textures = [gpu.texture("atlas", size, ATLAS_FORMAT, usage)?, gpu.texture("atlas", size, ATLAS_FORMAT, usage)?];
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
         let views = textures.each_ref().map(|texture| texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }));
 
@@ -165,8 +157,9 @@ impl Atlas {
 
     /// Copies the present from a smaller atlas. Every tile will wake, and so fill the other texture.
     pub fn take_over(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
+        let size = wgpu::Extent3d { width: SLOTS_PER_LINE as u32, height: tile::HEIGHT as u32, depth_or_array_layers: self.planes as u32 };
         for line in 0..old.lines {
-            encoder.copy_texture_to_texture(old.present_line(line), self.present_line(line), extent(1, self.planes));
+            encoder.copy_texture_to_texture(old.present_line(line), self.present_line(line), size);
         }
         for (from, to) in [(&old.links, &self.links), (&old.unsurveyed, &self.unsurveyed)] {
             encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
@@ -178,10 +171,6 @@ impl Atlas {
         let origin = wgpu::Origin3d { x: 0, y: y as u32, z: z as u32 };
         wgpu::TexelCopyTextureInfo { origin, ..self.textures[self.current].as_image_copy() }
     }
-}
-
-fn extent(lines: usize, layers: usize) -> wgpu::Extent3d {
-    wgpu::Extent3d { width: SLOTS_PER_LINE as u32, height: (lines * tile::HEIGHT) as u32, depth_or_array_layers: layers as u32 }
 }
 
 /// The tables for joined edges, which never change.

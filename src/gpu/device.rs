@@ -1,8 +1,9 @@
 //! Finds and opens a GPU, and turns everything that can go wrong on it into an error.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
+use rustc_hash::FxHashMap;
 use wgpu::DeviceType;
 
 use crate::error::excerpt;
@@ -19,6 +20,10 @@ pub struct Gpu {
     pub(crate) queue: wgpu::Queue,
     /// The first error that no scope caught. Nothing on the device is trusted after it.
     failure: Arc<OnceLock<String>>,
+    /// Held to submit, because wgpu refuses to resize a surface while another thread does that.
+    submitting: Arc<Mutex<()>>,
+    /// Pipelines by their source and entry point, so that the next world starts without compiling.
+    pub(super) compiled: Arc<Mutex<FxHashMap<(String, &'static str), wgpu::ComputePipeline>>>,
 }
 
 impl Gpu {
@@ -101,7 +106,11 @@ impl Gpu {
         device.set_device_lost_callback(move |reason, message| {
             _ = on_loss.set(format!("the device was lost ({reason:?}) {message}").trim_end().to_owned());
         });
-        Ok(Self { adapter, device, queue, failure })
+        Ok(Self { adapter, device, queue, failure, submitting: Arc::default(), compiled: Arc::default() })
+    }
+
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.failure, &other.failure)
     }
 
     /// Fails if anything has ever gone wrong on the device.
@@ -119,6 +128,27 @@ impl Gpu {
         let error: &dyn std::error::Error = error;
         let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
         Err(Error::GpuMemory(root.to_string()))
+    }
+
+    pub(crate) fn texture(
+        &self,
+        label: &str,
+        [width, height, depth_or_array_layers]: [u32; 3],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> Result<wgpu::Texture> {
+        self.allocate(|device| {
+            device.create_texture(&wgpu::TextureDescriptor {
+                label: Some(label),
+                size: wgpu::Extent3d { width, height, depth_or_array_layers },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format,
+                usage,
+                view_formats: &[],
+            })
+        })
     }
 
     pub(crate) fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
@@ -156,7 +186,14 @@ impl Gpu {
     }
 
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
-        self.queue.submit([encoder.finish()])
+        let commands = encoder.finish();
+        self.exclusively(|| self.queue.submit([commands]))
+    }
+
+    /// Runs `action` while no other thread submits.
+    pub(crate) fn exclusively<T>(&self, action: impl FnOnce() -> T) -> T {
+        let _held = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
+        action()
     }
 
     pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
@@ -170,37 +207,47 @@ impl Gpu {
         self.check()
     }
 
-    /// A buffer for [`Self::finish_and_read`].
-    pub(crate) fn staging(&self, size: usize) -> Result<wgpu::Buffer> {
-        self.buffer("read-back", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
-    }
-
-    /// Submits `encoder`, which fills `staging`, waits for it, and lends the bytes to `take`.
-    pub(crate) fn finish_and_read<T>(
+    /// Has `copy` record the filling of a new buffer of `size` bytes, and submits `encoder`.
+    pub(crate) fn start_reading(
         &self,
-        encoder: wgpu::CommandEncoder,
-        staging: &wgpu::Buffer,
-        take: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
+        mut encoder: wgpu::CommandEncoder,
+        size: usize,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<Reading> {
+        let staging = self.buffer("read-back", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
+        copy(&mut encoder, &staging);
         let (sender, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
-        self.wait_for(self.submit(encoder))?;
-        // Another thread's poll may be the one that runs the callback, a moment from now.
-        let view = mapped.recv().ok().and_then(|outcome| outcome.ok()).and_then(|()| staging.get_mapped_range(..).ok());
-        let view = view.ok_or_else(|| Error::GpuFailed("its results could not be read back".into()))?;
-        Ok(take(&view))
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.is_ok()));
+        Ok(Reading { submission: self.submit(encoder), gpu: self.clone(), staging, mapped })
     }
 
     /// Submits `encoder`, and lends the first `size` bytes of `buffer` to `take` when it is done.
     pub(crate) fn read<T>(
         &self,
-        mut encoder: wgpu::CommandEncoder,
+        encoder: wgpu::CommandEncoder,
         buffer: &wgpu::Buffer,
         size: usize,
         take: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let staging = self.staging(size)?;
-        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, size as u64);
-        self.finish_and_read(encoder, &staging, take)
+        let copy = |encoder: &mut wgpu::CommandEncoder, staging: &_| encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, size as u64);
+        self.start_reading(encoder, size, copy)?.finish(take)
+    }
+}
+
+/// Bytes on their way from the GPU. Any thread may wait for them.
+pub struct Reading {
+    gpu: Gpu,
+    submission: wgpu::SubmissionIndex,
+    staging: wgpu::Buffer,
+    mapped: mpsc::Receiver<bool>,
+}
+
+impl Reading {
+    pub fn finish<T>(self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.gpu.wait_for(self.submission)?;
+        // Another thread's poll may be the one that runs the callback, a moment from now.
+        let view = self.mapped.recv().is_ok_and(|mapped| mapped).then(|| self.staging.get_mapped_range(..).ok()).flatten();
+        let view = view.ok_or_else(|| Error::GpuFailed("its results could not be read back".into()))?;
+        Ok(take(&view))
     }
 }

@@ -1,6 +1,7 @@
 //! The GPU stepper: two storage textures that ping-pong through the shaders in `shaders/`.
 
 mod atlas;
+pub(crate) mod baseline;
 mod device;
 mod pipelines;
 mod shaders;
@@ -10,5 +11,6 @@ mod stepper;
 mod tests;
 
 pub use device::Gpu;
+pub(crate) use device::Reading;
 pub use shape::KernelShape;
 pub(crate) use stepper::GpuStepper;

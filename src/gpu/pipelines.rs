@@ -1,5 +1,7 @@
 //! Bind group layouts, and compute pipelines that are compiled when first needed.
 
+use std::sync::PoisonError;
+
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType, StorageTextureAccess};
 
@@ -9,6 +11,8 @@ use crate::world::stepper::Pass;
 use crate::world::tile;
 
 pub const ATLAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
+/// Pipelines that a device keeps for later worlds.
+const MOST_SHARED: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kernel {
@@ -33,7 +37,7 @@ impl Kernel {
             Self::Survey => (shaders::SURVEY, "summarise"),
             Self::Sample => (shaders::SAMPLE, "take_samples"),
         };
-        (shaders::module(body, tile::planes_for(step.rule.states())), entry_point)
+        (shaders::module(body, tile::planes_for(step.states)), entry_point)
     }
 }
 
@@ -76,13 +80,18 @@ impl Pipelines {
 
     pub fn get(&mut self, gpu: &Gpu, kernel: Kernel) -> wgpu::ComputePipeline {
         if !self.compiled.contains_key(&kernel) {
-            self.compiled.insert(kernel, self.compile(&gpu.device, kernel));
+            let mut shared = gpu.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+            if shared.len() >= MOST_SHARED {
+                shared.clear();
+            }
+            let entry = shared.entry(kernel.source(&self.step));
+            let pipeline = entry.or_insert_with_key(|(source, entry_point)| self.compile(&gpu.device, kernel, source, entry_point));
+            self.compiled.insert(kernel, pipeline.clone());
         }
         self.compiled[&kernel].clone()
     }
 
-    fn compile(&self, device: &wgpu::Device, kernel: Kernel) -> wgpu::ComputePipeline {
-        let (source, entry_point) = kernel.source(&self.step);
+    fn compile(&self, device: &wgpu::Device, kernel: Kernel, source: &str, entry_point: &str) -> wgpu::ComputePipeline {
         let label = Some(entry_point);
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };

@@ -1,12 +1,7 @@
 //! Puts the compute shaders together: the files in `shaders/`, some constants, and the rule.
 
-use std::fmt::Write;
-
-use rustc_hash::FxHashMap;
-
 use super::atlas::SLOTS_PER_LINE;
-use crate::Rule;
-use crate::rule::circuit::{Circuit, Coefficient};
+use crate::rule::circuit::{Circuit, WHEN_ALIVE, WHEN_DEAD};
 use crate::world::stepper::Pass;
 use crate::world::tile;
 
@@ -43,7 +38,8 @@ const PLANES = {planes}u;
 
 /// What the step shader is specialised for, besides the pass.
 pub struct StepVariant {
-    pub rule: Rule,
+    pub circuits: [Circuit; 2],
+    pub states: u16,
     pub dead_edges: bool,
     pub seams: bool,
     pub workgroup: u32,
@@ -51,7 +47,7 @@ pub struct StepVariant {
 
 impl StepVariant {
     pub fn body(&self, pass: Pass) -> String {
-        let [first, second] = [pass.odd, !pass.odd].map(|odd| statements(&self.rule.circuit(odd)));
+        let [first, second] = [pass.odd, !pass.odd].map(|odd| statements(&self.circuits[usize::from(odd)]));
         let statements = if first == second { first } else { format!("if second {{\n{second}}}\n{first}") };
         format!(
             "const GENERATIONS = {}i;
@@ -65,7 +61,7 @@ fn next_state(above: Row, middle: Row, below: Row, a: Count, b: Count, outer: Co
 ",
             pass.generations,
             self.workgroup,
-            self.rule.states() - 2,
+            self.states - 2,
             self.dead_edges,
             self.seams,
             include_str!("../../shaders/step.wgsl"),
@@ -73,76 +69,28 @@ fn next_state(above: Row, middle: Row, below: Row, a: Count, b: Count, outer: Co
     }
 }
 
+/// The body of `next_state`. The driver folds away whatever is constant.
 fn statements(circuit: &Circuit) -> String {
-    let mut gates = Gates::default();
-    let result = match circuit {
-        Circuit::Life => "life(middle, a, b, outer)".to_owned(),
-        Circuit::Total { terms } => {
-            gates.text += "let total = total_of(a, b, outer);\n";
-            let bits = ["total[0]", "total[1]", "total[2]", "total[3]"].map(String::from);
-            gates.polynomial(terms, &bits, ["middle", "middle"])
+    match circuit {
+        Circuit::Life => "return life(middle, a, b, outer);\n".into(),
+        Circuit::Total(terms) => {
+            let name = |term| match term {
+                0 => "Row()",
+                WHEN_DEAD => "~middle",
+                WHEN_ALIVE => "middle",
+                _ => "~Row()",
+            };
+            format!("return by_total(a, b, outer, array({}));\n", terms.map(name).join(", "))
         }
-        Circuit::Cells { cells, terms } => {
-            let name = |&cell: &usize| format!("{}({})", ["west", "", "east"][cell % 3], ["above", "middle", "below"][cell / 3]);
-            let names: Vec<String> = cells.iter().map(name).collect();
-            gates.polynomial(terms, &names[2..], [&names[0], &names[1]])
+        Circuit::Diagram(diagram) => {
+            let mut lines = vec!["let signal_0 = Row();".to_owned(), "let signal_1 = ~Row();".to_owned()];
+            for (cell, choices) in &diagram.layers {
+                let cell = format!("{}({})", ["west", "", "east"][cell % 3], ["above", "middle", "below"][cell / 3]);
+                for [dead, alive] in choices {
+                    lines.push(format!("let signal_{} = choose({cell}, signal_{dead}, signal_{alive});", lines.len()));
+                }
+            }
+            format!("{}\nreturn signal_{};\n", lines.join("\n"), diagram.result)
         }
-    };
-    format!("{}return {result};\n", gates.text)
-}
-
-const NEVER: &str = "Row()";
-const ALWAYS: &str = "(~Row())";
-
-/// WGSL statements, one a gate, with constants folded and no gate written twice.
-#[derive(Default)]
-struct Gates {
-    text: String,
-    names: FxHashMap<String, String>,
-}
-
-impl Gates {
-    fn polynomial(&mut self, terms: &[Coefficient], inputs: &[String], signals: [&str; 2]) -> String {
-        if let &[table] = terms {
-            let [without, with] = [table & 3, table >> 2].map(|half| match half {
-                0 => NEVER.to_owned(),
-                1 => format!("(~{})", signals[0]),
-                2 => signals[0].to_owned(),
-                _ => ALWAYS.to_owned(),
-            });
-            let difference = self.xor(&without, &with);
-            let flip = self.and(signals[1], &difference);
-            return self.xor(&without, &flip);
-        }
-        let input = (terms.len() - 1).ilog2() as usize;
-        let (without, with) = terms.split_at(1 << input);
-        let (without, with) = (self.polynomial(without, inputs, signals), self.polynomial(with, inputs, signals));
-        let product = self.and(&inputs[input], &with);
-        self.xor(&without, &product)
-    }
-
-    fn and(&mut self, input: &str, other: &str) -> String {
-        match other {
-            NEVER => NEVER.to_owned(),
-            ALWAYS => input.to_owned(),
-            _ => self.gate(format!("{input} & {other}")),
-        }
-    }
-
-    fn xor(&mut self, a: &str, b: &str) -> String {
-        match (a, b) {
-            _ if a == b => NEVER.to_owned(),
-            (NEVER, other) | (other, NEVER) => other.to_owned(),
-            _ => self.gate(format!("{a} ^ {b}")),
-        }
-    }
-
-    fn gate(&mut self, expression: String) -> String {
-        let fresh = format!("gate_{}", self.names.len());
-        let name = self.names.entry(expression).or_insert_with_key(|expression| {
-            _ = writeln!(self.text, "let {fresh} = {expression};");
-            fresh
-        });
-        name.clone()
     }
 }

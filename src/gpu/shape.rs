@@ -2,7 +2,7 @@
 
 use crate::rule::circuit::Circuit;
 use crate::world::tile;
-use crate::{Gpu, Result, Rule, error::invalid};
+use crate::{Gpu, Result, error::invalid};
 
 /// How the step shader divides its work. Whatever is `None` is chosen for the adapter and the rule.
 /// Every shape gives the same cells; `teralife bench --sweep` times them all.
@@ -25,12 +25,12 @@ impl KernelShape {
         valid.then_some(()).ok_or_else(|| invalid!("{self:?} is not a possible shape"))
     }
 
-    /// As many as keep the pipeline of generations in registers. Rules that look at each cell by
-    /// itself are bound by their logic, and gain nothing from a longer pass.
-    pub(super) fn generations_for(self, rule: &Rule) -> u32 {
-        self.generations.unwrap_or(match (rule.circuit(false), tile::planes_for(rule.states())) {
-            (Circuit::Cells { cells, .. }, _) if cells.len() == 9 => 2,
-            (Circuit::Life | Circuit::Total { .. }, 1) => 8,
+    /// As many as keep the pipeline of generations in registers. Large circuits are bound
+    /// by their logic, and gain nothing from a longer pass.
+    pub(super) fn generations_for(self, circuit: &Circuit, planes: usize) -> u32 {
+        self.generations.unwrap_or(match (circuit, planes) {
+            (Circuit::Diagram(diagram), _) if diagram.signals() > 24 => 2,
+            (Circuit::Life | Circuit::Total(_), 1) => 8,
             (_, ..=4) => 4,
             _ => 2,
         })

@@ -39,7 +39,8 @@ impl GpuStepper {
         shape.validate()?;
         let planes = tile::planes_for(rule.states());
         let step = StepVariant {
-            rule: *rule,
+            circuits: rule.circuits(),
+            states: rule.states(),
             dead_edges: map.has_dead_edges(),
             seams: !map.patches.is_empty(),
             workgroup: shape.workgroup_size(),
@@ -90,7 +91,7 @@ impl GpuStepper {
 
 impl Stepper for GpuStepper {
     fn longest_pass(&self) -> u32 {
-        self.shape.generations_for(&self.pipelines.step.rule)
+        self.shape.generations_for(&self.pipelines.step.circuits[0], self.planes)
     }
 
     fn reserve(&mut self, slots: usize) -> Result<()> {

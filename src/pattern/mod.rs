@@ -7,11 +7,13 @@ mod macrocell;
 mod plaintext;
 mod read;
 mod rle;
+mod soup;
 mod source;
 mod write;
 
 pub use library::{BUILT_IN, BuiltIn};
 pub use read::Overrides;
+pub use soup::Soup;
 pub(crate) use write::WholeFile;
 pub use write::Format;
 

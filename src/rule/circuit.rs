@@ -1,72 +1,120 @@
 //! Compiles a rule to bit-parallel logic. The CPU evaluates the result and the GPU gets it as WGSL.
-//!
-//! Any boolean function is an exclusive-or of products of its inputs (its Reed-Muller form). Here
-//! one or two inputs are kept out of the products and make up each product's coefficient instead.
-//! That leaves one AND and one XOR for each term, whatever the rule, and no branch.
 
-use super::table::{CENTRE, Table, with_count};
+use rustc_hash::FxHashMap;
+
+use super::table::{CENTRE, FULL, Table, with_count};
 use super::{Neighbourhood, Rule};
-
-/// A function of two signals `a` and `b`, as a truth table: bit `a + 2b` is the result.
-pub type Coefficient = u8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Circuit {
     /// B3/S23, for which each engine has a minimal circuit.
     Life,
-    /// Term `i` is multiplied by the bits of the 3 x 3 total that are set in `i`.
-    /// The coefficients' signal `a` is the centre cell, and they ignore `b`.
-    Total { terms: [Coefficient; 9] },
-    /// `cells` are numbered 0 to 8 in reading order. The first two are the coefficients' `a` and
-    /// `b`, and term `i` is multiplied by `cells[2 + j]` for each bit `j` that is set in `i`.
-    Cells { cells: Vec<usize>, terms: Vec<Coefficient> },
+    /// For rules that count all eight neighbours: an exclusive-or of terms (the Reed-Muller form),
+    /// in which term `i` is ANDed with those bits of the 3 x 3 total that are set in `i`.
+    Total([Term; 9]),
+    /// For any other rule.
+    Diagram(Diagram),
+}
+
+/// A function of the centre cell. The values are its truth tables, so they can be XORed.
+pub type Term = u8;
+pub const WHEN_DEAD: Term = 0b01;
+pub const WHEN_ALIVE: Term = 0b10;
+
+/// A binary decision diagram. Signal 0 is never set and signal 1 always is. Each choice makes
+/// the next signal out of two earlier ones: the first where a cell is dead, the second where it lives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagram {
+    /// A cell, from 0 to 8 in reading order, and the choices that go by it.
+    pub layers: Vec<(usize, Vec<[u8; 2]>)>,
+    pub result: u8,
 }
 
 impl Rule {
-    /// The logic that takes an even or an odd generation to the next.
-    pub(crate) fn circuit(&self, odd: bool) -> Circuit {
-        let table = self.table_to_run(odd);
-        if table == Table::life() {
-            Circuit::Life
+    /// The logic that takes an even generation to the next, and then an odd one.
+    pub(crate) fn circuits(&self) -> [Circuit; 2] {
+        let even = Circuit::of(&self.table_to_run(false));
+        let odd = if self.alternates() { Circuit::of(&self.table_to_run(true)) } else { even.clone() };
+        [even, odd]
+    }
+}
+
+impl Circuit {
+    fn of(table: &Table) -> Self {
+        if *table == Table::life() {
+            Self::Life
         } else if table.is_totalistic(Neighbourhood::Moore) {
-            from_total(&table)
+            Self::Total(terms_of(table))
         } else {
-            from_cells(&table, self.neighbourhood)
+            Self::Diagram(Diagram::smallest(table))
         }
     }
 }
 
-fn from_total(table: &Table) -> Circuit {
+fn terms_of(table: &Table) -> [Term; 9] {
     let born = |neighbours| table.get(with_count(Neighbourhood::Moore, neighbours));
     let survives = |neighbours| table.get(with_count(Neighbourhood::Moore, neighbours) | CENTRE);
-    let coefficient = |dead: bool, alive: bool| (u8::from(dead) * 0b0101) | (u8::from(alive) * 0b1010);
+    let term = |dead: bool, alive: bool| (Term::from(dead) * WHEN_DEAD) | (Term::from(alive) * WHEN_ALIVE);
     // Totals 8 and 9 share their low bits with 0 and 1, and the last term corrects them both.
     // A live cell's total is never 0, so that entry is free to make one correction enough.
     let correction = survives(0) ^ survives(8);
     let mut terms = [0; 9];
-    terms[0] = coefficient(born(0), survives(7) ^ correction);
+    terms[0] = term(born(0), survives(7) ^ correction);
     for total in 1..8 {
-        terms[total as usize] = coefficient(born(total), survives(total - 1));
+        terms[total as usize] = term(born(total), survives(total - 1));
     }
-    to_reed_muller(&mut terms[..8]);
-    terms[8] = coefficient(born(0) ^ born(8), correction);
-    Circuit::Total { terms }
-}
-
-fn from_cells(table: &Table, neighbourhood: Neighbourhood) -> Circuit {
-    let cells: Vec<usize> = neighbourhood.cells().map(|bit| usize::from(8 - bit)).collect();
-    let entry = |index| u8::from(table.get(neighbourhood.spread(index)));
-    let coefficient = |term: u16| (0..4).map(|signals| entry(term << 2 | signals) << signals).sum();
-    let mut terms: Vec<_> = (0..1 << (cells.len() - 2)).map(coefficient).collect();
-    to_reed_muller(&mut terms);
-    Circuit::Cells { cells, terms }
-}
-
-/// Turns a function's values into the coefficients of its products.
-fn to_reed_muller(values: &mut [Coefficient]) {
-    for bit in 0..values.len().ilog2() {
-        for index in (0..values.len()).filter(|index| index >> bit & 1 == 1) {
-            values[index] ^= values[index ^ 1 << bit];
+    for bit in [1, 2, 4] {
+        for index in (0..8).filter(|index| index & bit != 0) {
+            terms[index] ^= terms[index ^ bit];
         }
+    }
+    terms[8] = term(born(0) ^ born(8), correction);
+    terms
+}
+
+impl Diagram {
+    pub fn signals(&self) -> usize {
+        2 + self.layers.iter().map(|(_, choices)| choices.len()).sum::<usize>()
+    }
+
+    /// The order of the cells decides the size, so swap pairs of them for as long as that helps.
+    fn smallest(table: &Table) -> Self {
+        let mut order: [usize; 9] = std::array::from_fn(|cell| cell);
+        let mut best = Self::in_order(table, order);
+        loop {
+            let before = best.signals();
+            for (a, b) in (0..9).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                order.swap(a, b);
+                match Self::in_order(table, order) {
+                    smaller if smaller.signals() < best.signals() => best = smaller,
+                    _ => order.swap(a, b),
+                }
+            }
+            if best.signals() == before {
+                return best;
+            }
+        }
+    }
+
+    fn in_order(table: &Table, order: [usize; 9]) -> Self {
+        let block = |index: u16| (0..9).map(|bit| (index >> bit & 1) << (8 - order[bit])).sum();
+        // For each value of the cells still to come, the signal that gives the result.
+        let mut results: Vec<u8> = (0..=FULL).map(|index| table.get(block(index)).into()).collect();
+        // Nine cells make at most 143 signals.
+        let mut signals = 2..;
+        let mut layers = Vec::new();
+        for cell in order {
+            let (mut choices, mut known) = (Vec::new(), FxHashMap::default());
+            let choose = |&[dead, alive]: &[u8; 2]| match dead == alive {
+                true => dead,
+                false => *known.entry([dead, alive]).or_insert_with(|| {
+                    choices.push([dead, alive]);
+                    signals.next().unwrap_or(u8::MAX)
+                }),
+            };
+            results = results.as_chunks().0.iter().map(choose).collect();
+            layers.extend((!choices.is_empty()).then_some((cell, choices)));
+        }
+        Self { layers, result: results[0] }
     }
 }

@@ -35,6 +35,22 @@ impl Simulation {
         self.region(area)?.difference(wanted)
     }
 
+    /// Lays `cells` over the world, which shows through wherever they are in state 0.
+    pub(crate) fn difference_for_overlay(&mut self, cells: Bitmap) -> Result<Bitmap> {
+        check_cells(&cells, &self.rule, self.topology)?;
+        let mut difference = cells.aligned_to(self.origin)?.with_planes(tile::planes_for(self.rule.states()));
+        let beneath = self.tiles.read(&difference.tiles.keys().copied().collect::<Vec<_>>())?;
+        for (tile, mut beneath) in difference.tiles.values_mut().zip(beneath) {
+            let covered = tile::occupied(tile);
+            for (plane, beneath) in tile.iter_mut().zip(&mut beneath) {
+                beneath.combine(&covered, |a, b| a & b);
+                plane.combine(beneath, |a, b| a ^ b);
+            }
+        }
+        difference.tiles.retain(|_, tile| !tile::is_empty(tile));
+        Ok(difference)
+    }
+
     pub(crate) fn apply_difference(&mut self, difference: &Bitmap) -> Result<()> {
         if difference.origin != self.origin {
             return self.apply_difference(&difference.clone().aligned_to(self.origin)?);

@@ -184,6 +184,16 @@ impl Simulation {
         })
     }
 
+    /// The memory that [`Self::to_pattern`] would take.
+    pub(crate) fn pattern_bytes(&mut self) -> Result<u64> {
+        Ok(tile::bytes(self.tiles.occupied(None)?.count() as u64, tile::planes_for(self.rule.states())))
+    }
+
+    /// "CPU", or the GPU's name.
+    pub fn device_name(&self) -> String {
+        self.gpu().map_or_else(|| "CPU".into(), |gpu| gpu.info().name)
+    }
+
     fn tiles_under(&self, area: Rect) -> Rect {
         tile::touched_by(area.moved(Point::default() - self.origin))
     }

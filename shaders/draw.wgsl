@@ -1,0 +1,88 @@
+// Draws the painted samples as the camera sees them. Positions are in samples unless they say otherwise.
+
+struct View {
+    dead: vec4f,
+    outside: vec4f,
+    line: vec4f,
+    /// The bounded grid's left, top, right and bottom.
+    grid: vec4f,
+    /// What lies under the top-left corner of the picture.
+    corner: vec2f,
+    /// The size of a pixel.
+    pixel: vec2f,
+    /// Where the first sample lies in the pattern of stronger lines.
+    decade: vec2i,
+    size: vec2i,
+    /// How far each row of pixels starts to the right of the last: not 0 for hexagonal rules.
+    shear: f32,
+    /// 1 to draw grid lines.
+    lines: f32,
+}
+
+@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(1) var painted: texture_2d<f32>;
+
+fn position_of(pixel: vec2f) -> vec2f {
+    return view.corner + pixel * view.pixel + vec2(pixel.y * view.shear, 0.0);
+}
+
+fn colour_at(at: vec2i) -> vec3f {
+    let sampled = all(at >= vec2(0)) && all(at < view.size);
+    return select(view.dead.rgb, textureLoad(painted, select(vec2(0), at, sampled), 0).rgb, sampled);
+}
+
+fn framed(colour: vec3f, position: vec2f) -> vec4f {
+    let inside = all(position >= view.grid.xy) && all(position < view.grid.zw);
+    return vec4(select(view.outside.rgb, colour, inside), 1.0);
+}
+
+/// For cells that are a whole number of pixels, or so large that the odd pixel does not show.
+@fragment
+fn squares(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let position = position_of(pixel.xy);
+    let cell = vec2i(floor(position));
+    let on_line = fract(position) < view.pixel;
+    let strength = select(vec2(0.0), select(vec2(0.5), vec2(1.0), (cell + view.decade) % 10 == vec2(0)), on_line);
+    return framed(mix(colour_at(cell), view.line.rgb, max(strength.x, strength.y) * view.lines), position);
+}
+
+/// The exact average over the pixel, which keeps brightness steady as things move.
+@fragment
+fn averaged(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let position = position_of(pixel.xy);
+    let start = position - view.pixel / 2.0;
+    let first = floor(start);
+    // A pixel is less than two samples wide, so it touches three at most.
+    let near = saturate((first + 1.0 - start) / view.pixel);
+    let far = saturate((start + view.pixel - first - 2.0) / view.pixel);
+    let middle = 1.0 - near - far;
+    let across = vec3(near.x, middle.x, far.x);
+    let at = vec2i(first);
+    let colour = near.y * row_average(at, across) + middle.y * row_average(at + vec2(0, 1), across) + far.y * row_average(at + vec2(0, 2), across);
+    return framed(colour, position);
+}
+
+fn row_average(first: vec2i, weights: vec3f) -> vec3f {
+    return mat3x3(colour_at(first), colour_at(first + vec2(1, 0)), colour_at(first + vec2(2, 0))) * weights;
+}
+
+/// How far `step` reaches towards a hexagon's edge, which is at 1.
+fn hexagon_reach(step: vec2f) -> f32 {
+    return max(max(abs(2.0 * step.x - step.y), abs(2.0 * step.y - step.x)), abs(step.x + step.y));
+}
+
+@fragment
+fn hexagons(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let position = position_of(pixel.xy) - 0.5;
+    var cell = floor(position);
+    var reach = hexagon_reach(position - cell);
+    for (var i = 1; i < 4; i++) {
+        let other = floor(position) + vec2f(vec2(i % 2, i / 2));
+        let other_reach = hexagon_reach(position - other);
+        cell = select(cell, other, other_reach < reach);
+        reach = min(reach, other_reach);
+    }
+    // A soft gap shows the shape and hides the jagged edges.
+    let gap = saturate((reach - 1.0) / (2.0 * view.pixel.x) + 1.0);
+    return framed(mix(colour_at(vec2i(cell)), mix(view.dead.rgb, view.line.rgb, view.lines), gap), cell + 0.5);
+}

@@ -1,0 +1,242 @@
+//! The command line's grammar.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::{Colour, Look, Rule, Size, Theme, Topology};
+
+const EXAMPLES: &str = "\
+Examples:
+  teralife                                  a window full of living soup
+  teralife gosper-glider-gun                a built-in pattern on the open plane
+  teralife --size 20000x20000 --speed max   400 million cells
+  teralife --rule \"Brian's Brain\"           another rule
+  teralife run acorn -g 5206 -o ash.rle     no window
+  teralife identify xq4_153                 what does this pattern do?";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  teralife run acorn -g 5206 --json
+  teralife run --size 4096x4096 --random 0.5 --seed 1 -g 10000 -o ash.rle.gz -o ash.png
+  teralife run r-pentomino -g 1200 --stats population.csv --record r.gif --every 10";
+
+#[derive(Parser)]
+#[command(name = "teralife", version, about, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a world with no window, and save or measure the result
+    #[command(after_help = RUN_EXAMPLES)]
+    Run(Box<RunArgs>),
+    /// Tell whether a pattern is a still life, an oscillator or a spaceship, or dies out
+    #[command(mut_arg("pattern", |pattern| pattern.required(true)))]
+    Identify(Box<IdentifyArgs>),
+    /// Measure this machine, and check its results
+    Bench(BenchArgs),
+    /// List the graphics adapters, fastest first
+    Adapters,
+    /// List the built-in patterns
+    Patterns,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct WindowArgs {
+    /// Start paused
+    #[arg(long)]
+    pub paused: bool,
+    /// Generations a second, or "max"
+    #[arg(long, value_name = "GENS_PER_S|max", default_value = "30", value_parser = speed, allow_negative_numbers = true)]
+    pub speed: f64,
+    /// Where screenshots and recordings go
+    #[arg(long, value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    pub screenshot_dir: PathBuf,
+    #[command(flatten)]
+    pub world: WorldArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// How many generations to advance, from the file's own
+    #[arg(short, long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    pub generations: u64,
+    /// Write the result: .rle, .cells, .lif or .mc (each with optional .gz), .png, or - for RLE on standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Vec<PathBuf>,
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Record an animation: .gif, .png, or with ffmpeg .mp4 or .webm
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Write the population over time as CSV
+    #[arg(long, value_name = "FILE.csv")]
+    pub stats: Option<PathBuf>,
+    /// Record and measure the start and each Kth generation after it
+    #[arg(long, value_name = "K", default_value = "1", value_parser = positive_count, allow_negative_numbers = true)]
+    pub every: u64,
+    /// Save the world here at intervals (.rle or .mc), to resume from after a crash
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Seconds between checkpoints
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = positive_count, requires = "checkpoint")]
+    pub checkpoint_every: u64,
+    #[command(flatten)]
+    pub world: WorldArgs,
+    #[command(flatten)]
+    pub view: ViewArgs,
+    /// The size of pictures and recordings [default: the whole world]
+    #[arg(long, value_name = "WxH")]
+    pub image_size: Option<Size>,
+}
+
+#[derive(Args)]
+pub struct IdentifyArgs {
+    /// Look for a repeat within this many generations
+    #[arg(long, value_name = "N", default_value = "10000", value_parser = count)]
+    pub limit: u64,
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub world: WorldArgs,
+}
+
+#[derive(Args)]
+pub struct BenchArgs {
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Time every shape of the GPU kernel instead
+    #[arg(long)]
+    pub sweep: bool,
+    /// Measure only this backend [default: both]
+    #[arg(long, value_enum, default_value_t, hide_default_value = true)]
+    pub backend: BackendName,
+    /// Use the GPU whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Args)]
+pub struct WorldArgs {
+    /// A file, - for standard input, an apgcode, or a built-in pattern [default: a random soup]
+    #[arg(value_hint = ValueHint::FilePath, conflicts_with_all = ["random", "cells"])]
+    pub pattern: Option<PathBuf>,
+    /// A bounded grid [default: the open plane for a pattern]
+    #[arg(long, value_name = "WxH", help_heading = "World", allow_hyphen_values = true)]
+    pub size: Option<Size>,
+    /// What lies beyond the grid [default: wrap]
+    #[arg(long, value_enum, help_heading = "World")]
+    pub edges: Option<EdgesName>,
+    /// B3/S23, HighLife, 345/2/4, B2-a/S12, B3/S23:T100,100 ... Replaces the file's rule
+    #[arg(long, value_parser = rule, help_heading = "World")]
+    pub rule: Option<(Rule, Option<Topology>)>,
+    /// Fill the grid at this density, from 0 to 1 [default: 0.35]
+    #[arg(long, value_name = "DENSITY", value_parser = density, help_heading = "World", allow_negative_numbers = true)]
+    pub random: Option<f64>,
+    /// Scatter exactly this many live cells
+    #[arg(long, value_name = "N", value_parser = count, conflicts_with = "random", help_heading = "World", allow_negative_numbers = true)]
+    pub cells: Option<u64>,
+    /// One seed gives one soup on every backend and system [default: drawn, and reported]
+    #[arg(long, value_name = "N", help_heading = "World")]
+    pub seed: Option<u64>,
+    /// Where the world runs
+    #[arg(long, value_enum, default_value_t, help_heading = "World")]
+    pub backend: BackendName,
+    /// Use the GPU whose name contains this
+    #[arg(long, value_name = "NAME", help_heading = "World")]
+    pub adapter: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub struct ViewArgs {
+    /// Physical pixels across a cell, up to 256
+    #[arg(long, value_name = "PX", value_parser = cell_size, allow_negative_numbers = true)]
+    pub cell_size: Option<f64>,
+    /// aurora, ember, dark, light, colorblind or confetti
+    #[arg(long, value_name = "NAME", default_value = "aurora")]
+    theme: Theme,
+    /// One colour for all live cells, such as "#ff8800" or orange
+    #[arg(long, value_name = "COLOR", alias = "alive-colour")]
+    alive_color: Option<Colour>,
+    /// The colour of dead cells
+    #[arg(long, value_name = "COLOR", alias = "dead-colour")]
+    dead_color: Option<Colour>,
+    /// Draw lines between cells of 4 pixels or more
+    #[arg(long)]
+    grid_lines: bool,
+}
+
+impl ViewArgs {
+    pub fn look(&self) -> Look {
+        let mut theme = self.theme;
+        theme.dead = self.dead_color.unwrap_or(theme.dead);
+        Look { theme: self.alive_color.map_or(theme, |alive| theme.with_alive(alive)), grid_lines: self.grid_lines }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum EdgesName {
+    /// The opposite edge
+    Wrap,
+    /// Cells that never live
+    Dead,
+    /// The open plane: --size only says how large the soup is
+    Open,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum BackendName {
+    /// A hardware GPU, unless there is none or the CPU would finish first
+    #[default]
+    Auto,
+    /// A GPU, even a software one
+    Gpu,
+    /// The CPU, with no graphics driver
+    Cpu,
+}
+
+fn rule(text: &str) -> Result<(Rule, Option<Topology>), crate::RuleError> {
+    let (rule, topology) = Topology::split_rule(text)?;
+    Ok((rule.parse()?, topology))
+}
+
+/// A whole number, perhaps written `1_000_000` or `1e6`.
+fn count(text: &str) -> Result<u64, &'static str> {
+    let text = text.trim().replace('_', "");
+    let (digits, zeros) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
+    let count = || digits.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(zeros.parse().ok()?)?);
+    count().ok_or("expected a whole number from 0 to the limit of 2^64 - 1")
+}
+
+fn positive_count(text: &str) -> Result<u64, &'static str> {
+    count(text).ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
+}
+
+fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, expected: &'static str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|number| range.contains(number)).ok_or(expected)
+}
+
+fn density(text: &str) -> Result<f64, &'static str> {
+    number_in(text, 0.0..=1.0, "a density is a number from 0 to 1")
+}
+
+fn cell_size(text: &str) -> Result<f64, &'static str> {
+    number_in(text, 1e-12..=256.0, "a cell size is a number above 0, up to 256")
+}
+
+fn speed(text: &str) -> Result<f64, &'static str> {
+    if text.eq_ignore_ascii_case("max") { Ok(f64::INFINITY) } else { number_in(text, 0.01..=1e12, "a speed is \"max\", or a number from 0.01 up") }
+}

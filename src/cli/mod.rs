@@ -1,0 +1,153 @@
+//! The `teralife` program: its arguments and its commands. This is not part of the library's API.
+
+mod args;
+mod bench;
+mod outputs;
+mod run;
+mod world;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+use serde_json::json;
+
+use self::args::{Arguments, Command, IdentifyArgs, WindowArgs};
+use crate::{BUILT_IN, Behaviour, Error, Gpu};
+
+/// Why a command did not finish.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Failed(#[from] Error),
+}
+
+fn usage(message: impl ToString) -> Failure {
+    Failure::Usage(message.to_string())
+}
+
+/// Runs the program. The exit status is 0 if it is done, 1 if it failed and 2 for wrong usage.
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => window(&arguments.window),
+        Some(Command::Run(args)) => run::run(&args),
+        Some(Command::Identify(args)) => identify(&args),
+        Some(Command::Bench(args)) => bench::bench(&args),
+        Some(Command::Adapters) => adapters(),
+        Some(Command::Patterns) => {
+            let name = |name: &str| name.to_lowercase().replace(' ', "-").replace('\'', "");
+            BUILT_IN.iter().try_for_each(|pattern| print(format_args!("{:20}{}", name(pattern.name), pattern.about)))
+        }
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "teralife", &mut script);
+            print(String::from_utf8_lossy(&script).trim_end())
+        }
+    };
+    let Err(failure) = outcome else { return ExitCode::SUCCESS };
+    tell(format_args!("error: {failure}"));
+    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+}
+
+/// A line of results, on standard output.
+fn print(line: impl Display) -> Result<(), Failure> {
+    Ok(ignoring_closed_pipe(writeln!(io::stdout(), "{line}").map_err(|cause| Error::writing("standard output", cause)))?)
+}
+
+/// A reader such as `head` may leave early, and that is no failure.
+fn ignoring_closed_pipe(outcome: crate::Result<()>) -> crate::Result<()> {
+    match outcome {
+        Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// A message, on standard error.
+fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+#[cfg(feature = "window")]
+fn window(args: &WindowArgs) -> Result<(), Failure> {
+    use crate::app;
+    let (opening, soup, size) = match args.world.start()? {
+        world::Start::Pattern(pattern) => {
+            let soup = crate::Soup { rule: pattern.rule, seed: crate::Soup::draw_seed(), ..Default::default() };
+            (Some(*pattern), soup, None)
+        }
+        world::Start::Soup(soup, size) => (None, soup, size),
+    };
+    if !args.screenshot_dir.is_dir() {
+        std::fs::create_dir_all(&args.screenshot_dir).map_err(|cause| Error::writing(args.screenshot_dir.display(), cause))?;
+    }
+    if opening.is_none() && args.world.seed.is_none() {
+        tell(format_args!("seed {}", soup.seed));
+    }
+    let backend = match args.world.backend_name() {
+        args::BackendName::Auto => app::BackendChoice::Auto,
+        args::BackendName::Gpu => app::BackendChoice::Gpu,
+        args::BackendName::Cpu => app::BackendChoice::Cpu,
+    };
+    let settings = app::Settings {
+        pattern: opening,
+        soup,
+        size,
+        playing: !args.paused,
+        speed: args.speed,
+        cell_size: args.view.cell_size,
+        look: args.view.look(),
+        folder: args.screenshot_dir.clone(),
+    };
+    Ok(app::run(settings, backend, args.world.adapter.clone())?)
+}
+
+#[cfg(not(feature = "window"))]
+fn window(_: &WindowArgs) -> Result<(), Failure> {
+    Err(usage("this build has no window; see `teralife run --help`"))
+}
+
+fn identify(args: &IdentifyArgs) -> Result<(), Failure> {
+    let (pattern, _) = args.world.pattern()?;
+    let behaviour = crate::identify(&pattern, args.limit, &args.world.backend()?, || true)?;
+    if !args.json {
+        return print(behaviour);
+    }
+    let (after, period, displacement) = match behaviour {
+        Behaviour::DiesOut { after } => (Some(after), None, None),
+        Behaviour::Repeats { after, period, displacement } => (Some(after), Some(period), Some(displacement)),
+        Behaviour::Unknown { .. } => (None, None, None),
+    };
+    print(json!({
+        "kind": behaviour.kind(),
+        "period": period,
+        "dx": displacement.map(|step| step.x),
+        "dy": displacement.map(|step| step.y),
+        "after": after,
+        "limit": args.limit,
+        "rule": pattern.rule_text(),
+    }))
+}
+
+fn adapters() -> Result<(), Failure> {
+    let adapters = Gpu::adapters();
+    if adapters.is_empty() {
+        // This fails, and says what to install.
+        Gpu::open(None)?;
+    }
+    adapters.iter().try_for_each(|adapter| print(describe(adapter)))
+}
+
+fn describe(adapter: &wgpu::AdapterInfo) -> String {
+    let kind = match adapter.device_type {
+        wgpu::DeviceType::DiscreteGpu => "discrete",
+        wgpu::DeviceType::IntegratedGpu => "integrated",
+        wgpu::DeviceType::VirtualGpu => "virtual",
+        wgpu::DeviceType::Cpu => "software",
+        wgpu::DeviceType::Other => "other",
+    };
+    format!("{}: {kind}, {:?}, {} {}", adapter.name, adapter.backend, adapter.driver, adapter.driver_info).trim_end().to_owned()
+}

@@ -1,0 +1,81 @@
+//! Turns the world options into a pattern and a backend.
+
+use std::path::Path;
+
+use super::args::{BackendName, EdgesName, WorldArgs};
+use super::{Failure, usage};
+use crate::pattern::Soup;
+use crate::{Backend, Edges, Fill, Gpu, Overrides, Pattern, Size, Topology};
+
+/// What a world starts from.
+pub enum Start {
+    Pattern(Box<Pattern>),
+    /// The size is `None` if the options give none.
+    Soup(Soup, Option<Size>),
+}
+
+impl WorldArgs {
+    pub fn start(&self) -> Result<Start, Failure> {
+        let (rule, suffix) = self.rule.map_or((None, None), |(rule, suffix)| (Some(rule), suffix));
+        let (suffix_size, suffix_edges) = match suffix {
+            Some(Topology::Grid(size, edges)) => (Some(size), Some(Some(edges))),
+            Some(Topology::Plane) => (None, Some(None)),
+            None => (None, None),
+        };
+        // The inner `None` is the open plane.
+        let edges = self.edges.map(|edges| match edges {
+            EdgesName::Wrap => Some(Edges::Wrap),
+            EdgesName::Dead => Some(Edges::Dead),
+            EdgesName::Open => None,
+        });
+        if self.size.zip(suffix_size).is_some_and(|(a, b)| a != b) || edges.zip(suffix_edges).is_some_and(|(a, b)| a != b) {
+            return Err(usage("the rule's suffix names another grid than --size and --edges do"));
+        }
+        let (size, edges) = (self.size.or(suffix_size), edges.or(suffix_edges));
+
+        let Some(source) = &self.pattern else {
+            let fill = self.cells.map(Fill::Cells).or(self.random.map(Fill::Density)).unwrap_or_default();
+            let seed = self.seed.unwrap_or_else(Soup::draw_seed);
+            return Ok(Start::Soup(Soup { rule: rule.unwrap_or_default(), edges: edges.unwrap_or(Some(Edges::Wrap)), fill, seed }, size));
+        };
+        let topology = match (size, edges) {
+            (_, Some(None)) => Some(Topology::Plane),
+            (Some(size), edges) => Some(Topology::Grid(size, edges.flatten().unwrap_or(Edges::Wrap))),
+            (None, _) => None,
+        };
+        let overrides = Overrides { rule, topology };
+        let mut pattern = match source == Path::new("-") {
+            true => Pattern::read(std::io::stdin().lock(), "standard input", overrides)?,
+            false => Pattern::find(source, overrides)?,
+        };
+        if let (None, Some(Some(wanted))) = (size, edges) {
+            let Topology::Grid(_, edges) = &mut pattern.topology else {
+                return Err(usage("--edges needs --size: this pattern is on the open plane"));
+            };
+            *edges = wanted;
+        }
+        Ok(Start::Pattern(pattern.into()))
+    }
+
+    /// The pattern for a command with no window, and the seed if it is a soup.
+    pub fn pattern(&self) -> Result<(Pattern, Option<u64>), Failure> {
+        match self.start()? {
+            Start::Pattern(pattern) => Ok((*pattern, None)),
+            Start::Soup(soup, Some(size)) => Ok((soup.pattern(size)?, Some(soup.seed))),
+            Start::Soup(..) => Err(usage("give a pattern, or --size for a random soup")),
+        }
+    }
+
+    /// Naming an adapter asks for the GPU.
+    pub fn backend_name(&self) -> BackendName {
+        if self.backend == BackendName::Auto && self.adapter.is_some() { BackendName::Gpu } else { self.backend }
+    }
+
+    pub fn backend(&self) -> crate::Result<Backend> {
+        Ok(match self.backend_name() {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Cpu => Backend::Cpu,
+            BackendName::Gpu => Backend::gpu(Gpu::open(self.adapter.as_deref())?),
+        })
+    }
+}

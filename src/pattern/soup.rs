@@ -1,0 +1,45 @@
+//! The recipe for a random world.
+
+use super::{Credits, Pattern};
+use crate::{Bitmap, Edges, Fill, Result, Rule, Size, Topology};
+
+/// The recipe for a random world of any size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Soup {
+    /// The rule that it runs.
+    pub rule: Rule,
+    /// `None` sets the soup on the open plane.
+    pub edges: Option<Edges>,
+    /// How full it is.
+    pub fill: Fill,
+    /// One seed gives one soup on every system.
+    pub seed: u64,
+}
+
+impl Default for Soup {
+    fn default() -> Self {
+        Self { rule: Rule::life(), edges: Some(Edges::Wrap), fill: Fill::default(), seed: 0 }
+    }
+}
+
+impl Soup {
+    /// A new seed, short enough to type and to survive any JSON reader.
+    pub(crate) fn draw_seed() -> u64 {
+        rand::random::<u32>().into()
+    }
+
+    /// Makes the soup, centred on the origin.
+    pub fn pattern(&self, size: Size) -> Result<Pattern> {
+        let fill = match self.fill {
+            Fill::Density(density) => format!("density {density}"),
+            Fill::Cells(count) => format!("{count} cells"),
+        };
+        Ok(Pattern {
+            cells: Bitmap::soup(size.centred(), self.fill, self.seed)?,
+            rule: self.rule,
+            topology: self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges)),
+            generation: 0,
+            credits: Credits { comments: vec![format!("From a {size} soup with {fill} and seed {}.", self.seed)], ..Credits::default() },
+        })
+    }
+}

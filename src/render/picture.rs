@@ -1,0 +1,73 @@
+//! Pictures in main memory, and PNG files.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use crate::gpu::Reading;
+use crate::pattern::WholeFile;
+use crate::world::sample::stride;
+use crate::{Gpu, Result};
+
+pub struct Picture {
+    pub size: [u32; 2],
+    /// Red, green and blue for each pixel, in reading order.
+    pub rgb: Vec<u8>,
+}
+
+/// A picture that the GPU is still drawing. Any thread may wait for it.
+pub struct PendingPicture {
+    size: [u32; 2],
+    reading: Reading,
+}
+
+impl PendingPicture {
+    pub(super) fn new(gpu: &Gpu, encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Self> {
+        let row_bytes = stride(4 * texture.width() as usize);
+        let reading = gpu.start_reading(encoder, row_bytes * texture.height() as usize, |encoder, buffer| {
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, texture.size());
+        })?;
+        Ok(Self { size: [texture.width(), texture.height()], reading })
+    }
+
+    pub fn wait(self) -> Result<Picture> {
+        let [width, height] = self.size.map(|length| length as usize);
+        let mut rgb = vec![[0; 3]; width * height];
+        self.reading.finish(|bytes| {
+            for (row, padded) in rgb.chunks_mut(width).zip(bytes.chunks(stride(4 * width))) {
+                row.iter_mut().zip(padded.as_chunks().0).for_each(|(pixel, &[red, green, blue, _])| *pixel = [red, green, blue]);
+            }
+        })?;
+        Ok(Picture { size: self.size, rgb: rgb.into_flattened() })
+    }
+}
+
+impl Picture {
+    pub fn save_png(self, path: &Path) -> Result<()> {
+        save_png(path, self.size, [Ok(self.rgb)])
+    }
+}
+
+pub fn png_encoder<W: Write>(out: W, [width, height]: [u32; 2]) -> png::Encoder<'static, W> {
+    let mut encoder = png::Encoder::new(out, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+    // Cells are flat colours that repeat exactly, which filters would only scramble.
+    encoder.set_filter(png::Filter::NoFilter);
+    encoder
+}
+
+/// Writes a PNG from strips of whole rows, holding one at a time.
+pub fn save_png(path: &Path, size: [u32; 2], strips: impl IntoIterator<Item = Result<Vec<u8>>>) -> Result<()> {
+    let file = WholeFile::create(path)?;
+    let mut out = BufWriter::new(file.handle());
+    let mut writer = png_encoder(&mut out, size).write_header().map_err(|cause| file.error(cause))?;
+    let mut rows = writer.stream_writer_with_size(1 << 16).map_err(|cause| file.error(cause))?;
+    for strip in strips {
+        rows.write_all(&strip?).map_err(|cause| file.error(cause))?;
+    }
+    rows.finish().map_err(|cause| file.error(cause))?;
+    writer.finish().map_err(io::Error::from).and_then(|()| out.flush()).map_err(|cause| file.error(cause))?;
+    drop(out);
+    file.commit()
+}

@@ -1,0 +1,144 @@
+//! Animations: GIF and animated PNG directly, MP4 and WebM through ffmpeg.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use super::picture::{Picture, png_encoder};
+use crate::error::invalid;
+use crate::pattern::WholeFile;
+use crate::{Error, Result};
+
+/// GIF counts in hundredths of a second, and this rate is a whole number of them.
+const FRAMES_PER_SECOND: u16 = 25;
+
+enum Encoder {
+    Gif(gif::Encoder<File>),
+    Png(png::Writer<File>),
+    Video(Ffmpeg),
+}
+
+pub struct Recorder {
+    encoder: Encoder,
+    file: WholeFile,
+    frames: u32,
+}
+
+impl Recorder {
+    pub const LONGEST_SIDE: u32 = 4096;
+
+    /// Picks the format by the ending of `path`. Every frame will have `size`.
+    pub fn start(path: &Path, size: [u32; 2]) -> Result<Self> {
+        if size.iter().any(|&pixels| pixels > Self::LONGEST_SIDE) {
+            return Err(invalid!("a recording of {}x{} pixels is too large: the limit is {} a side", size[0], size[1], Self::LONGEST_SIDE));
+        }
+        let file = WholeFile::create(path)?;
+        let encoder = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "gif" => start_gif(&file, size),
+            "png" | "apng" => start_png(&file, size),
+            "mp4" => Ffmpeg::start(&file, size, &["-movflags", "+faststart"]),
+            "webm" => Ffmpeg::start(&file, size, &["-b:v", "0", "-deadline", "realtime"]),
+            _ => return Err(invalid!("cannot tell the format of {}: recordings end in .gif, .png, .mp4 or .webm", path.display())),
+        };
+        Ok(Self { encoder: encoder.map_err(|cause| file.error(cause))?, file, frames: 0 })
+    }
+
+    pub fn add(&mut self, Picture { size: [width, height], rgb }: &Picture) -> Result<()> {
+        self.frames += 1;
+        let added = match &mut self.encoder {
+            Encoder::Gif(gif) => {
+                let frame = gif::Frame::from_rgb_speed(*width as u16, *height as u16, rgb, 20);
+                gif.write_frame(&gif::Frame { delay: 100 / FRAMES_PER_SECOND, ..frame }).map_err(io::Error::other)
+            }
+            Encoder::Png(png) => png.write_image_data(rgb).map_err(io::Error::from),
+            Encoder::Video(ffmpeg) => ffmpeg.add(rgb),
+        };
+        added.map_err(|cause| self.file.error(cause))
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let finished = match self.encoder {
+            _ if self.frames == 0 => return Err(Error::Invalid("the recording has no frames".into())),
+            Encoder::Gif(gif) => gif.into_inner().map(drop).map_err(io::Error::other),
+            Encoder::Png(png) => png.finish().map_err(io::Error::from).and_then(|()| set_frame_count(self.file.handle(), self.frames)),
+            Encoder::Video(mut ffmpeg) => ffmpeg.finish(),
+        };
+        finished.map_err(|cause| self.file.error(cause))?;
+        self.file.commit()
+    }
+}
+
+fn start_gif(file: &WholeFile, [width, height]: [u32; 2]) -> io::Result<Encoder> {
+    let mut gif = gif::Encoder::new(file.handle().try_clone()?, width as u16, height as u16, &[]).map_err(io::Error::other)?;
+    gif.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
+    Ok(Encoder::Gif(gif))
+}
+
+fn start_png(file: &WholeFile, size: [u32; 2]) -> io::Result<Encoder> {
+    let mut png = png_encoder(file.handle().try_clone()?, size);
+    png.set_animated(u32::MAX, 0)?;
+    png.set_frame_delay(1, FRAMES_PER_SECOND)?;
+    Ok(Encoder::Png(png.write_header()?))
+}
+
+/// An animated PNG states its length at the start, before a recording knows it.
+fn set_frame_count(mut file: &File, frames: u32) -> io::Result<()> {
+    let mut start = Vec::new();
+    file.rewind()?;
+    file.take(256).read_to_end(&mut start)?;
+    let at = start.windows(4).position(|name| name == b"acTL").ok_or_else(|| io::Error::other("no animation header"))?;
+    let chunk = [*b"acTL", frames.to_be_bytes(), [0; 4]].concat();
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&chunk);
+    file.seek(io::SeekFrom::Start(at as u64))?;
+    file.write_all(&[&chunk[..], &checksum.sum().to_be_bytes()].concat())
+}
+
+struct Ffmpeg {
+    process: Child,
+    complaints: File,
+}
+
+impl Ffmpeg {
+    fn start(file: &WholeFile, [width, height]: [u32; 2], options: &[&str]) -> io::Result<Encoder> {
+        let complaints = tempfile::tempfile()?;
+        let mut target = std::ffi::OsString::from("file:");
+        target.push(file.draft_path());
+        let mut command = Command::new("ffmpeg");
+        command.args(["-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
+        command.args(["-s", &format!("{width}x{height}"), "-r", &FRAMES_PER_SECOND.to_string(), "-i", "-"]);
+        // Players want even sides and this pixel format.
+        command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"]).args(options).arg(target);
+        // Ctrl+C must reach only us, so that the recording can be finished.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        match command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?).spawn() {
+            Ok(process) => Ok(Encoder::Video(Self { process, complaints })),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                Err(io::Error::other("MP4 and WebM need ffmpeg, which is not installed; .gif and .png need nothing"))
+            }
+            Err(cause) => Err(cause),
+        }
+    }
+
+    fn add(&mut self, rgb: &[u8]) -> io::Result<()> {
+        let written = self.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(rgb);
+        written.or_else(|cause| self.finish().and(Err(cause)))
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        if self.process.wait()?.success() {
+            return Ok(());
+        }
+        self.complaints.rewind()?;
+        Err(io::Error::other(format!("ffmpeg failed: {}", io::read_to_string(&self.complaints)?.trim())))
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
