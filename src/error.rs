@@ -1,6 +1,6 @@
 //! Everything that can go wrong, worded for the person who will read it.
 
-use std::io;
+use std::io::{self, Write};
 
 use crate::rule::RuleError;
 
@@ -90,4 +90,9 @@ pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 120;
     let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c });
     shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+}
+
+/// A message, on standard error. Unlike `eprintln!`, this does not panic if that is closed.
+pub(crate) fn tell(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
 }

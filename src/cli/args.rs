@@ -238,5 +238,9 @@ fn cell_size(text: &str) -> Result<f64, &'static str> {
 }
 
 fn speed(text: &str) -> Result<f64, &'static str> {
-    if text.eq_ignore_ascii_case("max") { Ok(f64::INFINITY) } else { number_in(text, 0.01..=1e12, "a speed is \"max\", or a number from 0.01 up") }
+    if text.eq_ignore_ascii_case("max") {
+        Ok(f64::INFINITY)
+    } else {
+        number_in(text, 0.01..=1e12, "a speed is \"max\", or a number from 0.01 up")
+    }
 }

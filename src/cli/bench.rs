@@ -60,14 +60,19 @@ impl Case {
         if !self.size.centred().encloses(cone) {
             return Ok((world.to_pattern()?, self.size.centred()));
         }
-        Ok((Pattern { cells: world.region(cone)?, rule: world.rule(), topology: Topology::Plane, ..Pattern::default() }, area))
+        Ok((
+            Pattern { cells: world.region(cone)?, rule: world.rule(), topology: Topology::Plane, ..Pattern::default() },
+            area,
+        ))
     }
 }
 
 /// The size and generations for the huge case: about a second's work, or what fits.
 fn huge(backend: &Backend) -> Result<Case> {
     match backend {
-        Backend::Gpu(gpu, _) if gpu.info().device_type == wgpu::DeviceType::DiscreteGpu => Case::new("huge", [65_536; 2], 1024),
+        Backend::Gpu(gpu, _) if gpu.info().device_type == wgpu::DeviceType::DiscreteGpu => {
+            Case::new("huge", [65_536; 2], 1024)
+        }
         Backend::Gpu(gpu, _) if !gpu.is_hardware() => Case::new("huge", [8192; 2], 256),
         _ => Case::new("huge", [16_384; 2], 256),
     }
@@ -94,7 +99,10 @@ impl Report {
             "generations": generations, "seconds": seconds, "cell_updates_per_second": rate, "correct": correct,
         }));
         let (size, check) = (size.to_string(), if correct { "ok" } else { "WRONG" });
-        self.line(format_args!("{backend:8}{name:26}{size:>12}{generations:>13}{seconds:>10.4}{:>16.1}  {check}", rate / 1e9))?;
+        self.line(format_args!(
+            "{backend:8}{name:26}{size:>12}{generations:>13}{seconds:>10.4}{:>16.1}  {check}",
+            rate / 1e9
+        ))?;
         Ok(rate)
     }
 
@@ -132,7 +140,8 @@ impl Report {
 
         let plain = Case::new("one cell per texel", [4096; 2], if gpu.is_hardware() { 128 } else { 4 })?;
         let pattern = plain.soup.pattern(plain.size)?;
-        let (time, cells) = baseline::one_cell_per_texel(gpu, &pattern.cells, plain.size.centred(), plain.generations as usize)?;
+        let (time, cells) =
+            baseline::one_cell_per_texel(gpu, &pattern.cells, plain.size.centred(), plain.generations as usize)?;
         let mut on_cpu = Simulation::new(pattern, &Backend::Cpu)?;
         on_cpu.advance(plain.generations)?;
         let plain_rate = self.add("gpu", &plain, (time.as_secs_f64(), on_cpu.to_pattern()?.cells == cells))?;
@@ -149,9 +158,12 @@ impl Report {
     fn sweep(&mut self, gpu: &Gpu) -> Result<(), Failure> {
         let huge = huge(&Backend::gpu(gpu.clone()))?;
         for case in [Case::new("", [1920, 1080], 256)?, Case { generations: huge.generations / 4, ..huge }] {
-            for (generations, rows) in [8, 4, 2].into_iter().flat_map(|generations| [128, 64, 16].map(|rows| (generations, rows))) {
+            for (generations, rows) in
+                [8, 4, 2].into_iter().flat_map(|generations| [128, 64, 16].map(|rows| (generations, rows)))
+            {
                 for workgroup in [32, 64, 128] {
-                    let shape = KernelShape { generations: Some(generations), rows: Some(rows), workgroup: Some(workgroup) };
+                    let shape =
+                        KernelShape { generations: Some(generations), rows: Some(rows), workgroup: Some(workgroup) };
                     let name = format!("pass {generations} rows {rows} group {workgroup}");
                     self.time(&Case { name, ..case.clone() }, &Backend::Gpu(gpu.clone(), shape))?;
                 }
@@ -163,7 +175,9 @@ impl Report {
 
 pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let gpu = match (args.backend, Gpu::open(args.adapter.as_deref())) {
-        (BackendName::Cpu, _) if args.sweep => return Err(usage("--sweep times the GPU kernel, so it cannot go with --backend cpu")),
+        (BackendName::Cpu, _) if args.sweep => {
+            return Err(usage("--sweep times the GPU kernel, so it cannot go with --backend cpu"));
+        }
         (BackendName::Cpu, _) => None,
         (BackendName::Auto, Err(error)) if !args.sweep && args.adapter.is_none() => {
             tell(format_args!("skipped the GPU: {error}"));
@@ -171,7 +185,9 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
         }
         (_, gpu) => Some(gpu?),
     };
-    let system = sysinfo::System::new_with_specifics(sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing()));
+    let system = sysinfo::System::new_with_specifics(
+        sysinfo::RefreshKind::nothing().with_cpu(sysinfo::CpuRefreshKind::nothing()),
+    );
     let vectors = format!("{:?}", fearless_simd::Level::new());
     let cpu = format!(
         "{}, {} threads, {}",
@@ -183,7 +199,10 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let version = format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
 
     let mut report = Report { json: args.json, all_correct: true, ..Report::default() };
-    report.line(format_args!("teralife {version}\ncpu: {cpu}\ngpu: {}\n", adapter.as_deref().unwrap_or("not measured")))?;
+    report.line(format_args!(
+        "teralife {version}\ncpu: {cpu}\ngpu: {}\n",
+        adapter.as_deref().unwrap_or("not measured")
+    ))?;
     report.line("backend case (50% soup, torus)            size  generations   seconds  10^9 updates/s  check")?;
     if args.backend != BackendName::Gpu && !args.sweep {
         report.common_cases(&Backend::Cpu)?;

@@ -14,6 +14,7 @@ use clap::{CommandFactory, Parser};
 use serde_json::json;
 
 use self::args::{Arguments, Command, IdentifyArgs, WindowArgs};
+use crate::error::tell;
 use crate::{BUILT_IN, Behaviour, Error, Gpu};
 
 /// Why a command did not finish.
@@ -55,7 +56,9 @@ pub fn main() -> ExitCode {
 
 /// A line of results, on standard output.
 fn print(line: impl Display) -> Result<(), Failure> {
-    Ok(ignoring_closed_pipe(writeln!(io::stdout(), "{line}").map_err(|cause| Error::writing("standard output", cause)))?)
+    Ok(ignoring_closed_pipe(
+        writeln!(io::stdout(), "{line}").map_err(|cause| Error::writing("standard output", cause)),
+    )?)
 }
 
 /// A reader such as `head` may leave early, and that is no failure.
@@ -64,11 +67,6 @@ fn ignoring_closed_pipe(outcome: crate::Result<()>) -> crate::Result<()> {
         Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,
     }
-}
-
-/// A message, on standard error.
-fn tell(message: impl Display) {
-    _ = writeln!(io::stderr(), "{message}");
 }
 
 #[cfg(feature = "window")]
@@ -82,7 +80,8 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         world::Start::Soup(soup, size) => (None, soup, size),
     };
     if !args.screenshot_dir.is_dir() {
-        std::fs::create_dir_all(&args.screenshot_dir).map_err(|cause| Error::writing(args.screenshot_dir.display(), cause))?;
+        std::fs::create_dir_all(&args.screenshot_dir)
+            .map_err(|cause| Error::writing(args.screenshot_dir.display(), cause))?;
     }
     if opening.is_none() && args.world.seed.is_none() {
         tell(format_args!("seed {}", soup.seed));
@@ -149,5 +148,7 @@ fn describe(adapter: &wgpu::AdapterInfo) -> String {
         wgpu::DeviceType::Cpu => "software",
         wgpu::DeviceType::Other => "other",
     };
-    format!("{}: {kind}, {:?}, {} {}", adapter.name, adapter.backend, adapter.driver, adapter.driver_info).trim_end().to_owned()
+    format!("{}: {kind}, {:?}, {} {}", adapter.name, adapter.backend, adapter.driver, adapter.driver_info)
+        .trim_end()
+        .to_owned()
 }

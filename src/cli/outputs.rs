@@ -26,7 +26,8 @@ pub struct Outputs<'a> {
 impl<'a> Outputs<'a> {
     /// Checks what can be checked before a world is loaded.
     pub fn new(args: &'a RunArgs) -> Result<Self, Failure> {
-        let (dashes, files): (Vec<&Path>, Vec<&Path>) = args.output.iter().map(PathBuf::as_path).partition(|&path| path == "-");
+        let (dashes, files): (Vec<&Path>, Vec<&Path>) =
+            args.output.iter().map(PathBuf::as_path).partition(|&path| path == "-");
         if args.json && !dashes.is_empty() {
             return Err(usage("--json and `-o -` both need standard output"));
         }
@@ -36,7 +37,9 @@ impl<'a> Outputs<'a> {
             Format::of(path).map_err(|error| usage(format_args!("{error}; pictures end in .png")))?;
         }
         if args.checkpoint.as_deref().is_some_and(|path| !can_resume_from(path)) {
-            return Err(usage("a checkpoint must end in .rle or .mc, with or without .gz: no other format holds everything"));
+            return Err(usage(
+                "a checkpoint must end in .rle or .mc, with or without .gz: no other format holds everything",
+            ));
         }
         let mut taken = Vec::new();
         for path in files.into_iter().chain(args.record.as_deref()).chain(args.stats.as_deref()) {
@@ -49,7 +52,16 @@ impl<'a> Outputs<'a> {
         }
         args.checkpoint.as_deref().map(WholeFile::create).transpose()?;
         let framing = Framing { cell_size: args.view.cell_size, image_size: args.image_size };
-        Ok(Self { args, patterns, pictures, to_standard_output: !dashes.is_empty(), framing, photographer: None, recording: None, stats: None })
+        Ok(Self {
+            args,
+            patterns,
+            pictures,
+            to_standard_output: !dashes.is_empty(),
+            framing,
+            photographer: None,
+            recording: None,
+            stats: None,
+        })
     }
 
     /// Checks the rest, and starts the files that grow during the run.
@@ -122,7 +134,9 @@ impl<'a> Outputs<'a> {
     /// Gives the final picture its ages and trails.
     pub fn watch(&mut self, world: &mut Simulation) -> Result<()> {
         match (&mut self.photographer, Photographer::frame(world, self.framing)) {
-            (Some(photographer), Ok(camera)) if photographer.can_use_history(&camera) => photographer.watch(world, &camera),
+            (Some(photographer), Ok(camera)) if photographer.can_use_history(&camera) => {
+                photographer.watch(world, &camera)
+            }
             _ => Ok(()),
         }
     }
@@ -141,13 +155,20 @@ impl<'a> Outputs<'a> {
                 Ok(pattern) => {
                     outcomes.extend(self.patterns.iter().map(|path| pattern.save(path)));
                     if self.to_standard_output {
-                        outcomes.push(ignoring_closed_pipe(pattern.write(Format::Rle, io::stdout().lock(), "standard output")));
+                        outcomes.push(ignoring_closed_pipe(pattern.write(
+                            Format::Rle,
+                            io::stdout().lock(),
+                            "standard output",
+                        )));
                     }
                 }
                 Err(error) => outcomes.push(Err(error)),
             }
         }
-        outcomes.extend(self.stats.map(|(mut rows, file)| rows.flush().map_err(|cause| file.error(cause)).and_then(|()| file.commit())));
+        outcomes.extend(
+            self.stats
+                .map(|(mut rows, file)| rows.flush().map_err(|cause| file.error(cause)).and_then(|()| file.commit())),
+        );
         outcomes.extend(self.recording.map(|(recorder, _)| recorder.finish()));
         if let Some(photographer) = &mut self.photographer {
             outcomes.extend(self.pictures.iter().map(|path| photographer.save_png(world, self.framing, path)));

@@ -71,7 +71,8 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         }));
     }
     let extent = bounds.map_or(String::new(), |bounds| format!(" within {}x{}", bounds.width(), bounds.height()));
-    let summary = format!("generation {end}: population {population}{extent} ({seconds:.3} s on {})", world.device_name());
+    let summary =
+        format!("generation {end}: population {population}{extent} ({seconds:.3} s on {})", world.device_name());
     if args.output.iter().any(|path| path == "-") {
         tell(summary);
         return Ok(());
@@ -108,7 +109,9 @@ fn advance(world: &mut Simulation, end: u64, args: &RunArgs, outputs: &mut Outpu
             bar.set_position(world.generation() - start);
             shown = Instant::now();
         }
-        if let Some(path) = args.checkpoint.as_ref().filter(|_| checkpointed.elapsed().as_secs() >= args.checkpoint_every) {
+        if let Some(path) =
+            args.checkpoint.as_ref().filter(|_| checkpointed.elapsed().as_secs() >= args.checkpoint_every)
+        {
             world.to_pattern()?.save(path)?;
             checkpointed = Instant::now();
         }

@@ -28,7 +28,9 @@ impl WorldArgs {
             EdgesName::Dead => Some(Edges::Dead),
             EdgesName::Open => None,
         });
-        if self.size.zip(suffix_size).is_some_and(|(a, b)| a != b) || edges.zip(suffix_edges).is_some_and(|(a, b)| a != b) {
+        if self.size.zip(suffix_size).is_some_and(|(a, b)| a != b)
+            || edges.zip(suffix_edges).is_some_and(|(a, b)| a != b)
+        {
             return Err(usage("the rule's suffix names another grid than --size and --edges do"));
         }
         let (size, edges) = (self.size.or(suffix_size), edges.or(suffix_edges));
@@ -36,7 +38,10 @@ impl WorldArgs {
         let Some(source) = &self.pattern else {
             let fill = self.cells.map(Fill::Cells).or(self.random.map(Fill::Density)).unwrap_or_default();
             let seed = self.seed.unwrap_or_else(Soup::draw_seed);
-            return Ok(Start::Soup(Soup { rule: rule.unwrap_or_default(), edges: edges.unwrap_or(Some(Edges::Wrap)), fill, seed }, size));
+            return Ok(Start::Soup(
+                Soup { rule: rule.unwrap_or_default(), edges: edges.unwrap_or(Some(Edges::Wrap)), fill, seed },
+                size,
+            ));
         };
         let topology = match (size, edges) {
             (_, Some(None)) => Some(Topology::Plane),

@@ -77,7 +77,11 @@ impl Kernel<'_> {
         if !computed.is_empty() {
             self.gather(simd, links, computed.start..computed.end + 2, &mut scratch.windows);
             let needed = computed.start * ROWS + HALO - self.generations..computed.end * ROWS + HALO + self.generations;
-            let occupied = occupied_rows(simd, &scratch.windows, bands::span(occupied & ((4 << computed.end) - (1 << computed.start))));
+            let occupied = occupied_rows(
+                simd,
+                &scratch.windows,
+                bands::span(occupied & ((4 << computed.end) - (1 << computed.start))),
+            );
             self.evolve(simd, links, needed, occupied, upcoming, scratch);
         }
         self.store(simd, links, awake, computed, &mut scratch.windows, job.target)
@@ -132,15 +136,26 @@ impl Kernel<'_> {
     /// Runs the generations. The rows that can be trusted shrink by one at each end every time,
     /// and those that can be occupied grow by one. Only rows that are both need computing.
     #[inline(always)]
-    fn evolve<S: Simd>(&self, simd: S, links: &Links, trusted: Range<usize>, occupied: Range<usize>, upcoming: &[Job], Scratch { windows, signals }: &mut Scratch<S>) {
+    fn evolve<S: Simd>(
+        &self,
+        simd: S,
+        links: &Links,
+        trusted: Range<usize>,
+        occupied: Range<usize>,
+        upcoming: &[Job],
+        Scratch { windows, signals }: &mut Scratch<S>,
+    ) {
         let at_dead_edge = self.map.has_dead_edges() && (links.around.contains(&VOID) || self.nears_far_edges(links));
         let ahead = self.planes_ahead(upcoming);
         for done in 1..self.generations + 1 {
             for plane in ahead {
                 // An eighth at a time, so that the requests do not queue up.
-                plane.iter().for_each(|plane| prefetch(&plane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2]));
+                plane.iter().for_each(|plane| {
+                    prefetch(&plane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2])
+                });
             }
-            let rows = trusted.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(trusted.end - 2 * done);
+            let rows =
+                trusted.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(trusted.end - 2 * done);
             match self.circuits[(done - 1) % 2] {
                 Circuit::Life => self.generation(simd, logic::Life, rows, windows),
                 Circuit::Total(terms) => self.generation(simd, logic::Total(*terms), rows, windows),

@@ -38,10 +38,22 @@ pub type Row<B> = [B; 4];
 macro_rules! each_word {
     ($word:ident => $value:expr) => {
         [
-            { let $word = 0; $value },
-            { let $word = 1; $value },
-            { let $word = 2; $value },
-            { let $word = 3; $value },
+            {
+                let $word = 0;
+                $value
+            },
+            {
+                let $word = 1;
+                $value
+            },
+            {
+                let $word = 2;
+                $value
+            },
+            {
+                let $word = 3;
+                $value
+            },
         ]
     };
 }
@@ -131,7 +143,8 @@ pub struct Choices<'a, B> {
 impl<B: Bits> Logic<B> for Choices<'_, B> {
     #[inline(always)]
     fn next(&mut self, [above, middle, below]: [Row<B>; 3]) -> Row<B> {
-        let block = [west(above), above, east(above), west(middle), middle, east(middle), west(below), below, east(below)];
+        let block =
+            [west(above), above, east(above), west(middle), middle, east(middle), west(below), below, east(below)];
         let mut known = 2;
         for (cell, choices) in &self.diagram.layers {
             let (cell, (earlier, later)) = (block[*cell], self.signals.split_at_mut(known));

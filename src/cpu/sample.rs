@@ -19,7 +19,8 @@ pub fn sample_tile(tile: &[Plane], level: Level, values: &mut [u8], stride: usiz
         let mut counts = [0; HEIGHT];
         for (y, count) in counts.iter_mut().enumerate() {
             // A sample has at most four bits of each word, so one word can take them all.
-            let packed = (0..4).fold(0, |bits, word| bits | (occupied.0[word][y] & mask[word]).rotate_left(8 * word as u32));
+            let packed =
+                (0..4).fold(0, |bits, word| bits | (occupied.0[word][y] & mask[word]).rotate_left(8 * word as u32));
             *count = packed.count_ones();
         }
         for halvings in 1..=level.0 {

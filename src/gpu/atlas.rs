@@ -75,10 +75,14 @@ impl Atlas {
         let layers = lines.div_ceil(gpu.device.limits().max_texture_dimension_2d as usize / tile::HEIGHT);
         let lines_per_layer = lines.div_ceil(layers);
         let size = [SLOTS_PER_LINE, lines_per_layer * tile::HEIGHT, layers * planes].map(|length| length as u32);
-        let usage = wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
-        let textures = [gpu.texture("atlas", size, ATLAS_FORMAT, usage)?, gpu.texture("atlas", size, ATLAS_FORMAT, usage)?];
+        let usage =
+            wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+        let textures =
+            [gpu.texture("atlas", size, ATLAS_FORMAT, usage)?, gpu.texture("atlas", size, ATLAS_FORMAT, usage)?];
         let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let views = textures.each_ref().map(|texture| texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }));
+        let views = textures
+            .each_ref()
+            .map(|texture| texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }));
 
         let uniforms: Vec<_> = (0..slots)
             .step_by(SLICE)
@@ -157,7 +161,11 @@ impl Atlas {
 
     /// Copies the present from a smaller atlas. Every tile will wake, and so fill the other texture.
     pub fn take_over(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
-        let size = wgpu::Extent3d { width: SLOTS_PER_LINE as u32, height: tile::HEIGHT as u32, depth_or_array_layers: self.planes as u32 };
+        let size = wgpu::Extent3d {
+            width: SLOTS_PER_LINE as u32,
+            height: tile::HEIGHT as u32,
+            depth_or_array_layers: self.planes as u32,
+        };
         for line in 0..old.lines {
             encoder.copy_texture_to_texture(old.present_line(line), self.present_line(line), size);
         }

@@ -52,7 +52,11 @@ pub fn one_cell_per_texel(gpu: &Gpu, cells: &Bitmap, grid: Rect, generations: us
 
     let result = &textures[generations % 2];
     let reading = gpu.start_reading(gpu.encoder("baseline"), size_of_val(&texels[..]), |encoder, buffer| {
-        encoder.copy_texture_to_buffer(result.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, result.size());
+        encoder.copy_texture_to_buffer(
+            result.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            result.size(),
+        );
     })?;
     let state_of = |(cell, texel): (Point, &[u8])| (texel[0] != 0).then_some((cell, texel[0]));
     Ok((time, reading.finish(|bytes| Bitmap::from_cells(grid.points().zip(bytes.chunks(4)).filter_map(state_of)))??))
@@ -63,7 +67,9 @@ pub fn copy_bandwidth(gpu: &Gpu) -> Result<f64> {
     const COPIES: usize = 8;
     let size = gpu.device.limits().max_buffer_size.min(if gpu.is_hardware() { 512 << 20 } else { 64 << 20 });
     let (from, to) = (gpu.storage("copy source", size as usize)?, gpu.storage("copy target", size as usize)?);
-    let copy = |encoder: &mut wgpu::CommandEncoder| (0..COPIES).for_each(|_| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, size));
+    let copy = |encoder: &mut wgpu::CommandEncoder| {
+        (0..COPIES).for_each(|_| encoder.copy_buffer_to_buffer(&from, 0, &to, 0, size))
+    };
     timed(gpu, copy)?;
     Ok(2.0 * COPIES as f64 * size as f64 / timed(gpu, copy)?.as_secs_f64())
 }

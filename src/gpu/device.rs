@@ -71,7 +71,11 @@ impl Gpu {
         adapters
     }
 
-    pub(crate) fn pick(instance: &wgpu::Instance, name: Option<&str>, surface: Option<&wgpu::Surface>) -> Result<wgpu::Adapter> {
+    pub(crate) fn pick(
+        instance: &wgpu::Instance,
+        name: Option<&str>,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<wgpu::Adapter> {
         let mut adapters = Self::ranked(instance);
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
@@ -79,9 +83,11 @@ impl Gpu {
         match names.iter().position(|name| name.to_lowercase().contains(&wanted)) {
             Some(index) => Ok(adapters.swap_remove(index)),
             None if names.is_empty() => Err(Error::NoAdapter(format!("no graphics adapter found: {WHAT_TO_INSTALL}"))),
-            None => {
-                Err(Error::NoAdapter(format!("no adapter is named \"{}\"; there is: {}", excerpt(&wanted), names.join("; "))))
-            }
+            None => Err(Error::NoAdapter(format!(
+                "no adapter is named \"{}\"; there is: {}",
+                excerpt(&wanted),
+                names.join("; ")
+            ))),
         }
     }
 
@@ -120,7 +126,8 @@ impl Gpu {
 
     /// Creates resources. A refusal is an error that leaves the device as it was.
     pub(crate) fn allocate<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
-        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
+            .map(|filter| self.device.push_error_scope(filter));
         let created = create(&self.device);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         self.check()?;
@@ -177,8 +184,11 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
     ) -> Result<wgpu::BindGroup> {
-        let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-        self.allocate(|device| device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries }))
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        self.allocate(|device| {
+            device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+        })
     }
 
     pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
@@ -217,7 +227,8 @@ impl Gpu {
         let staging = self.buffer("read-back", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
         copy(&mut encoder, &staging);
         let (sender, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.is_ok()));
+        encoder
+            .map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.is_ok()));
         Ok(Reading { submission: self.submit(encoder), gpu: self.clone(), staging, mapped })
     }
 
@@ -229,7 +240,9 @@ impl Gpu {
         size: usize,
         take: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        let copy = |encoder: &mut wgpu::CommandEncoder, staging: &_| encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, size as u64);
+        let copy = |encoder: &mut wgpu::CommandEncoder, staging: &_| {
+            encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, size as u64)
+        };
         self.start_reading(encoder, size, copy)?.finish(take)
     }
 }
@@ -246,7 +259,8 @@ impl Reading {
     pub fn finish<T>(self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.gpu.wait_for(self.submission)?;
         // Another thread's poll may be the one that runs the callback, a moment from now.
-        let view = self.mapped.recv().is_ok_and(|mapped| mapped).then(|| self.staging.get_mapped_range(..).ok()).flatten();
+        let view =
+            self.mapped.recv().is_ok_and(|mapped| mapped).then(|| self.staging.get_mapped_range(..).ok()).flatten();
         let view = view.ok_or_else(|| Error::GpuFailed("its results could not be read back".into()))?;
         Ok(take(&view))
     }

@@ -65,7 +65,8 @@ impl Pipelines {
             let visibility = wgpu::ShaderStages::COMPUTE;
             let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+            gpu.device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
         };
         let [source, destination] = [StorageTextureAccess::ReadOnly, StorageTextureAccess::WriteOnly].map(texture);
         let uniform = buffer(BufferBindingType::Uniform, true);
@@ -85,7 +86,8 @@ impl Pipelines {
                 shared.clear();
             }
             let entry = shared.entry(kernel.source(&self.step));
-            let pipeline = entry.or_insert_with_key(|(source, entry_point)| self.compile(&gpu.device, kernel, source, entry_point));
+            let pipeline = entry
+                .or_insert_with_key(|(source, entry_point)| self.compile(&gpu.device, kernel, source, entry_point));
             self.compiled.insert(kernel, pipeline.clone());
         }
         self.compiled[&kernel].clone()
@@ -104,7 +106,11 @@ impl Pipelines {
             Kernel::Upload | Kernel::Download | Kernel::Survey | Kernel::Sample => &self.query_layout,
         };
         let bind_group_layouts = &[Some(&self.atlas_layout), Some(second_group)];
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 });
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts,
+            immediate_size: 0,
+        });
         device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&layout),

@@ -21,7 +21,8 @@ impl KernelShape {
         let is_one_of = |value: Option<u32>, range: std::ops::RangeInclusive<u32>| {
             value.is_none_or(|value| value.is_power_of_two() && range.contains(&value))
         };
-        let valid = is_one_of(self.generations, 1..=8) && is_one_of(self.rows, 8..=128) && is_one_of(self.workgroup, 32..=256);
+        let valid =
+            is_one_of(self.generations, 1..=8) && is_one_of(self.rows, 8..=128) && is_one_of(self.workgroup, 32..=256);
         valid.then_some(()).ok_or_else(|| invalid!("{self:?} is not a possible shape"))
     }
 

@@ -49,12 +49,31 @@ impl GpuStepper {
         let seams = Seams::new(gpu, map, planes)?;
         let atlas = Atlas::new(gpu, &pipelines, &seams, map.slot_count())?;
         gpu.queue.write_buffer(&atlas.links, 0, bytemuck::cast_slice(&map.links));
-        Ok(Self { gpu: gpu.clone(), shape, planes, pipelines, seams, atlas, awake_tiles: map.slot_count(), submission_budget: SLICE })
+        Ok(Self {
+            gpu: gpu.clone(),
+            shape,
+            planes,
+            pipelines,
+            seams,
+            atlas,
+            awake_tiles: map.slot_count(),
+            submission_budget: SLICE,
+        })
     }
 
     /// Records one dispatch of a kernel that reads `input` and writes `output`.
-    fn query(&mut self, kernel: Kernel, input: &wgpu::Buffer, output: &wgpu::Buffer, groups: [usize; 2]) -> Result<wgpu::CommandEncoder> {
-        let buffers = self.gpu.bind("query", &self.pipelines.query_layout, [input, output].map(wgpu::Buffer::as_entire_binding))?;
+    fn query(
+        &mut self,
+        kernel: Kernel,
+        input: &wgpu::Buffer,
+        output: &wgpu::Buffer,
+        groups: [usize; 2],
+    ) -> Result<wgpu::CommandEncoder> {
+        let buffers = self.gpu.bind(
+            "query",
+            &self.pipelines.query_layout,
+            [input, output].map(wgpu::Buffer::as_entire_binding),
+        )?;
         let mut encoder = self.gpu.encoder("query");
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipelines.get(&self.gpu, kernel));
@@ -111,7 +130,11 @@ impl Stepper for GpuStepper {
         self.gpu.queue.write_buffer(&self.atlas.links, 0, bytemuck::cast_slice(&map.links));
         let mut encoder = self.gpu.encoder("wake new tiles");
         for run in slots.chunk_by(|a, b| a + 1 == *b) {
-            encoder.clear_buffer(self.atlas.last_activity(), after_counter(run[0] as usize), Some(4 * run.len() as u64));
+            encoder.clear_buffer(
+                self.atlas.last_activity(),
+                after_counter(run[0] as usize),
+                Some(4 * run.len() as u64),
+            );
         }
         self.gpu.submit(encoder);
         self.gpu.check()
@@ -121,7 +144,8 @@ impl Stepper for GpuStepper {
         let mut tiles = tiles.into_iter();
         while tiles.len() > 0 {
             let (slots, batch): (Vec<Slot>, Vec<Tile>) = tiles.by_ref().take(PLANES_PER_TRANSFER / self.planes).unzip();
-            let (input, words) = (self.gpu.storage_with("slots", &slots)?, self.gpu.storage_with("tiles", &batch.concat())?);
+            let (input, words) =
+                (self.gpu.storage_with("slots", &slots)?, self.gpu.storage_with("tiles", &batch.concat())?);
             let encoder = self.query(Kernel::Upload, &input, &words, [slots.len(), self.planes])?;
             self.gpu.wait_for(self.gpu.submit(encoder))?;
         }
@@ -154,7 +178,8 @@ impl Stepper for GpuStepper {
         let (tiles, budget) = (map.slot_count(), self.submission_budget / pass.generations as usize);
         let longest_slice = (LONGEST_DISPATCH * self.shape.workgroup_size()) as usize;
         let slice = (budget.min(longest_slice) / SLICE).max(1) * SLICE;
-        let passes_per_submission = if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
+        let passes_per_submission =
+            if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
         let splits = self.shape.splits(&self.gpu, self.awake_tiles);
         self.pipelines.get(&self.gpu, Kernel::Step(pass));
 
@@ -190,7 +215,8 @@ impl Stepper for GpuStepper {
     fn survey(&mut self, map: &TileMap) -> Result<Vec<(Slot, Summary)>> {
         let (links, survey) = (self.atlas.links.clone(), self.atlas.survey.clone());
         self.gpu.queue.write_buffer(&survey, 0, &[0; 4]);
-        let mut encoder = self.query(Kernel::Survey, &links, &survey, [map.slot_count().div_ceil(WORKGROUP as usize), 1])?;
+        let mut encoder =
+            self.query(Kernel::Survey, &links, &survey, [map.slot_count().div_ceil(WORKGROUP as usize), 1])?;
         let mut entries = map.slot_count();
         if entries > SLICE {
             // In a large world, asking how much changed is cheaper than fetching all the space for it.
@@ -206,7 +232,8 @@ impl Stepper for GpuStepper {
     fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
         let (across, down) = level.per_tile();
         let (words, rows) = (stride(columns * across) / 4, slots.len() / columns * down);
-        let request = self.gpu.storage_with("sample request", &[&[level.0, columns as u32, words as u32], slots].concat())?;
+        let request =
+            self.gpu.storage_with("sample request", &[&[level.0, columns as u32, words as u32], slots].concat())?;
         let samples = self.gpu.storage("samples", 4 * words * rows)?;
         let encoder = self.query(Kernel::Sample, &request, &samples, [words.div_ceil(WORKGROUP as usize), rows])?;
         self.gpu.submit(encoder);

@@ -24,7 +24,11 @@ pub fn cell_in(text: &str) -> Option<Result<Point>> {
 }
 
 /// Calls `read` with each line that is not a `#` line, and gives those to the draft.
-fn read_lines(source: &mut Source, draft: &mut Draft, mut read: impl FnMut(&str, &mut Draft) -> Result<()>) -> Result<()> {
+fn read_lines(
+    source: &mut Source,
+    draft: &mut Draft,
+    mut read: impl FnMut(&str, &mut Draft) -> Result<()>,
+) -> Result<()> {
     draft.position = Some(Point::default());
     let mut line = String::new();
     while source.read_line(&mut line)? {

@@ -84,7 +84,8 @@ fn read_leaf(line: &str) -> Result<Node> {
 
 fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
     let mut numbers = line.split_whitespace().map(|number| number.parse::<u32>().ok());
-    let [Some(Some(level @ 1..)), Some(Some(a)), Some(Some(b)), Some(Some(c)), Some(Some(d)), None] = [(); 6].map(|()| numbers.next())
+    let [Some(Some(level @ 1..)), Some(Some(a)), Some(Some(b)), Some(Some(c)), Some(Some(d)), None] =
+        [(); 6].map(|()| numbers.next())
     else {
         return Err(invalid!("\"{}\" is not a node: it needs a level and four children", excerpt(line)));
     };
@@ -94,11 +95,13 @@ fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
     let (mut children, mut blocks) = ([a, b, c, d], 0u64);
     for child in children.iter_mut().filter(|child| **child != 0) {
         let occupied = if level == 1 {
-            let state = (*child).try_into().map_err(|_| invalid!("a cell is in state {child}, past the limit of 255"))?;
+            let state =
+                (*child).try_into().map_err(|_| invalid!("a cell is in state {child}, past the limit of 255"))?;
             *child = draft.state(state)?.into();
             (*child != 0).into()
         } else {
-            let node = nodes.get(*child as usize).ok_or_else(|| invalid!("node {child} is used before it is defined"))?;
+            let node =
+                nodes.get(*child as usize).ok_or_else(|| invalid!("node {child} is used before it is defined"))?;
             if node.level != level - 1 {
                 return Err(invalid!("node {child} has level {}, so it is no child of level {level}", node.level));
             }
@@ -112,7 +115,9 @@ fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
 fn expand(nodes: &[Node], node: Node, corner: Point, draft: &mut Draft) -> Result<()> {
     match node.content {
         _ if node.blocks == 0 => Ok(()),
-        Content::Leaf(bits) => (0..64).filter(|bit| bits >> bit & 1 == 1).try_for_each(|bit| draft.cells.set(corner + Point::new(bit % 8, bit / 8), 1, 1)),
+        Content::Leaf(bits) => (0..64)
+            .filter(|bit| bits >> bit & 1 == 1)
+            .try_for_each(|bit| draft.cells.set(corner + Point::new(bit % 8, bit / 8), 1, 1)),
         Content::Quarters(children) => {
             let mut occupied = children.into_iter().zip(quarters(corner, node.level)).filter(|&(child, _)| child != 0);
             occupied.try_for_each(|(child, corner)| match node.level {
@@ -130,7 +135,8 @@ pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     }
     write_credits(&pattern.credits, ["#N ", "#O ", "#C "], out)?;
     let Some(bounds) = pattern.cells.bounds() else { return Ok(()) };
-    let level = (BLOCK_LEVEL + 1..HIGHEST_LEVEL).find(|&level| root_square(level).encloses(bounds)).unwrap_or(HIGHEST_LEVEL);
+    let level =
+        (BLOCK_LEVEL + 1..HIGHEST_LEVEL).find(|&level| root_square(level).encloses(bounds)).unwrap_or(HIGHEST_LEVEL);
     let cells = &pattern.cells;
     let tiles: Vec<Rect> = cells.tiles.keys().map(|&position| tile::cells_of(position).moved(cells.origin)).collect();
     let mut tree = Tree { out, cells, two_states: pattern.rule.states() == 2, numbers: FxHashMap::default(), count: 0 };
@@ -188,7 +194,12 @@ impl Tree<'_> {
         }
     }
 
-    fn write_quarters(&mut self, corner: Point, level: u32, mut write: impl FnMut(&mut Self, Point) -> io::Result<u32>) -> io::Result<u32> {
+    fn write_quarters(
+        &mut self,
+        corner: Point,
+        level: u32,
+        mut write: impl FnMut(&mut Self, Point) -> io::Result<u32>,
+    ) -> io::Result<u32> {
         let [a, b, c, d] = quarters(corner, level);
         match [write(self, a)?, write(self, b)?, write(self, c)?, write(self, d)?] {
             [0, 0, 0, 0] => Ok(0),
@@ -217,7 +228,8 @@ impl Tree<'_> {
         if self.numbers.len() == MOST_REMEMBERED {
             self.numbers.clear();
         }
-        self.count = self.count.checked_add(1).ok_or_else(|| io::Error::other("too many nodes for the macrocell format"))?;
+        self.count =
+            self.count.checked_add(1).ok_or_else(|| io::Error::other("too many nodes for the macrocell format"))?;
         self.numbers.insert((level, content), self.count);
         Ok(self.count)
     }

@@ -14,8 +14,8 @@ mod write;
 pub use library::{BUILT_IN, BuiltIn};
 pub use read::Overrides;
 pub use soup::Soup;
-pub(crate) use write::WholeFile;
 pub use write::Format;
+pub(crate) use write::WholeFile;
 
 use crate::error::invalid;
 use crate::{Bitmap, Result, Rule, Topology};

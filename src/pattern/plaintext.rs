@@ -35,7 +35,9 @@ pub fn read_row(row: &str, start: Point, draft: &mut Draft) -> Result<()> {
         match symbol {
             '.' => {}
             'O' | 'o' | '*' => draft.cells.set(start + Point::new(x, 0), 1, 1)?,
-            other => return Err(invalid!("{other:?} is not a cell: this format has '.' for dead and 'O' or '*' for alive")),
+            other => {
+                return Err(invalid!("{other:?} is not a cell: this format has '.' for dead and 'O' or '*' for alive"));
+            }
         }
     }
     Ok(())

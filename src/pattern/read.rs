@@ -34,7 +34,10 @@ impl Pattern {
     pub fn read(bytes: impl Read, name: &str, overrides: Overrides) -> Result<Self> {
         let mut source = Source::new(bytes, name)?;
         let mut draft = Draft::new(overrides);
-        read_any(&mut source, &mut draft).and_then(|()| source.finish()).and_then(|()| draft.finish()).map_err(|error| source.locate(error))
+        read_any(&mut source, &mut draft)
+            .and_then(|()| source.finish())
+            .and_then(|()| draft.finish())
+            .map_err(|error| source.locate(error))
     }
 
     /// Reads a file if `text` is one's path, or else a built-in pattern's name or an apgcode.
@@ -47,7 +50,10 @@ impl Pattern {
             } else if apgcode::looks_like(&text) && path.extension().is_none() {
                 return Self::read(text.as_bytes(), &excerpt(&text), overrides);
             } else if !path.exists() && !text.contains(['.', '/', '\\']) {
-                return Err(invalid!("\"{}\" is not a file, an apgcode or a built-in pattern (see `teralife patterns`)", excerpt(&text)));
+                return Err(invalid!(
+                    "\"{}\" is not a file, an apgcode or a built-in pattern (see `teralife patterns`)",
+                    excerpt(&text)
+                ));
             }
         }
         Self::load(path, overrides)
@@ -72,7 +78,10 @@ fn read_any(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let mut is_empty = true;
     for _ in 0..MOST_HEADER_LINES {
         let Some(ahead) = source.peek_line()? else {
-            return Err(invalid!("{}", if is_empty { "the file is empty" } else { "there are comments, but no pattern" }));
+            return Err(invalid!(
+                "{}",
+                if is_empty { "the file is empty" } else { "there are comments, but no pattern" }
+            ));
         };
         let start = ahead.to_lowercase().replace(char::is_whitespace, "");
         if start.starts_with("[m2]") {
@@ -162,8 +171,12 @@ impl Draft {
     pub fn state(&self, written: u8) -> Result<u8> {
         match self.annotated_states {
             None => check_state(written, &self.rule).map(|()| written),
-            Some(_) if written == 6 => Err(invalid!("state 6 is a wall that kills its neighbours, which is not supported")),
-            Some(states) if written >= states => Err(invalid!("a cell is in state {written}, but the states end at {}", states - 1)),
+            Some(_) if written == 6 => {
+                Err(invalid!("state 6 is a wall that kills its neighbours, which is not supported"))
+            }
+            Some(states) if written >= states => {
+                Err(invalid!("a cell is in state {written}, but the states end at {}", states - 1))
+            }
             Some(_) => Ok(written % 2),
         }
     }
@@ -182,7 +195,9 @@ impl Draft {
             ("#N", _) if text.trim().is_empty() => {}
             ("#N", _) if self.credits.name.is_none() => self.credits.name = Some(text.trim().to_owned()),
             ("#O", _) if self.credits.author.is_none() => self.credits.author = Some(text.trim().to_owned()),
-            ("#C" | "#c" | "#D" | "#N" | "#O", _) if text.is_empty() || text.starts_with(char::is_whitespace) => self.remark(text)?,
+            ("#C" | "#c" | "#D" | "#N" | "#O", _) if text.is_empty() || text.starts_with(char::is_whitespace) => {
+                self.remark(text)?
+            }
             _ => self.remark(&line[1..])?,
         }
         Ok(())
@@ -207,7 +222,8 @@ impl Draft {
     /// Takes in a generation count, in which Golly may put commas.
     pub fn set_generation(&mut self, text: &str) -> Result<()> {
         let generation = text.trim().replace(',', "").parse();
-        self.generation = generation.map_err(|_| invalid!("generation \"{}\" is not a number up to the limit of 2^64 - 1", excerpt(text)))?;
+        self.generation = generation
+            .map_err(|_| invalid!("generation \"{}\" is not a number up to the limit of 2^64 - 1", excerpt(text)))?;
         Ok(())
     }
 
@@ -229,7 +245,13 @@ impl Draft {
                 cells = cells.moved(place.min - bounds.min);
             }
         }
-        let pattern = Pattern { cells, rule: self.rule, topology: self.topology, generation: self.generation, credits: self.credits };
+        let pattern = Pattern {
+            cells,
+            rule: self.rule,
+            topology: self.topology,
+            generation: self.generation,
+            credits: self.credits,
+        };
         pattern.validate().map(|()| pattern)
     }
 }

@@ -18,7 +18,9 @@ pub fn looks_like(start: &str) -> bool {
     let cells = start.split('!').next().unwrap_or(start);
     let is_cells = cells.chars().all(|c| c.is_ascii_alphanumeric() || "$.".contains(c));
     let is_two_state = !cells.is_empty() && cells.chars().all(|c| c.is_ascii_digit() || "bo".contains(c));
-    is_header(start) || is_two_state || is_cells && (start.contains('$') || start.ends_with('!') && cells.contains(char::is_numeric))
+    is_header(start)
+        || is_two_state
+        || is_cells && (start.contains('$') || start.ends_with('!') && cells.contains(char::is_numeric))
 }
 
 fn is_header(line: &str) -> bool {
@@ -32,7 +34,8 @@ pub fn read_extension(fields: &str, draft: &mut Draft) -> Result<()> {
         if key.eq_ignore_ascii_case("gen") {
             draft.set_generation(value)?;
         } else if key.eq_ignore_ascii_case("pos") {
-            let position = super::life::cell_in(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
+            let position =
+                super::life::cell_in(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
             draft.position = Some(position?);
         }
     }
@@ -124,7 +127,8 @@ impl Cursor {
             b'A'..=b'X' => {
                 let page = self.prefix.take().map_or(0, |prefix| u16::from(prefix - b'o'));
                 let state = page * u16::from(LETTERS) + u16::from(byte - b'A' + 1);
-                let state = state.try_into().map_err(|_| invalid!("a cell is in state {state}, past the limit of 255"))?;
+                let state =
+                    state.try_into().map_err(|_| invalid!("a cell is in state {state}, past the limit of 255"))?;
                 self.put(draft.state(state)?, draft)?;
             }
             b' ' | b'\t' | b'\r' | b'\n' => {}
@@ -150,7 +154,9 @@ impl Cursor {
     #[inline(always)]
     fn take_count(&mut self, from: i64) -> Result<i64> {
         match std::mem::take(&mut self.count).max(1) {
-            count if count > (Point::LIMIT - from) as u64 => Err(invalid!("a run is too large: the limit is 2^60 cells")),
+            count if count > (Point::LIMIT - from) as u64 => {
+                Err(invalid!("a run is too large: the limit is 2^60 cells"))
+            }
             count => Ok(count as i64),
         }
     }

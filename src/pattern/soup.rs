@@ -39,7 +39,10 @@ impl Soup {
             rule: self.rule,
             topology: self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges)),
             generation: 0,
-            credits: Credits { comments: vec![format!("From a {size} soup with {fill} and seed {}.", self.seed)], ..Credits::default() },
+            credits: Credits {
+                comments: vec![format!("From a {size} soup with {fill} and seed {}.", self.seed)],
+                ..Credits::default()
+            },
         })
     }
 }

@@ -122,7 +122,9 @@ impl<R: Read> Read for Gunzip<R> {
         let compressed = self.decoder.get_ref();
         let taken = u64::MAX - compressed.get_ref().limit() - compressed.buffer().len() as u64;
         if self.given > FREE_EXPANSION + GREATEST_EXPANSION * taken {
-            let message = format!("gzip data expands past the limit of {GREATEST_EXPANSION} times; if that is meant, unpack it first");
+            let message = format!(
+                "gzip data expands past the limit of {GREATEST_EXPANSION} times; if that is meant, unpack it first"
+            );
             return Err(io::Error::other(message));
         }
         Ok(count)

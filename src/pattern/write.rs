@@ -37,7 +37,10 @@ impl Format {
             Some("cells") => Ok(Self::Plaintext),
             Some("lif" | "life") => Ok(Self::Life106),
             Some("mc") => Ok(Self::Macrocell),
-            _ => Err(invalid!("cannot tell the format of {}: patterns end in .rle, .cells, .lif or .mc, with or without .gz", path.display())),
+            _ => Err(invalid!(
+                "cannot tell the format of {}: patterns end in .rle, .cells, .lif or .mc, with or without .gz",
+                path.display()
+            )),
         }
     }
 
@@ -98,8 +101,15 @@ impl Pattern {
         self.validate()?;
         format.check(&self.rule, self.topology)?;
         match self.cells.bounds() {
-            Some(bounds) if format == Format::Plaintext && (bounds.area() > LARGEST_PLAINTEXT_AREA || bounds.width() > LONGEST_PLAINTEXT_ROW) => {
-                Err(invalid!("{}x{} cells are too large for plaintext; use .rle or .mc", bounds.width(), bounds.height()))
+            Some(bounds)
+                if format == Format::Plaintext
+                    && (bounds.area() > LARGEST_PLAINTEXT_AREA || bounds.width() > LONGEST_PLAINTEXT_ROW) =>
+            {
+                Err(invalid!(
+                    "{}x{} cells are too large for plaintext; use .rle or .mc",
+                    bounds.width(),
+                    bounds.height()
+                ))
             }
             _ => Ok(()),
         }

@@ -26,7 +26,13 @@ impl Camera {
     /// Centred on `area`.
     pub fn new(area: Rect, scale: f64, size: [u32; 2], hexagonal: bool) -> Self {
         let within = [area.width(), area.height()].map(|length| (length % 2) as f64 / 2.0);
-        Self { anchor: area.centre(), within, scale: scale.clamp(LEAST_PIXELS_PER_CELL, MOST_PIXELS_PER_CELL), size, hexagonal }
+        Self {
+            anchor: area.centre(),
+            within,
+            scale: scale.clamp(LEAST_PIXELS_PER_CELL, MOST_PIXELS_PER_CELL),
+            size,
+            hexagonal,
+        }
     }
 
     /// The width and height that `area` takes up when a cell is one pixel across.
@@ -63,7 +69,11 @@ impl Camera {
     fn corner(&self) -> [f64; 2] {
         let half = self.step_in_cells(self.size.map(|length| f64::from(length) / 2.0));
         let corner = [self.within[0] - half[0], self.within[1] - half[1]];
-        if self.hexagonal || self.scale.fract() != 0.0 { corner } else { corner.map(|cells| (cells * self.scale + 0.25).floor() / self.scale) }
+        if self.hexagonal || self.scale.fract() != 0.0 {
+            corner
+        } else {
+            corner.map(|cells| (cells * self.scale + 0.25).floor() / self.scale)
+        }
     }
 
     /// The pixel at a place given in cells from the top-left corner of the cell `from`.
@@ -87,7 +97,9 @@ impl Camera {
     /// Moves the view by so many pixels.
     pub fn pan(&mut self, pixels: [f64; 2]) {
         let step = self.step_in_cells(pixels);
-        for ((anchor, within), step) in [&mut self.anchor.x, &mut self.anchor.y].into_iter().zip(&mut self.within).zip(step) {
+        for ((anchor, within), step) in
+            [&mut self.anchor.x, &mut self.anchor.y].into_iter().zip(&mut self.within).zip(step)
+        {
             let place = *within + step;
             *anchor = anchor.saturating_add(place.floor() as i64).clamp(-Point::LIMIT, Point::LIMIT);
             *within = place - place.floor();
@@ -119,6 +131,7 @@ impl Camera {
 
     /// The cells in view, with a few samples to spare.
     pub fn visible(&self) -> Rect {
-        Rect::spanning(self.cell_under([0.0; 2]), self.cell_under(self.size.map(f64::from))).grown(2 * self.level().height())
+        Rect::spanning(self.cell_under([0.0; 2]), self.cell_under(self.size.map(f64::from)))
+            .grown(2 * self.level().height())
     }
 }

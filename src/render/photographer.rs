@@ -31,7 +31,8 @@ impl Framing {
     /// A camera on `area`. If neither size is given and a pixel a cell would pass `longest_side`, it shrinks.
     pub(crate) fn camera(&self, area: Rect, hexagonal: bool, longest_side: f64) -> Result<Camera> {
         let extent = Camera::extent_of(area, hexagonal);
-        let is_possible = |[width, height]: [f64; 2]| width.max(height) <= LONGEST_SIDE && width * height <= MOST_PIXELS;
+        let is_possible =
+            |[width, height]: [f64; 2]| width.max(height) <= LONGEST_SIDE && width * height <= MOST_PIXELS;
         let room = self.image_size.map(|size| [size.width(), size.height()].map(f64::from));
         let scale = self.cell_size.unwrap_or_else(|| match room {
             Some(room) => Camera::fitting_scale(area, room, hexagonal, f64::MAX),
@@ -42,7 +43,11 @@ impl Framing {
         });
         let size = room.unwrap_or(extent.map(|cells| (cells * scale).ceil().max(1.0)));
         if !is_possible(size) {
-            return Err(invalid!("a picture of {}x{} pixels is too large: the limits are 2^22 a side and 2^34 in all", size[0], size[1]));
+            return Err(invalid!(
+                "a picture of {}x{} pixels is too large: the limits are 2^22 a side and 2^34 in all",
+                size[0],
+                size[1]
+            ));
         }
         Ok(Camera::new(area, scale, size.map(|pixels| pixels as u32), hexagonal))
     }
@@ -66,9 +71,9 @@ impl Photographer {
         let camera = Self::frame(world, framing)?;
         let [width, height] = camera.size;
         let rows = (STRIP_BYTES / (3 * width)).clamp(1, PIECE);
-        let strips = (0..height).step_by(rows as usize).map(|top| {
-            Ok(self.take(world, &camera.part([0, top], [width, rows.min(height - top)]))?.rgb)
-        });
+        let strips = (0..height)
+            .step_by(rows as usize)
+            .map(|top| Ok(self.take(world, &camera.part([0, top], [width, rows.min(height - top)]))?.rgb));
         save_png(path.as_ref(), camera.size, strips)
     }
 
@@ -86,7 +91,9 @@ impl Photographer {
 
     /// Whether looking at the generations before a picture would give it ages and trails.
     pub(crate) fn can_use_history(&self, camera: &Camera) -> bool {
-        self.look.theme.style != Style::Flat && camera.scale() >= 1.0 && camera.size.iter().all(|&pixels| pixels <= PIECE)
+        self.look.theme.style != Style::Flat
+            && camera.scale() >= 1.0
+            && camera.size.iter().all(|&pixels| pixels <= PIECE)
     }
 
     /// Looks at a generation without taking a picture, so that the next has it as history.

@@ -25,7 +25,11 @@ impl PendingPicture {
         let row_bytes = stride(4 * texture.width() as usize);
         let reading = gpu.start_reading(encoder, row_bytes * texture.height() as usize, |encoder, buffer| {
             let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes as u32), ..Default::default() };
-            encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, texture.size());
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.size(),
+            );
         })?;
         Ok(Self { size: [texture.width(), texture.height()], reading })
     }
@@ -35,7 +39,9 @@ impl PendingPicture {
         let mut rgb = vec![[0; 3]; width * height];
         self.reading.finish(|bytes| {
             for (row, padded) in rgb.chunks_mut(width).zip(bytes.chunks(stride(4 * width))) {
-                row.iter_mut().zip(padded.as_chunks().0).for_each(|(pixel, &[red, green, blue, _])| *pixel = [red, green, blue]);
+                row.iter_mut()
+                    .zip(padded.as_chunks().0)
+                    .for_each(|(pixel, &[red, green, blue, _])| *pixel = [red, green, blue]);
             }
         })?;
         Ok(Picture { size: self.size, rgb: rgb.into_flattened() })

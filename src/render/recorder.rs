@@ -31,7 +31,12 @@ impl Recorder {
     /// Picks the format by the ending of `path`. Every frame will have `size`.
     pub fn start(path: &Path, size: [u32; 2]) -> Result<Self> {
         if size.iter().any(|&pixels| pixels > Self::LONGEST_SIDE) {
-            return Err(invalid!("a recording of {}x{} pixels is too large: the limit is {} a side", size[0], size[1], Self::LONGEST_SIDE));
+            return Err(invalid!(
+                "a recording of {}x{} pixels is too large: the limit is {} a side",
+                size[0],
+                size[1],
+                Self::LONGEST_SIDE
+            ));
         }
         let file = WholeFile::create(path)?;
         let encoder = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
@@ -39,7 +44,12 @@ impl Recorder {
             "png" | "apng" => start_png(&file, size),
             "mp4" => Ffmpeg::start(&file, size, &["-movflags", "+faststart"]),
             "webm" => Ffmpeg::start(&file, size, &["-b:v", "0", "-deadline", "realtime"]),
-            _ => return Err(invalid!("cannot tell the format of {}: recordings end in .gif, .png, .mp4 or .webm", path.display())),
+            _ => {
+                return Err(invalid!(
+                    "cannot tell the format of {}: recordings end in .gif, .png, .mp4 or .webm",
+                    path.display()
+                ));
+            }
         };
         Ok(Self { encoder: encoder.map_err(|cause| file.error(cause))?, file, frames: 0 })
     }
@@ -61,7 +71,9 @@ impl Recorder {
         let finished = match self.encoder {
             _ if self.frames == 0 => return Err(Error::Invalid("the recording has no frames".into())),
             Encoder::Gif(gif) => gif.into_inner().map(drop).map_err(io::Error::other),
-            Encoder::Png(png) => png.finish().map_err(io::Error::from).and_then(|()| set_frame_count(self.file.handle(), self.frames)),
+            Encoder::Png(png) => {
+                png.finish().map_err(io::Error::from).and_then(|()| set_frame_count(self.file.handle(), self.frames))
+            }
             Encoder::Video(mut ffmpeg) => ffmpeg.finish(),
         };
         finished.map_err(|cause| self.file.error(cause))?;
@@ -70,7 +82,8 @@ impl Recorder {
 }
 
 fn start_gif(file: &WholeFile, [width, height]: [u32; 2]) -> io::Result<Encoder> {
-    let mut gif = gif::Encoder::new(file.handle().try_clone()?, width as u16, height as u16, &[]).map_err(io::Error::other)?;
+    let mut gif =
+        gif::Encoder::new(file.handle().try_clone()?, width as u16, height as u16, &[]).map_err(io::Error::other)?;
     gif.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
     Ok(Encoder::Gif(gif))
 }
@@ -87,7 +100,8 @@ fn set_frame_count(mut file: &File, frames: u32) -> io::Result<()> {
     let mut start = Vec::new();
     file.rewind()?;
     file.take(256).read_to_end(&mut start)?;
-    let at = start.windows(4).position(|name| name == b"acTL").ok_or_else(|| io::Error::other("no animation header"))?;
+    let at =
+        start.windows(4).position(|name| name == b"acTL").ok_or_else(|| io::Error::other("no animation header"))?;
     let chunk = [*b"acTL", frames.to_be_bytes(), [0; 4]].concat();
     let mut checksum = flate2::Crc::new();
     checksum.update(&chunk);
@@ -109,7 +123,10 @@ impl Ffmpeg {
         command.args(["-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
         command.args(["-s", &format!("{width}x{height}"), "-r", &FRAMES_PER_SECOND.to_string(), "-i", "-"]);
         // Players want even sides and this pixel format.
-        command.args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"]).args(options).arg(target);
+        command
+            .args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"])
+            .args(options)
+            .arg(target);
         // Ctrl+C must reach only us, so that the recording can be finished.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

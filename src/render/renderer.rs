@@ -83,19 +83,29 @@ impl Renderer {
             Some(texture) if [texture.width(), texture.height(), 1] == size => Ok(texture),
             _ => self.gpu.texture("samples", size, format, usage | TextureUsages::TEXTURE_BINDING),
         };
-        let values = reuse(last.as_ref().map(|last| last.values.clone()), TextureFormat::R8Uint, TextureUsages::COPY_DST)?;
-        let colours = reuse(last.as_mut().and_then(|last| last.spare.take()), FORMAT, TextureUsages::RENDER_ATTACHMENT)?;
+        let values =
+            reuse(last.as_ref().map(|last| last.values.clone()), TextureFormat::R8Uint, TextureUsages::COPY_DST)?;
+        let colours =
+            reuse(last.as_mut().and_then(|last| last.spare.take()), FORMAT, TextureUsages::RENDER_ATTACHMENT)?;
 
         let mut encoder = self.gpu.encoder("paint");
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride(samples.width as usize) as u32), ..Default::default() };
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(stride(samples.width as usize) as u32),
+            ..Default::default()
+        };
         match &samples.values {
             Values::Host(bytes) => self.gpu.queue.write_texture(values.as_image_copy(), bytes, layout, values.size()),
             Values::Device(buffer) => {
-                encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer, layout }, values.as_image_copy(), values.size());
+                encoder.copy_buffer_to_texture(
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    values.as_image_copy(),
+                    values.size(),
+                );
             }
         }
         let history = last.as_ref().filter(|last| {
-            (last.samples.level, last.theme.style) == (Level::CELLS, theme.style) && last.samples.generation <= samples.generation
+            (last.samples.level, last.theme.style) == (Level::CELLS, theme.style)
+                && last.samples.generation <= samples.generation
         });
         let shift = history.map_or(Point::default(), |last| samples.origin - last.samples.origin);
         let paint = Paint {
@@ -111,19 +121,32 @@ impl Renderer {
             padding: 0,
         };
         let previous = history.map_or(&self.blank, |last| &last.colours).clone();
-        self.cover(&mut encoder, &colours, (PAINT, "colour_sample"), bytemuck::bytes_of(&paint), &[&values, &previous])?;
+        self.cover(
+            &mut encoder,
+            &colours,
+            (PAINT, "colour_sample"),
+            bytemuck::bytes_of(&paint),
+            &[&values, &previous],
+        )?;
         self.gpu.submit(encoder);
         self.painting = Some(Painting { samples, theme, colours, spare: last.map(|last| last.colours), values });
         Ok(())
     }
 
     /// Records the drawing of the last samples over all of `target`.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, camera: &Camera, look: Look) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::Texture,
+        camera: &Camera,
+        look: Look,
+    ) -> Result<()> {
         if let Some(stale) = self.painting.as_ref().filter(|painting| painting.theme != look.theme) {
             self.paint(stale.samples.clone(), look.theme)?;
         }
         let samples = self.painting.as_ref().map(|painting| &painting.samples);
-        let (level, origin) = samples.map_or((Level::CELLS, Point::default()), |samples| (samples.level, samples.origin));
+        let (level, origin) =
+            samples.map_or((Level::CELLS, Point::default()), |samples| (samples.level, samples.origin));
         let in_samples = |[x, y]: [f64; 2]| [(x / level.width() as f64) as f32, (y / level.height() as f64) as f32];
         let corner_of = |cell: Point| in_samples([(cell.x - origin.x) as f64, (cell.y - origin.y) as f64]);
         let grid = samples.and_then(|samples| samples.grid).map(|grid| [corner_of(grid.min), corner_of(grid.end)]);
@@ -153,7 +176,12 @@ impl Renderer {
     /// Starts drawing the last samples into a picture, and returns without waiting for it.
     pub fn capture(&mut self, camera: &Camera, look: Look) -> Result<PendingPicture> {
         let [width, height] = camera.size;
-        let target = self.gpu.texture("picture", [width, height, 1], FORMAT, TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC)?;
+        let target = self.gpu.texture(
+            "picture",
+            [width, height, 1],
+            FORMAT,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        )?;
         let mut encoder = self.gpu.encoder("picture");
         self.draw(&mut encoder, &target, camera, look)?;
         PendingPicture::new(&self.gpu, encoder, &target)
@@ -169,11 +197,14 @@ impl Renderer {
         textures: &[&wgpu::Texture],
     ) -> Result<()> {
         let (gpu, format) = (&self.gpu, target.format().remove_srgb_suffix());
-        let pipeline = self.pipelines.entry((entry_point, format)).or_insert_with(|| compile(gpu, source, entry_point, format));
-        let buffer = gpu.buffer("uniforms", uniforms.len(), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)?;
+        let pipeline =
+            self.pipelines.entry((entry_point, format)).or_insert_with(|| compile(gpu, source, entry_point, format));
+        let buffer =
+            gpu.buffer("uniforms", uniforms.len(), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)?;
         gpu.queue.write_buffer(&buffer, 0, uniforms);
         let views: Vec<_> = textures.iter().map(|texture| texture.create_view(&Default::default())).collect();
-        let resources = [buffer.as_entire_binding()].into_iter().chain(views.iter().map(wgpu::BindingResource::TextureView));
+        let resources =
+            [buffer.as_entire_binding()].into_iter().chain(views.iter().map(wgpu::BindingResource::TextureView));
         let group = gpu.bind(entry_point, &pipeline.get_bind_group_layout(0), resources)?;
         let mut pass = begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
         pass.set_pipeline(pipeline);
@@ -183,17 +214,26 @@ impl Renderer {
     }
 }
 
-pub fn begin_pass(encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPass<'static> {
+pub fn begin_pass(
+    encoder: &mut wgpu::CommandEncoder,
+    target: &wgpu::Texture,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> wgpu::RenderPass<'static> {
     let format = Some(target.format().remove_srgb_suffix());
     let view = &target.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let color_attachments = &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { label: Some("draw"), color_attachments, ..Default::default() }).forget_lifetime()
+    let color_attachments =
+        &[Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })];
+    encoder
+        .begin_render_pass(&wgpu::RenderPassDescriptor { label: Some("draw"), color_attachments, ..Default::default() })
+        .forget_lifetime()
 }
 
 fn compile(gpu: &Gpu, source: &str, entry_point: &str, format: TextureFormat) -> wgpu::RenderPipeline {
     let label = Some(entry_point);
-    let module = &gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
+    let module = &gpu
+        .device
+        .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
         layout: None,

@@ -22,7 +22,9 @@ const NAMED: [(&str, u32); 13] = [
 
 impl Colour {
     pub(crate) fn mixed(self, other: Self, amount: f32) -> Self {
-        Self(std::array::from_fn(|i| (f32::from(self.0[i]) * (1.0 - amount) + f32::from(other.0[i]) * amount).round() as u8))
+        Self(std::array::from_fn(|i| {
+            (f32::from(self.0[i]) * (1.0 - amount) + f32::from(other.0[i]) * amount).round() as u8
+        }))
     }
 
     pub(crate) fn is_light(self) -> bool {
@@ -96,7 +98,14 @@ pub const THEMES: &[Theme] = &[
 impl Theme {
     /// This theme with every live cell in one colour.
     pub fn with_alive(self, alive: Colour) -> Self {
-        Self { style: Style::Flat, alive, newborn: alive, old: alive.mixed(self.dead, 0.3), trail: alive.mixed(self.dead, 0.7), ..self }
+        Self {
+            style: Style::Flat,
+            alive,
+            newborn: alive,
+            old: alive.mixed(self.dead, 0.3),
+            trail: alive.mixed(self.dead, 0.7),
+            ..self
+        }
     }
 }
 

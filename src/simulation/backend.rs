@@ -25,14 +25,14 @@ impl Backend {
 
     /// Whether so much work, on the CPU at present, should move to a GPU.
     pub(super) fn wants_gpu(&self, awake_tiles: usize, generations: u64) -> bool {
-        /// Below this, launching a pass costs a GPU more than the pass costs a CPU.
-        const FEWEST_TILES: usize = 48;
+        /// With fewer, launching a pass costs a GPU more than the whole pass costs a CPU.
+        const FEWEST_TILES: usize = 8;
         const GPU_START_SECONDS: f64 = 0.5;
         const CELL_UPDATES_PER_CORE_SECOND: f64 = 1e11;
 
         let updates = awake_tiles as f64 * tile::CELLS.area() as f64 * generations as f64;
         match self {
-            Self::Auto if awake_tiles >= 4 * FEWEST_TILES => {
+            Self::Auto if awake_tiles >= 24 * FEWEST_TILES => {
                 updates / CELL_UPDATES_PER_CORE_SECOND / rayon::current_num_threads() as f64 > GPU_START_SECONDS
             }
             Self::Prefer(_) => awake_tiles >= FEWEST_TILES,

@@ -26,7 +26,9 @@ impl Simulation {
         positions.dedup();
         let tiles = self.tiles.read(&positions)?;
         let around = self.bitmap_of(positions.into_iter().zip(tiles));
-        Bitmap::from_cells(cells.iter().map(|&(cell, _)| (cell, around.get(cell))))?.difference(wanted)?.aligned_to(self.origin)
+        Bitmap::from_cells(cells.iter().map(|&(cell, _)| (cell, around.get(cell))))?
+            .difference(wanted)?
+            .aligned_to(self.origin)
     }
 
     pub(crate) fn difference_for_area(&mut self, area: Rect, cells: Bitmap) -> Result<Bitmap> {
@@ -49,6 +51,15 @@ impl Simulation {
         }
         difference.tiles.retain(|_, tile| !tile::is_empty(tile));
         Ok(difference)
+    }
+
+    /// Takes away `lifted`, which is part of the world, and then lays `cells` over what is left.
+    pub(crate) fn difference_for_move(&mut self, lifted: Bitmap, cells: Bitmap) -> Result<Bitmap> {
+        check_cells(&cells, &self.rule, self.topology)?;
+        self.apply_difference(&lifted)?;
+        let laid = self.difference_for_overlay(cells);
+        self.apply_difference(&lifted)?;
+        lifted.difference(laid?)
     }
 
     pub(crate) fn apply_difference(&mut self, difference: &Bitmap) -> Result<()> {

@@ -65,7 +65,12 @@ impl fmt::Display for Behaviour {
 /// Finds any recurrence of the whole pattern within `limit` generations. Cells are compared exactly.
 ///
 /// `keep_going` is asked once a generation, and can cut the search short.
-pub fn identify(pattern: &Pattern, limit: u64, backend: &Backend, mut keep_going: impl FnMut() -> bool) -> Result<Behaviour> {
+pub fn identify(
+    pattern: &Pattern,
+    limit: u64,
+    backend: &Backend,
+    mut keep_going: impl FnMut() -> bool,
+) -> Result<Behaviour> {
     let start = || Simulation::new(Pattern { generation: pattern.generation % 2, ..pattern.clone() }, backend);
     let mut world = start()?;
     // Brent's method: compare with one remembered generation, and renew it ever more rarely.
@@ -78,7 +83,11 @@ pub fn identify(pattern: &Pattern, limit: u64, backend: &Backend, mut keep_going
             && let Some(displacement) = remembered.recurs_in(&mut world)?
         {
             let period = elapsed - remembered_at;
-            return Ok(Behaviour::Repeats { after: first_recurring(start, period, remembered_at)?, period, displacement });
+            return Ok(Behaviour::Repeats {
+                after: first_recurring(start, period, remembered_at)?,
+                period,
+                displacement,
+            });
         }
         if !keep_going() {
             return Ok(Behaviour::Unknown { within: remembered_at / 4 });

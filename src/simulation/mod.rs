@@ -67,7 +67,8 @@ impl Simulation {
         };
         let mut tiles = Tiles::new(map, stepper, planes, grid.is_some())?;
         tiles.write(loaded)?;
-        let mut simulation = Self { rule, topology, credits, generation, origin, tiles, backend: backend.clone(), batch: 1 };
+        let mut simulation =
+            Self { rule, topology, credits, generation, origin, tiles, backend: backend.clone(), batch: 1 };
         simulation.consider_gpu(simulation.tiles.map.slot_count(), 0);
         Ok(simulation)
     }
@@ -80,6 +81,11 @@ impl Simulation {
     /// The world's shape.
     pub fn topology(&self) -> Topology {
         self.topology
+    }
+
+    /// The name, author and comments that the world came with.
+    pub fn credits(&self) -> &Credits {
+        &self.credits
     }
 
     /// The present generation.
@@ -103,7 +109,9 @@ impl Simulation {
     /// Runs up to so many generations, and at least one. Stops soon after `time`, and returns how many it ran.
     pub fn advance_for(&mut self, generations: u64, time: Duration) -> Result<u64> {
         let (start, started) = (self.generation, Instant::now());
-        let end = start.checked_add(generations).ok_or_else(|| invalid!("too many generations: the count stops at 2^64 - 1"))?;
+        let end = start
+            .checked_add(generations)
+            .ok_or_else(|| invalid!("too many generations: the count stops at 2^64 - 1"))?;
         while self.generation < end {
             self.consider_gpu(self.tiles.awake, end - self.generation);
             self.run_batch(end - self.generation, time.min(BATCH_TIME))?;

@@ -14,7 +14,10 @@ impl Simulation {
             let positions = tile::touched_by(area);
             let slots: Vec<_> = positions.points().map(|position| self.tiles.map.slot(position)).collect();
             let covered = tile::cells_of(positions.min).union(tile::cells_of(positions.end - Point::new(1, 1)));
-            (covered.blocks(level.width(), level.height()), self.tiles.stepper.sample(level, &slots, positions.width() as usize)?)
+            (
+                covered.blocks(level.width(), level.height()),
+                self.tiles.stepper.sample(level, &slots, positions.width() as usize)?,
+            )
         } else {
             let covered = area.blocks(level.width(), level.height());
             (covered, self.sample_summaries(level, covered)?)

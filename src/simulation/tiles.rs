@@ -149,12 +149,15 @@ impl Tiles {
         let looked_up = small.into_iter().flat_map(Rect::points).map(|position| map.slot(position));
         let sifted = 1..if small.is_some() { 1 } else { map.slot_count() as Slot };
         let tiles = looked_up.chain(sifted).map(|slot| (slot, map.position(slot), &summaries[slot as usize]));
-        Ok(tiles.filter(move |(_, position, summary)| !summary.is_empty() && positions.is_none_or(|all| all.contains(*position))))
+        Ok(tiles.filter(move |(_, position, summary)| {
+            !summary.is_empty() && positions.is_none_or(|all| all.contains(*position))
+        }))
     }
 
     /// Copies of the tiles that hold cells, among the `positions` or anywhere.
     pub fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
-        let (slots, positions): (Vec<Slot>, Vec<Point>) = self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip();
+        let (slots, positions): (Vec<Slot>, Vec<Point>) =
+            self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip();
         memory::check(tile::bytes(slots.len() as u64, self.planes))?;
         Ok(positions.into_iter().zip(self.stepper.read(&slots)?).collect())
     }
@@ -167,7 +170,9 @@ impl Tiles {
 
     /// Replaces tiles. On a bounded grid they must be inside it.
     pub fn write(&mut self, tiles: Vec<(Point, Tile)>) -> Result<()> {
-        self.insert(tiles.iter().map(|&(position, _)| position).filter(|&position| self.map.slot(position) == VOID).collect())?;
+        self.insert(
+            tiles.iter().map(|&(position, _)| position).filter(|&position| self.map.slot(position) == VOID).collect(),
+        )?;
         self.awake += tiles.len();
         (self.surveyed, self.room) = (false, 0);
         let tiles = tiles.into_iter().map(|(position, tile)| (self.map.slot(position), tile)).collect();

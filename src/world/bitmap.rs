@@ -145,6 +145,18 @@ impl Bitmap {
         self.tiles.values().map(highest_in).max().unwrap_or(0)
     }
 
+    /// Only the cells whose state is below `states`.
+    pub(crate) fn within_states(self, states: u16) -> Result<Self> {
+        if u16::from(self.highest_state()) < states {
+            return Ok(self);
+        }
+        let mut builder = BitmapBuilder::default();
+        self.try_for_each_run(|run| {
+            if u16::from(run.state) < states { builder.set(run.start, run.length, run.state) } else { Ok(()) }
+        })?;
+        Ok(builder.finish())
+    }
+
     /// The same cells in `planes` planes. Any that are dropped must be empty.
     pub(crate) fn with_planes(mut self, planes: usize) -> Self {
         if self.planes != planes {
@@ -174,7 +186,8 @@ impl Bitmap {
                 let (Some(source), Some(shared)) = (self.tiles.get(&source), source_cells.intersection(cells)) else {
                     continue;
                 };
-                let patch = Patch::new(shared.min - source_cells.min, shared.moved(Point::default() - cells.min), [false; 2]);
+                let patch =
+                    Patch::new(shared.min - source_cells.min, shared.moved(Point::default() - cells.min), [false; 2]);
                 source.iter().zip(&mut assembled).for_each(|(from, to)| patch.apply(from, &mut to.0, 0));
             }
             (!tile::is_empty(&assembled)).then_some((position, assembled))

@@ -20,7 +20,10 @@ impl BitmapBuilder {
     #[inline]
     pub fn set(&mut self, start: Point, length: u64, state: u8) -> Result<()> {
         let column = start.x.wrapping_sub(self.row_start.x) as u64;
-        if state == 1 && start.y == self.row_start.y && column.saturating_add(length) <= WIDTH as u64 && self.bitmap.planes == 1
+        if state == 1
+            && start.y == self.row_start.y
+            && column.saturating_add(length) <= WIDTH as u64
+            && self.bitmap.planes == 1
         {
             let bits = ((1 << length) - 1) << column;
             self.columns |= bits;

@@ -31,7 +31,8 @@ impl Summary {
             // A block has seven bits of each word, so one word can take all four and be counted once.
             let mut count = 0;
             for y in (0..BLOCK_HEIGHT).map(|y| block.y as usize % BLOCKS * BLOCK_HEIGHT + y) {
-                let packed = (0..4).fold(0, |bits, word| bits | (occupied.0[word][y] & mask).rotate_left(8 * word as u32));
+                let packed =
+                    (0..4).fold(0, |bits, word| bits | (occupied.0[word][y] & mask).rotate_left(8 * word as u32));
                 count += packed.count_ones();
             }
             summary.counts[block.y as usize][block.x as usize] = count as u16;

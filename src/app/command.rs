@@ -1,0 +1,174 @@
+//! The one table of commands, which drives keys, buttons, tooltips and help.
+
+use egui::{Event, Key, Modifiers};
+
+use crate::Transform;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    PlayOrPause,
+    Step,
+    StepBack,
+    Faster,
+    Slower,
+    Reset,
+    NewSoup,
+    ZoomIn,
+    ZoomOut,
+    Pan(i8, i8),
+    Fit,
+    GridLines,
+    NextTheme,
+    FullScreen,
+    Panels,
+    Undo,
+    Redo,
+    Cut,
+    Copy,
+    Paste,
+    SelectAll,
+    Clear,
+    RandomFill,
+    Transform(Transform),
+    Cancel,
+    Open,
+    Save,
+    Screenshot,
+    Record,
+    Identify,
+    Help,
+    Quit,
+}
+
+#[derive(Clone, Copy)]
+enum Binding {
+    /// With or without Shift, which some layouts need to reach the key.
+    Plain(Key),
+    /// With Ctrl, or Cmd on macOS.
+    Ctrl(Key),
+    CtrlShift(Key),
+    /// For symbols that have no key of their own.
+    Typed(&'static str),
+}
+
+pub struct Entry {
+    pub command: Command,
+    pub label: &'static str,
+    pub help: &'static str,
+    bindings: &'static [Binding],
+}
+
+const fn entry(command: Command, label: &'static str, bindings: &'static [Binding], help: &'static str) -> Entry {
+    Entry { command, label, help, bindings }
+}
+
+#[rustfmt::skip]
+pub const GROUPS: [(&str, &[Entry]); 4] = {
+    use {Binding::*, Command as C, Transform as T};
+    [
+        ("Run", &[
+            entry(C::PlayOrPause, "Play", &[Plain(Key::P), Plain(Key::Enter)], "Play or pause"),
+            entry(C::Step, "Step", &[Plain(Key::Space)], "Pause, or run one generation"),
+            entry(C::StepBack, "Back", &[Plain(Key::B), Plain(Key::Backspace)], "One generation back"),
+            entry(C::Faster, "Faster", &[Plain(Key::Plus), Plain(Key::Equals)], "Faster"),
+            entry(C::Slower, "Slower", &[Plain(Key::Minus)], "Slower"),
+            entry(C::Reset, "Reset", &[Plain(Key::R)], "Back to the starting pattern"),
+            entry(C::NewSoup, "New soup", &[Plain(Key::N)], "New random soup"),
+            entry(C::Identify, "Identify", &[Plain(Key::I)], "Identify the selection, or all"),
+        ]),
+        ("View", &[
+            entry(C::ZoomIn, "Zoom in", &[Plain(Key::CloseBracket)], "Zoom in"),
+            entry(C::ZoomOut, "Zoom out", &[Plain(Key::OpenBracket)], "Zoom out"),
+            entry(C::Pan(-1, 0), "Left", &[Plain(Key::ArrowLeft)], ""),
+            entry(C::Pan(1, 0), "Right", &[Plain(Key::ArrowRight)], ""),
+            entry(C::Pan(0, -1), "Up", &[Plain(Key::ArrowUp)], ""),
+            entry(C::Pan(0, 1), "Down", &[Plain(Key::ArrowDown)], ""),
+            entry(C::Fit, "Fit", &[Plain(Key::F)], "Fit the world in the window"),
+            entry(C::GridLines, "Grid lines", &[Plain(Key::L)], "Grid lines, when zoomed in"),
+            entry(C::NextTheme, "Next theme", &[Plain(Key::C)], "Next theme"),
+            entry(C::FullScreen, "Full screen", &[Plain(Key::F11)], "Full screen"),
+            entry(C::Panels, "Hide panels", &[Plain(Key::Tab)], "Hide or show the panels"),
+            entry(C::Help, "Help", &[Plain(Key::H), Plain(Key::F1)], "Keys and mouse"),
+        ]),
+        ("Edit", &[
+            entry(C::Undo, "Undo", &[Ctrl(Key::Z)], "Undo"),
+            entry(C::Redo, "Redo", &[CtrlShift(Key::Z), Ctrl(Key::Y)], "Redo"),
+            entry(C::Cut, "Cut", &[Ctrl(Key::X)], "Cut the selection"),
+            entry(C::Copy, "Copy", &[Ctrl(Key::C)], "Copy the selection, or all, as RLE"),
+            entry(C::Paste, "Paste", &[Ctrl(Key::V)], "Paste a pattern, then click to place it"),
+            entry(C::SelectAll, "Select all", &[Ctrl(Key::A)], "Select all"),
+            entry(C::Clear, "Clear", &[Plain(Key::Delete)], "Clear the selection, or all"),
+            entry(C::RandomFill, "Random fill", &[Ctrl(Key::Num5)], "Fill the selection at random"),
+            entry(C::Transform(T::Clockwise), "Rotate right", &[Typed(">")], "Rotate clockwise"),
+            entry(C::Transform(T::Anticlockwise), "Rotate left", &[Typed("<")], "Rotate anticlockwise"),
+            entry(C::Transform(T::FlipHorizontal), "Flip sideways", &[Plain(Key::X)], "Flip left to right"),
+            entry(C::Transform(T::FlipVertical), "Flip upside down", &[Plain(Key::Y)], "Flip top to bottom"),
+            entry(C::Cancel, "Deselect", &[Plain(Key::Escape)], "Cancel a paste, or deselect"),
+        ]),
+        ("Files", &[
+            entry(C::Open, "Open", &[Ctrl(Key::O)], "Open a pattern file"),
+            entry(C::Save, "Save", &[Ctrl(Key::S)], "Save the world"),
+            entry(C::Screenshot, "Screenshot", &[Plain(Key::F12), Plain(Key::S)], "Save the view as a PNG"),
+            entry(C::Record, "Record", &[Plain(Key::F9)], "Start or stop a recording"),
+            entry(C::Quit, "Quit", &[Ctrl(Key::Q)], "Quit"),
+        ]),
+    ]
+};
+
+fn entries() -> impl Iterator<Item = &'static Entry> {
+    GROUPS.iter().flat_map(|(_, entries)| *entries)
+}
+
+impl Command {
+    pub fn entry(self) -> &'static Entry {
+        entries().find(|entry| entry.command == self).expect("every command is in the table")
+    }
+
+    /// The command that a key event asks for. Keys go by their meaning, or by position on non-Latin layouts.
+    pub fn for_event(event: &Event) -> Option<Self> {
+        let matches = |binding: &Binding| match (*binding, event) {
+            (Binding::Typed(symbol), Event::Text(text)) => symbol == text,
+            (binding, &Event::Key { key, pressed: true, modifiers: Modifiers { command, shift, alt, .. }, .. }) => {
+                // Windows reports AltGr as Ctrl and Alt.
+                let ctrl = command && !alt;
+                match binding {
+                    Binding::Plain(bound) => key == bound && !ctrl && !(alt && key == Key::Tab),
+                    Binding::Ctrl(bound) => key == bound && ctrl && !shift,
+                    Binding::CtrlShift(bound) => key == bound && ctrl && shift,
+                    Binding::Typed(_) => false,
+                }
+            }
+            _ => false,
+        };
+        match event {
+            Event::Cut => Some(Self::Cut),
+            Event::Copy => Some(Self::Copy),
+            _ => entries().find(|entry| entry.bindings.iter().any(matches)).map(|entry| entry.command),
+        }
+    }
+
+    /// Whether holding its key down should repeat it.
+    pub fn repeats(self) -> bool {
+        use Command::*;
+        matches!(self, Step | StepBack | Faster | Slower | ZoomIn | ZoomOut | Pan(..) | Undo | Redo)
+    }
+}
+
+impl Entry {
+    /// Such as "P, Enter".
+    pub fn keys(&self) -> String {
+        let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+        let name = |key: Key| match key {
+            Key::Minus => "-",
+            Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket => key.symbol_or_name(),
+            _ => key.name(),
+        };
+        let spell = |binding: &Binding| match *binding {
+            Binding::Plain(key) => name(key).to_owned(),
+            Binding::Ctrl(key) => format!("{ctrl}+{}", name(key)),
+            Binding::CtrlShift(key) => format!("{ctrl}+Shift+{}", name(key)),
+            Binding::Typed(symbol) => symbol.to_owned(),
+        };
+        self.bindings.iter().map(spell).collect::<Vec<_>>().join(", ")
+    }
+}

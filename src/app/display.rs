@@ -1,0 +1,132 @@
+//! The window's surface, on which the world is drawn and then the panels over it.
+
+use std::sync::Arc;
+
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::window::Window;
+
+use crate::render::renderer::begin_pass;
+use crate::render::{Camera, Renderer};
+use crate::{Error, Gpu, Look, Result};
+
+/// How often in a row a frame may fail to arrive before the window gives up.
+const MOST_FAILURES: u32 = 100;
+
+pub struct Display {
+    pub gpu: Gpu,
+    pub renderer: Renderer,
+    window: Arc<Window>,
+    instance: wgpu::Instance,
+    /// `None` after it was lost.
+    surface: Option<wgpu::Surface<'static>>,
+    /// The size is 0 x 0 while the surface needs configuring.
+    configuration: wgpu::SurfaceConfiguration,
+    panels: egui_wgpu::Renderer,
+    failures: u32,
+}
+
+impl Display {
+    pub fn new(window: Arc<Window>, adapter_name: Option<&str>) -> Result<Self> {
+        let instance = Gpu::instance();
+        // With no driver at all, this says what to install, and the surface's error would not.
+        let surface =
+            create_surface(&instance, &window).or_else(|error| Gpu::pick(&instance, None, None).and(Err(error)))?;
+        let gpu = Gpu::on(Gpu::pick(&instance, adapter_name, Some(&surface))?)?;
+        let unusable = || Error::NoAdapter(format!("{} cannot draw in this window", gpu.info().name));
+        let mut configuration = surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(unusable)?;
+        let is_plain = |format: &wgpu::TextureFormat| {
+            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
+        };
+        configuration.format =
+            surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(configuration.format);
+        let format = configuration.format.remove_srgb_suffix();
+        configuration.view_formats = Vec::from_iter((format != configuration.format).then_some(format));
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        let panels = egui_wgpu::Renderer::new(
+            &gpu.device,
+            format,
+            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
+        );
+        Ok(Self {
+            renderer: Renderer::new(&gpu)?,
+            gpu,
+            window,
+            instance,
+            surface: Some(surface),
+            configuration,
+            panels,
+            failures: 0,
+        })
+    }
+
+    /// Returns whether the frame reached the window.
+    pub fn present(
+        &mut self,
+        camera: &Camera,
+        look: Look,
+        context: &egui::Context,
+        mut output: egui::FullOutput,
+    ) -> Result<bool> {
+        let Gpu { device, queue, .. } = &self.gpu;
+        for (id, changes) in output.textures_delta.set.drain() {
+            changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
+        }
+        let unused = std::mem::take(&mut output.textures_delta.free);
+        let frame = self.acquire(camera.size)?;
+        let was_acquired = frame.is_some();
+        if let Some(frame) = frame {
+            let mut encoder = self.gpu.encoder("frame");
+            self.renderer.draw(&mut encoder, &frame.texture, camera, look)?;
+            let meshes = context.tessellate(output.shapes, output.pixels_per_point);
+            let size_in_pixels = [frame.texture.width(), frame.texture.height()];
+            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
+            self.panels.update_buffers(&self.gpu.device, &self.gpu.queue, &mut encoder, &meshes, &screen);
+            self.panels.render(&mut begin_pass(&mut encoder, &frame.texture, wgpu::LoadOp::Load), &meshes, &screen);
+            self.gpu.submit(encoder);
+            self.window.pre_present_notify();
+            self.gpu.queue.present(frame);
+        }
+        unused.iter().for_each(|id| self.panels.free_texture(id));
+        self.gpu.check().map(|()| was_acquired)
+    }
+
+    fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+        self.gpu.check()?;
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            lost => lost.insert(create_surface(&self.instance, &self.window)?),
+        };
+        let configuration = &mut self.configuration;
+        let size = size.map(|pixels| pixels.min(self.gpu.device.limits().max_texture_dimension_2d));
+        let mut acquired = Acquired::Outdated;
+        let is_configured = [configuration.width, configuration.height] == size || {
+            [configuration.width, configuration.height] = size;
+            // The window may have changed size again already. That is an error, and a harmless one.
+            self.gpu.allocate(|device| self.gpu.exclusively(|| surface.configure(device, configuration))).is_ok()
+        };
+        if is_configured {
+            acquired = self.gpu.allocate(|_| surface.get_current_texture()).unwrap_or(Acquired::Lost);
+        }
+        match acquired {
+            Acquired::Success(frame) | Acquired::Suboptimal(frame) => {
+                self.failures = 0;
+                return Ok(Some(frame));
+            }
+            Acquired::Timeout | Acquired::Occluded => return Ok(None),
+            Acquired::Lost => self.surface = None,
+            Acquired::Outdated | Acquired::Validation => {}
+        }
+        (configuration.width, self.failures) = (0, self.failures + 1);
+        if self.failures > MOST_FAILURES {
+            Err(Error::GpuFailed("it can no longer draw in the window".into()))
+        } else {
+            Ok(None)
+        }
+    }
+}
+
+fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
+    instance
+        .create_surface(window.clone())
+        .map_err(|error| Error::NoAdapter(format!("cannot draw in the window: {error}")))
+}

@@ -1,0 +1,120 @@
+//! What undo, redo, step back and reset go back to, within a memory budget.
+//!
+//! Generations are not stored. Running is so fast that replaying from a checkpoint is enough.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Bitmap, Pattern};
+
+/// The most memory for history. Only the newest step may pass it.
+pub const BUDGET: u64 = 1 << 30;
+/// The most checkpoints that only shorten replays.
+const MOST_SHORTCUTS: usize = 16;
+
+#[derive(Clone)]
+struct Checkpoint {
+    pattern: Arc<Pattern>,
+    /// Whether a replay from the checkpoint before would arrive at this one.
+    is_shortcut: bool,
+}
+
+/// What is known about a world besides its cells. Undo brings this back too.
+#[derive(Clone, Default)]
+pub struct Story {
+    /// In rising order. Each holds good up to the next.
+    checkpoints: Vec<Checkpoint>,
+    /// What reset goes back to.
+    pub start: Option<Arc<Pattern>>,
+    pub covers_window: bool,
+    /// Whether there are edits that no file holds.
+    pub unsaved: bool,
+}
+
+impl Story {
+    /// Notes the world before it runs on from an edit, or as a shortcut while it runs.
+    pub fn add_checkpoint(&mut self, pattern: Arc<Pattern>, is_shortcut: bool) {
+        if self.start.as_ref().is_none_or(|start| start.generation >= pattern.generation) {
+            self.start = Some(pattern.clone());
+        }
+        self.checkpoints.retain(|earlier| earlier.pattern.generation < pattern.generation);
+        self.checkpoints.push(Checkpoint { pattern, is_shortcut });
+        let shortcuts: Vec<usize> =
+            (1..self.checkpoints.len()).filter(|&index| self.checkpoints[index].is_shortcut).collect();
+        if shortcuts.len() > MOST_SHORTCUTS {
+            self.checkpoints.remove(shortcuts[0]);
+        }
+    }
+
+    /// The last checkpoint at or before `generation`.
+    pub fn checkpoint_for(&self, generation: u64) -> Option<Arc<Pattern>> {
+        Some(self.checkpoints.iter().rfind(|checkpoint| checkpoint.pattern.generation <= generation)?.pattern.clone())
+    }
+
+    pub fn forget_after(&mut self, generation: u64) {
+        self.checkpoints.retain(|checkpoint| checkpoint.pattern.generation <= generation);
+    }
+
+    /// For when the world runs on from a state that was too large to note.
+    pub fn forget_checkpoints(&mut self) {
+        self.checkpoints.clear();
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &Arc<Pattern>> {
+        self.checkpoints.iter().map(|checkpoint| &checkpoint.pattern).chain(&self.start)
+    }
+}
+
+/// One step of undo or redo.
+pub enum Step {
+    /// Differences, which undo or redo an edit alike.
+    Edit(Vec<Bitmap>),
+    /// A whole world, to change places with the present one.
+    World(Arc<Pattern>, Story),
+}
+
+#[derive(Default)]
+pub struct History {
+    /// The newest step is last in both.
+    pub undo: VecDeque<Step>,
+    pub redo: VecDeque<Step>,
+}
+
+impl History {
+    pub fn record(&mut self, step: Step) {
+        self.redo.clear();
+        self.undo.push_back(step);
+    }
+
+    /// Drops the most distant steps, and then the oldest checkpoints of `story`, to fit in `budget`.
+    pub fn trim(&mut self, story: &mut Story, budget: u64) {
+        while self.bytes(story) > budget {
+            if self.undo.len() > 1 {
+                self.undo.pop_front();
+            } else if self.redo.len() > 1 {
+                self.redo.pop_front();
+            } else if story.checkpoints.len() > 1 {
+                story.checkpoints.remove(0);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn bytes(&self, story: &Story) -> u64 {
+        // Steps share their patterns, so each is counted once.
+        let mut patterns = FxHashMap::default();
+        let mut note = |pattern: &Arc<Pattern>| _ = patterns.insert(Arc::as_ptr(pattern), pattern.cells.bytes());
+        story.patterns().for_each(&mut note);
+        let mut edits = 0;
+        for step in self.undo.iter().chain(&self.redo) {
+            match step {
+                Step::Edit(differences) => edits += differences.iter().map(Bitmap::bytes).sum::<u64>(),
+                Step::World(pattern, story) => story.patterns().chain([pattern]).for_each(&mut note),
+            }
+        }
+        edits + patterns.values().sum::<u64>()
+    }
+}

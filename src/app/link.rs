@@ -1,0 +1,58 @@
+//! Starts the worker's thread, and connects the workbench to it.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Weak};
+use std::thread::{self, JoinHandle};
+
+use super::messages::{Event, Reporter, Request};
+use super::worker::Worker;
+use crate::{Backend, Result};
+
+/// The workbench's end of the worker. Dropping it waits for what has been asked, such as a save.
+pub struct Link {
+    requests: Option<Arc<Sender<Request>>>,
+    pub events: Receiver<Event>,
+    pub reporter: Reporter,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Link {
+    pub fn start(
+        backend: Backend,
+        playing: bool,
+        folder: PathBuf,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let ((requests, inbox), (outbox, events)) = (mpsc::channel(), mpsc::channel());
+        let reporter = Reporter { events: outbox, wake: Arc::new(wake) };
+        let worker = Worker::new(backend, playing, folder, reporter.clone())?;
+        Ok(Self {
+            requests: Some(requests.into()),
+            events,
+            reporter,
+            thread: Some(thread::spawn(move || worker.serve(&inbox))),
+        })
+    }
+
+    pub fn send(&self, request: Request) {
+        _ = self.requests.as_ref().map(|requests| requests.send(request));
+    }
+
+    /// For a signal handler, which outlives the link.
+    pub fn remote(&self) -> Weak<Sender<Request>> {
+        self.requests.as_ref().map_or_else(Weak::new, Arc::downgrade)
+    }
+
+    /// Whether the thread has ended, which it does early only by panicking.
+    pub fn is_broken(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.requests = None;
+        _ = self.thread.take().map(JoinHandle::join);
+    }
+}

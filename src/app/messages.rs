@@ -1,0 +1,119 @@
+//! What the workbench and the worker say to each other.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use crate::world::sample::{Level, Samples};
+use crate::{Bitmap, Error, Pattern, Point, Rect, Result, Rule, Size, Soup, Topology, Transform};
+
+pub enum Request {
+    PlayOrPause,
+    /// Pause if playing, else run one generation.
+    Step,
+    StepBack,
+    GoTo(u64),
+    Speed(f64),
+    Reset,
+    Undo,
+    Redo,
+    Edit(Edit),
+    Copy(Rect),
+    /// Copy, and clear if that worked.
+    Cut(Rect),
+    SetRule(Rule, Option<Topology>),
+    /// The flag says that the grid is to grow with the window.
+    NewSoup(Soup, Size, bool),
+    Load(Box<Pattern>),
+    Open(PathBuf),
+    Save(PathBuf),
+    /// The size that would cover the window now.
+    Cover(Size),
+    /// Identify the cells in this area, or all.
+    Identify(Option<Rect>),
+    /// What to sample from now on.
+    Watch(Level, Rect),
+    /// Whether anyone can see the window.
+    Visible(bool),
+    /// The last frame has been drawn, so another is welcome.
+    Drawn,
+    /// Asks for [`Event::ReadyForScreenshot`].
+    Screenshot,
+    /// Asks for [`Event::Quit`], or for [`Event::UnsavedWork`].
+    Quit,
+    /// Save any unsaved work without asking, and quit.
+    Rescue,
+    /// The same, because the window cannot go on.
+    Abandon(Error),
+}
+
+pub enum Edit {
+    /// The first cell of a stroke is toggled, and the rest take its new state.
+    Stroke {
+        cells: Vec<Point>,
+        begins: bool,
+    },
+    Paste(Bitmap),
+    /// An area, or everything.
+    Clear(Option<Rect>),
+    Fill(Rect, f64),
+    Transform(Rect, Transform),
+}
+
+pub enum Event {
+    Frame(Box<Frame>),
+    /// Another world has taken the old one's place.
+    Replaced,
+    Copied(String),
+    Saved(PathBuf),
+    Identified(String),
+    Notice(String),
+    Failed(String),
+    /// Every earlier request shows in the frame before this.
+    ReadyForScreenshot,
+    UnsavedWork,
+    /// With the reason, if it is a failure.
+    Quit(Option<String>),
+}
+
+pub struct Frame {
+    pub status: Status,
+    pub samples: Option<Samples>,
+}
+
+#[derive(Clone, Default)]
+pub struct Status {
+    pub name: Option<String>,
+    pub rule: Rule,
+    pub topology: Topology,
+    pub covers_window: bool,
+    pub generation: u64,
+    pub population: u64,
+    pub bounds: Option<Rect>,
+    pub playing: bool,
+    /// Generations a second, as measured.
+    pub rate: f64,
+    pub device: String,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub unsaved: bool,
+}
+
+/// Sends events to the workbench, and wakes the window for each.
+#[derive(Clone)]
+pub struct Reporter {
+    pub events: Sender<Event>,
+    pub wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Reporter {
+    pub fn send(&self, event: Event) {
+        // The window may be gone already.
+        _ = self.events.send(event);
+        (self.wake)();
+    }
+
+    pub fn outcome(&self, outcome: Result<String>) {
+        self.send(outcome.map_or_else(|error| Event::Failed(error.to_string()), Event::Notice));
+    }
+}

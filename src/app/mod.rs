@@ -1,0 +1,50 @@
+//! The window.
+//!
+//! The `shell` owns what the system provides and draws the `workbench`, which turns input into
+//! commands. The world lives in a `session` on the `worker`'s thread, so input never waits for it.
+
+mod canvas;
+mod capture;
+mod command;
+mod display;
+mod history;
+mod link;
+mod messages;
+mod pace;
+mod panels;
+mod session;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod view;
+mod workbench;
+mod worker;
+
+use std::path::PathBuf;
+
+pub use shell::run;
+
+use crate::{Look, Pattern, Size, Soup};
+
+/// How the window starts.
+pub struct Settings {
+    /// Without one, the window opens on `soup`.
+    pub pattern: Option<Pattern>,
+    pub soup: Soup,
+    /// The soup's size. Without one, it covers the window.
+    pub size: Option<Size>,
+    pub playing: bool,
+    /// Generations a second. Infinity is as fast as possible.
+    pub speed: f64,
+    pub cell_size: Option<f64>,
+    pub look: Look,
+    /// Where screenshots, recordings and rescued work go.
+    pub folder: PathBuf,
+}
+
+#[derive(Clone, Copy)]
+pub enum BackendChoice {
+    Auto,
+    Gpu,
+    Cpu,
+}

@@ -1,0 +1,77 @@
+//! The built-in patterns, with thumbnails.
+
+use egui::{Align2, FontId, Sense, Ui, Vec2, vec2};
+
+use super::{colour32, text_field};
+use crate::app::messages::Request;
+use crate::app::workbench::Workbench;
+use crate::{BUILT_IN, BuiltIn, Overrides, Pattern, Theme};
+
+const THUMBNAIL: f32 = 44.0;
+
+#[derive(Default)]
+pub struct Gallery(Vec<(BuiltIn, Pattern)>);
+
+pub fn show(bench: &mut Workbench, ui: &mut Ui) {
+    let Gallery(patterns) = &mut bench.forms.gallery;
+    if patterns.is_empty() {
+        patterns.extend(
+            BUILT_IN.iter().filter_map(|built_in| Some((*built_in, built_in.pattern(Overrides::default()).ok()?))),
+        );
+    }
+    ui.horizontal(|ui| text_field(ui, "Search", &mut bench.forms.search, "gun, period 2, c/4…", f32::INFINITY));
+    ui.weak("Click one, then click the world to place it. Double-click to open it by itself.");
+    let search = bench.forms.search.trim().to_lowercase();
+    let matches = |(built_in, _): &&(BuiltIn, Pattern)| {
+        format!("{} {}", built_in.name, built_in.about).to_lowercase().contains(&search)
+    };
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let mut picked = None;
+    for (built_in, pattern) in patterns.iter().filter(matches) {
+        let response = card(ui, built_in, pattern, bench.look.theme);
+        if response.clicked() {
+            picked = Some((pattern.clone(), response.double_clicked()));
+        }
+    }
+    match picked {
+        Some((pattern, true)) => {
+            bench.floating = None;
+            bench.link.send(Request::Load(pattern.into()));
+        }
+        Some((pattern, false)) => bench.pick_up(pattern),
+        None => {}
+    }
+}
+
+fn card(ui: &mut Ui, built_in: &BuiltIn, pattern: &Pattern, theme: Theme) -> egui::Response {
+    let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL + 8.0), Sense::click());
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, built_in.name));
+    let (Some(bounds), true) = (pattern.cells.bounds(), ui.is_rect_visible(area)) else { return response };
+    let (painter, visuals) = (ui.painter(), ui.visuals());
+    if response.hovered() {
+        painter.rect_filled(area, 5, visuals.widgets.inactive.bg_fill);
+    }
+    let picture = egui::Rect::from_min_size(area.min + Vec2::splat(4.0), Vec2::splat(THUMBNAIL));
+    painter.rect_filled(picture, 4, colour32(theme.dead));
+    let extent = vec2(bounds.width() as f32, bounds.height() as f32);
+    let pixel = ui.pixels_per_point().recip();
+    let side = (((THUMBNAIL - 6.0) / extent.max_elem()).min(7.0) / pixel).floor().max(1.0) * pixel;
+    for (cell, _) in pattern.cells.to_cells() {
+        let offset = vec2((cell.x - bounds.min.x) as f32, (cell.y - bounds.min.y) as f32) - (extent / 2.0).round();
+        painter.rect_filled(
+            egui::Rect::from_min_size(picture.center() + offset * side, Vec2::splat(side)),
+            0,
+            colour32(theme.alive),
+        );
+    }
+    let text = picture.right_center() + vec2(8.0, 0.0);
+    painter.text(text, Align2::LEFT_BOTTOM, built_in.name, FontId::proportional(13.5), visuals.strong_text_color());
+    painter.text(
+        text + vec2(0.0, 2.0),
+        Align2::LEFT_TOP,
+        built_in.about,
+        FontId::proportional(11.0),
+        visuals.text_color(),
+    );
+    response
+}

@@ -1,0 +1,211 @@
+//! The side panel's tabs.
+
+use egui::{DragValue, RichText, Ui};
+
+use super::{Tab, button, buttons, gallery, graph, grouped, text_field, was_entered};
+use crate::app::command::Command;
+use crate::app::messages::Request;
+use crate::app::workbench::Workbench;
+use crate::{Edges, Fill, NAMED_RULES, Rule, RuleError, Size, Soup, THEMES, Topology, Transform};
+
+pub fn show(bench: &mut Workbench, ui: &mut Ui, tab: Tab) {
+    match tab {
+        Tab::World => {
+            rule(bench, ui);
+            go_to(bench, ui);
+            new_world(bench, ui);
+        }
+        Tab::Patterns => gallery::show(bench, ui),
+        Tab::Edit => edit(bench, ui),
+        Tab::View => view(bench, ui),
+        Tab::Measure => measure(bench, ui),
+    }
+}
+
+fn heading(ui: &mut Ui, text: &str) {
+    if ui.min_rect().height() > 0.0 && ui.cursor().top() > ui.min_rect().top() {
+        ui.add_space(10.0);
+    }
+    ui.label(RichText::new(text).strong().size(14.5));
+}
+
+fn parse_rule(text: &str) -> Result<(Rule, Option<Topology>), RuleError> {
+    let (rule, topology) = Topology::split_rule(text)?;
+    Ok((rule.parse()?, topology))
+}
+
+fn rule(bench: &mut Workbench, ui: &mut Ui) {
+    heading(ui, "How cells live");
+    let mut chosen =
+        ui.horizontal(|ui| was_entered(&text_field(ui, "Rule", &mut bench.forms.rule, "B3/S23", f32::INFINITY))).inner;
+    let present = bench.status.rule.to_string();
+    let name = NAMED_RULES.iter().find(|(_, rule)| *rule == present).map_or("Presets", |(name, _)| name);
+    let presets = egui::ComboBox::from_id_salt("presets")
+        .selected_text(name)
+        .width(ui.available_width())
+        .height(400.0)
+        .show_ui(ui, |ui| {
+            for &(name, rule) in NAMED_RULES {
+                if ui.selectable_label(rule == present, name).on_hover_text(rule).clicked() {
+                    (bench.forms.rule, chosen) = (rule.into(), true);
+                }
+            }
+        });
+    presets.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Presets"));
+    match parse_rule(&bench.forms.rule) {
+        Ok((rule, topology)) if chosen => bench.link.send(Request::SetRule(rule, topology)),
+        Ok(_) if bench.forms.rule == present => {}
+        Ok((rule, topology))
+            if rule != bench.status.rule || topology.is_some_and(|topology| topology != bench.status.topology) =>
+        {
+            ui.weak("Press Enter to use this rule");
+        }
+        Ok(_) => {}
+        Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string()),
+    }
+}
+
+fn go_to(bench: &mut Workbench, ui: &mut Ui) {
+    heading(ui, "Travel");
+    let typed = |text: &str| text.replace([',', '_', ' '], "").parse::<u64>();
+    ui.horizontal(|ui| {
+        let entered = was_entered(&text_field(ui, "To generation", &mut bench.forms.generation, "10000", 116.0));
+        let target = typed(&bench.forms.generation);
+        if let (true, Ok(target)) =
+            (ui.add_enabled(target.is_ok(), egui::Button::new("Go")).clicked() || entered, target)
+        {
+            bench.link.send(Request::GoTo(target));
+        }
+    });
+    if !bench.forms.generation.is_empty() && typed(&bench.forms.generation).is_err() {
+        ui.colored_label(ui.visuals().error_fg_color, "A generation is a whole number");
+    }
+}
+
+fn new_world(bench: &mut Workbench, ui: &mut Ui) {
+    heading(ui, "New world");
+    let forms = &mut bench.forms;
+    ui.checkbox(&mut forms.covers_window, "As large as the window");
+    egui::Grid::new("new world").num_columns(2).show(ui, |ui| {
+        let label = ui.label("Size").id;
+        ui.add_enabled_ui(!forms.covers_window, |ui| {
+            ui.horizontal(|ui| {
+                ui.add(DragValue::new(&mut forms.size[0]).range(1..=Size::LIMIT).speed(8)).labelled_by(label);
+                ui.label("×");
+                ui.add(DragValue::new(&mut forms.size[1]).range(1..=Size::LIMIT).speed(8)).labelled_by(label);
+            });
+        });
+        ui.end_row();
+
+        ui.label("Edges");
+        ui.horizontal(|ui| {
+            for (edges, name) in [(Some(Edges::Wrap), "Wrap"), (Some(Edges::Dead), "Dead"), (None, "None")] {
+                ui.selectable_value(&mut forms.soup.edges, edges, name);
+            }
+        });
+        ui.end_row();
+
+        let (label, mut percent) = (ui.label("Density").id, forms.density() * 100.0);
+        if ui.add(egui::Slider::new(&mut percent, 0.0..=100.0).max_decimals(1).suffix("%")).labelled_by(label).changed()
+        {
+            forms.soup.fill = Fill::Density(percent / 100.0);
+        }
+        ui.end_row();
+
+        let label = ui.label("Seed").id;
+        ui.horizontal(|ui| {
+            // As text, because a number field goes through a float and would round a long seed.
+            let mut seed = forms.soup.seed.to_string();
+            let field =
+                egui::TextEdit::singleline(&mut seed).desired_width(112.0).margin(egui::Margin::symmetric(6, 4));
+            if ui.add(field).labelled_by(label).changed() {
+                forms.soup.seed = if seed.is_empty() { 0 } else { seed.parse().unwrap_or(forms.soup.seed) };
+            }
+            if ui.button("Shuffle").clicked() {
+                forms.soup.seed = Soup::draw_seed();
+            }
+        });
+        ui.end_row();
+    });
+    if ui.button("Create").clicked() {
+        bench.start_soup(Soup { rule: bench.status.rule, ..bench.forms.soup }, bench.forms.size());
+    }
+}
+
+fn edit(bench: &mut Workbench, ui: &mut Ui) {
+    heading(ui, "History");
+    buttons(bench, ui, &[Command::Undo, Command::Redo]);
+    heading(ui, "Selection");
+    match bench.selection {
+        Some(area) => ui.label(format!("{} × {} cells", grouped(area.width() as u64), grouped(area.height() as u64))),
+        None => ui.label("Click or drag to draw. Hold Shift and drag to select."),
+    };
+    buttons(bench, ui, &[Command::SelectAll, Command::Cancel]);
+    buttons(bench, ui, &[Command::Cut, Command::Copy, Command::Paste]);
+    buttons(bench, ui, &[Command::Clear, Command::RandomFill]);
+    heading(ui, "Turn");
+    buttons(bench, ui, &[Transform::Anticlockwise, Transform::Clockwise].map(Command::Transform));
+    buttons(bench, ui, &[Transform::FlipHorizontal, Transform::FlipVertical].map(Command::Transform));
+}
+
+fn view(bench: &mut Workbench, ui: &mut Ui) {
+    heading(ui, "Theme");
+    for theme in THEMES {
+        ui.horizontal(|ui| {
+            let (swatch, _) = ui.allocate_exact_size(egui::vec2(84.0, 20.0), egui::Sense::hover());
+            ui.painter().rect(
+                swatch,
+                4,
+                super::colour32(theme.dead),
+                ui.visuals().window_stroke,
+                egui::StrokeKind::Inside,
+            );
+            for (index, colour) in [theme.newborn, theme.alive, theme.old, theme.trail].into_iter().enumerate() {
+                let centre = swatch.left_center() + egui::vec2(15.0 + 18.0 * index as f32, 0.0);
+                ui.painter().rect_filled(
+                    egui::Rect::from_center_size(centre, egui::Vec2::splat(10.0)),
+                    1,
+                    super::colour32(colour),
+                );
+            }
+            if ui.selectable_label(bench.look.theme.name == theme.name, theme.name).clicked() {
+                bench.look.theme = *theme;
+            }
+        });
+    }
+    ui.horizontal(|ui| {
+        let theme = &mut bench.look.theme;
+        let (label, mut alive) = (ui.label("Live cells").id, theme.alive);
+        if ui.color_edit_button_srgb(&mut alive.0).labelled_by(label).changed() {
+            *theme = theme.with_alive(alive);
+        }
+        let label = ui.label("Dead cells").id;
+        ui.color_edit_button_srgb(&mut theme.dead.0).labelled_by(label);
+    });
+    heading(ui, "Window");
+    buttons(bench, ui, &[Command::ZoomIn, Command::ZoomOut, Command::GridLines, Command::FullScreen, Command::Panels]);
+    heading(ui, "Pictures");
+    buttons(bench, ui, &[Command::Screenshot]);
+    ui.horizontal(|ui| {
+        for (ending, name) in [("gif", "GIF"), ("png", "APNG"), ("mp4", "MP4"), ("webm", "WebM")] {
+            ui.selectable_value(&mut bench.forms.recording_format, ending, name);
+        }
+    });
+    if !bench.is_recording {
+        button(bench, ui, Command::Record);
+    }
+}
+
+fn measure(bench: &mut Workbench, ui: &mut Ui) {
+    heading(ui, "Population over time");
+    graph::with_scales(bench, ui);
+    if let Some(bounds) = bench.status.bounds {
+        ui.label(format!("Now within {} × {}", grouped(bounds.width() as u64), grouped(bounds.height() as u64)));
+    }
+    heading(ui, "What is it?");
+    ui.label("Finds still lifes, oscillators and spaceships, in the selection or the whole world.");
+    buttons(bench, ui, &[Command::Identify]);
+    if let Some(text) = &bench.forms.identified {
+        ui.strong(text);
+    }
+}

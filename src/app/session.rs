@@ -1,0 +1,291 @@
+//! The world in the window, with its history. Everything here can be undone.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::history::{BUDGET, History, Step, Story};
+use super::messages::{Edit, Status};
+use crate::error::invalid;
+use crate::{Backend, Bitmap, Fill, Format, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology};
+
+/// The time spent running between checkpoints, and so the longest that a recent step back takes.
+const CHECKPOINT_TIME: Duration = Duration::from_millis(500);
+
+pub struct Session {
+    pub world: Simulation,
+    backend: Backend,
+    story: Story,
+    history: History,
+    /// Whether nothing but generations has happened since the last step of history.
+    running: bool,
+    since_checkpoint: Duration,
+    /// The state that the present stroke gives to cells.
+    ink: u8,
+    /// The world as of the last edit, in case its GPU is lost.
+    spare: Option<Pattern>,
+}
+
+impl Session {
+    pub fn new(backend: Backend) -> Result<Self> {
+        Ok(Self {
+            world: Simulation::new(Pattern::default(), &Backend::Cpu)?,
+            backend,
+            story: Story::default(),
+            history: History::default(),
+            running: false,
+            since_checkpoint: Duration::ZERO,
+            ink: 0,
+            spare: None,
+        })
+    }
+
+    pub fn status(&mut self) -> Result<Status> {
+        Ok(Status {
+            name: self.world.credits().name.clone(),
+            rule: self.world.rule(),
+            topology: self.world.topology(),
+            covers_window: self.story.covers_window,
+            generation: self.world.generation(),
+            population: self.world.population()?,
+            bounds: self.world.bounding_box()?,
+            device: self.world.device_name(),
+            can_undo: !self.history.undo.is_empty(),
+            can_redo: !self.history.redo.is_empty(),
+            unsaved: self.story.unsaved,
+            ..Status::default()
+        })
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.story.unsaved
+    }
+
+    pub fn mark_saved(&mut self) {
+        self.story.unsaved = false;
+    }
+
+    pub fn forget_history(&mut self) {
+        self.history = History::default();
+    }
+
+    /// Runs up to so many generations, for about `time` at most.
+    pub fn advance(&mut self, generations: u64, time: Duration) -> Result<u64> {
+        if !self.running || self.since_checkpoint > CHECKPOINT_TIME {
+            self.checkpoint()?;
+        }
+        let started = Instant::now();
+        let done = self.world.advance_for(generations, time);
+        self.since_checkpoint += started.elapsed();
+        done
+    }
+
+    fn checkpoint(&mut self) -> Result<()> {
+        self.since_checkpoint = Duration::ZERO;
+        let is_shortcut = std::mem::replace(&mut self.running, true);
+        if self.world.pattern_bytes()? <= if is_shortcut { BUDGET / 8 } else { BUDGET } {
+            let pattern = Arc::new(self.world.to_pattern()?);
+            if !is_shortcut {
+                self.history.record(Step::World(pattern.clone(), self.story.clone()));
+            }
+            self.story.add_checkpoint(pattern, is_shortcut);
+            self.history.trim(&mut self.story, BUDGET);
+        } else if !is_shortcut {
+            // Every older step assumes a world that is about to be left behind.
+            self.forget_history();
+            self.story.forget_checkpoints();
+        }
+        Ok(())
+    }
+
+    /// Goes back to the last checkpoint at or before `generation`. Running on from there reaches it.
+    pub fn rewind(&mut self, generation: u64) -> Result<()> {
+        let checkpoint = self.story.checkpoint_for(generation);
+        let checkpoint =
+            checkpoint.ok_or_else(|| invalid!("generation {generation} is before what history remembers"))?;
+        if !self.running {
+            self.checkpoint()?;
+        }
+        self.world = Simulation::new(Pattern::clone(&checkpoint), &self.backend)?;
+        self.story.forget_after(generation);
+        self.since_checkpoint = Duration::ZERO;
+        Ok(())
+    }
+
+    /// Puts another world in this one's place.
+    pub fn replace(&mut self, pattern: Pattern, covers_window: bool) -> Result<()> {
+        let mut story = Story::default();
+        story.covers_window = covers_window;
+        self.change_world(pattern, story)
+    }
+
+    fn change_world(&mut self, pattern: Pattern, story: Story) -> Result<()> {
+        let old = self.swap(pattern, story)?;
+        self.history.record(old);
+        self.history.trim(&mut self.story, BUDGET);
+        Ok(())
+    }
+
+    /// Returns the step that would change back. A failure changes nothing.
+    fn swap(&mut self, pattern: Pattern, story: Story) -> Result<Step> {
+        let old = Arc::new(self.world.to_pattern()?);
+        self.world = Simulation::new(pattern, &self.backend)?;
+        (self.running, self.spare) = (false, None);
+        Ok(Step::World(old, std::mem::replace(&mut self.story, story)))
+    }
+
+    pub fn reset(&mut self) -> Result<()> {
+        let Some(start) = self.story.start.clone() else {
+            return if self.running {
+                Err(invalid!("this world is too large for history to remember its start"))
+            } else {
+                Ok(())
+            };
+        };
+        let mut story = self.story.clone();
+        story.forget_after(start.generation);
+        self.change_world(Pattern::clone(&start), story)
+    }
+
+    pub fn set_rule(&mut self, rule: Rule, topology: Option<Topology>) -> Result<()> {
+        let mut pattern = self.world.to_pattern()?;
+        let mut story = self.story.clone();
+        story.covers_window &= topology.is_none_or(|topology| topology == pattern.topology);
+        pattern.cells = pattern.cells.within_states(rule.states())?;
+        self.change_world(Pattern { rule, topology: topology.unwrap_or(pattern.topology), ..pattern }, story)
+    }
+
+    /// Grows a grid that covers the window to at least `size`.
+    pub fn cover(&mut self, size: Size) -> Result<()> {
+        let Topology::Grid(old, edges) = self.world.topology() else { return Ok(()) };
+        let size = Size::new(size.width().max(old.width()).into(), size.height().max(old.height()).into())?;
+        if self.story.covers_window && size != old {
+            let pattern = Pattern { topology: Topology::Grid(size, edges), ..self.world.to_pattern()? };
+            self.world = Simulation::new(pattern.clone(), &self.backend)?;
+            if self.running {
+                // A replay on the smaller grid would not arrive here.
+                self.story.add_checkpoint(Arc::new(pattern), false);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn undo(&mut self) -> Result<()> {
+        self.travel(|history| (&mut history.undo, &mut history.redo))
+    }
+
+    pub fn redo(&mut self) -> Result<()> {
+        self.travel(|history| (&mut history.redo, &mut history.undo))
+    }
+
+    fn travel(&mut self, from_and_to: fn(&mut History) -> (&mut Steps, &mut Steps)) -> Result<()> {
+        let Some(step) = from_and_to(&mut self.history).0.pop_back() else { return Ok(()) };
+        let reverse = match &step {
+            Step::Edit(differences) => {
+                differences.iter().try_for_each(|difference| self.apply(difference)).map(|()| None)
+            }
+            Step::World(pattern, story) => self.swap(Pattern::clone(pattern), story.clone()).map(Some),
+        };
+        let (from, to) = from_and_to(&mut self.history);
+        match reverse {
+            Ok(reverse) => to.push_back(reverse.unwrap_or(step)),
+            Err(error) => {
+                from.push_back(step);
+                return Err(error);
+            }
+        }
+        self.history.trim(&mut self.story, BUDGET);
+        Ok(())
+    }
+
+    pub fn edit(&mut self, edit: Edit) -> Result<()> {
+        let grid = self.world.topology().bounds();
+        let continues = matches!(edit, Edit::Stroke { begins: false, .. });
+        let difference = match edit {
+            Edit::Stroke { mut cells, begins } => {
+                if let Some(&first) = cells.first().filter(|_| begins) {
+                    self.ink = u8::from(self.world.region(Rect::new(first, 1, 1))?.get(first) != 1);
+                }
+                cells.retain(|&cell| grid.is_none_or(|grid| grid.contains(cell)));
+                self.world.difference_for_cells(&cells.into_iter().map(|cell| (cell, self.ink)).collect::<Vec<_>>())?
+            }
+            Edit::Paste(cells) => self.world.difference_for_overlay(cells)?,
+            Edit::Clear(None) => {
+                let empty = Pattern { rule: self.world.rule(), topology: self.world.topology(), ..Pattern::default() };
+                return self.replace(empty, self.story.covers_window);
+            }
+            Edit::Clear(Some(area)) => self.world.region(area)?,
+            Edit::Fill(area, density) => {
+                let Some(area) = area.intersection(grid.unwrap_or(area)) else { return Ok(()) };
+                self.world.difference_for_area(area, Bitmap::soup(area, Fill::Density(density), Soup::draw_seed())?)?
+            }
+            Edit::Transform(area, transform) => {
+                let cells = self.world.region(area)?;
+                let turned = cells.transformed(transform, area)?;
+                self.world.difference_for_move(cells, turned)?
+            }
+        };
+        if !difference.is_empty() || !continues {
+            self.apply(&difference)?;
+            match self.history.undo.back_mut() {
+                Some(Step::Edit(differences)) if continues => differences.push(difference),
+                _ => self.history.record(Step::Edit(vec![difference])),
+            }
+            self.history.trim(&mut self.story, BUDGET);
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, difference: &Bitmap) -> Result<()> {
+        if self.running || self.spare.is_none() {
+            let affordable = self.world.gpu().is_some() && self.world.pattern_bytes()? <= BUDGET / 8;
+            self.spare = affordable.then(|| self.world.to_pattern()).transpose()?;
+        }
+        self.world.apply_difference(difference)?;
+        if let Some(spare) = &mut self.spare {
+            spare.cells = std::mem::take(&mut spare.cells).difference(difference.clone())?;
+            spare.topology = self.world.topology();
+        }
+        self.story.unsaved |= !difference.is_empty();
+        self.running = false;
+        Ok(())
+    }
+
+    /// The cells in `area` as a pattern of their own, on the open plane.
+    pub fn excerpt(&mut self, area: Rect) -> Result<Pattern> {
+        // B0 rules store cells by the generation's parity.
+        let generation = if self.world.rule().alternates() { self.world.generation() % 2 } else { 0 };
+        let cells = self.world.region(area)?.moved(Point::default() - area.min);
+        Ok(Pattern { cells, rule: self.world.rule(), generation, ..Pattern::default() })
+    }
+
+    /// The cells in `area` as RLE.
+    pub fn copy(&mut self, area: Rect) -> Result<String> {
+        const MOST_CELLS: u64 = 50_000_000;
+        let excerpt = self.excerpt(area)?;
+        if excerpt.cells.population() > MOST_CELLS {
+            return Err(invalid!(
+                "more than {MOST_CELLS} live cells are too many for the clipboard; save to a file instead"
+            ));
+        }
+        excerpt.to_rle()
+    }
+
+    /// Returns what the format leaves out, if anything.
+    pub fn save(&mut self, path: &Path) -> Result<Option<String>> {
+        let loss = Format::of(path)?.check(&self.world.rule(), self.world.topology())?;
+        self.world.to_pattern()?.save(path)?;
+        self.mark_saved();
+        Ok(loss)
+    }
+
+    /// The world, or if its GPU is lost, the latest state of it that is known.
+    pub fn salvage(&mut self) -> Option<Pattern> {
+        self.world.to_pattern().ok().or_else(|| {
+            let checkpoint = self.story.checkpoint_for(u64::MAX).filter(|_| self.running || self.spare.is_none());
+            checkpoint.as_deref().or(self.spare.as_ref()).cloned()
+        })
+    }
+}
+
+type Steps = std::collections::VecDeque<Step>;

@@ -1,0 +1,241 @@
+//! The event loop: it owns the window, draws when something has changed, and otherwise sleeps.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::{Fullscreen, Window, WindowId};
+
+use super::capture::Captures;
+use super::command::Command;
+use super::display::Display;
+use super::messages::Request;
+use super::workbench::{Effect, Workbench};
+use super::{BackendChoice, Settings};
+use crate::error::invalid;
+use crate::{Backend, Result};
+
+/// Where nothing waits for the screen, as with software drivers, this caps the frame rate.
+const SHORTEST_FRAME: Duration = Duration::from_millis(6);
+const RETRY: Duration = Duration::from_millis(30);
+
+/// Opens the window, and returns when it has closed.
+pub fn run(settings: Settings, backend: BackendChoice, adapter: Option<String>) -> Result<()> {
+    let no_display = |_| {
+        invalid!(
+            "cannot open a window: there is no display, or no X11 or Wayland library; `teralife run` needs neither"
+        )
+    };
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mut shell = Shell {
+        start: Some((settings, backend, adapter)),
+        waker: event_loop.create_proxy(),
+        running: None,
+        outcome: Ok(()),
+    };
+    event_loop.run_app(&mut shell).map_err(|error| invalid!("the window closed unexpectedly: {error}"))?;
+    shell.outcome
+}
+
+struct Shell {
+    start: Option<(Settings, BackendChoice, Option<String>)>,
+    waker: EventLoopProxy<()>,
+    running: Option<Running>,
+    outcome: Result<()>,
+}
+
+struct Running {
+    // These two finish their files when dropped, so they come before what they draw with.
+    captures: Captures,
+    bench: Workbench,
+    display: Display,
+    input: egui_winit::State,
+    window: Arc<Window>,
+    title: String,
+    occluded: bool,
+    visible: bool,
+    last_frame: Instant,
+    next_frame: Option<Instant>,
+}
+
+impl Running {
+    fn open(
+        event_loop: &ActiveEventLoop,
+        (settings, backend, adapter): (Settings, BackendChoice, Option<String>),
+        waker: EventLoopProxy<()>,
+    ) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title("teralife")
+            .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+        let window =
+            Arc::new(event_loop.create_window(attributes).map_err(|error| invalid!("cannot open a window: {error}"))?);
+        let display = Display::new(window.clone(), adapter.as_deref())?;
+        let backend = match backend {
+            BackendChoice::Gpu => Backend::gpu(display.gpu.clone()),
+            BackendChoice::Auto if display.gpu.is_hardware() => Backend::Prefer(display.gpu.clone()),
+            BackendChoice::Auto | BackendChoice::Cpu => Backend::Cpu,
+        };
+        let folder = settings.folder.clone();
+        let bench = Workbench::new(settings, backend, move || _ = waker.send_event(()))?;
+        let remote = bench.link.remote();
+        _ = ctrlc::set_handler(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
+        let longest_side = Some(display.gpu.device.limits().max_texture_dimension_2d as usize);
+        let scale = Some(window.scale_factor() as f32);
+        let input = egui_winit::State::new(
+            egui::Context::default(),
+            egui::ViewportId::ROOT,
+            &window,
+            scale,
+            None,
+            longest_side,
+        );
+        let (captures, now) = (Captures::new(folder, bench.link.reporter.clone()), Instant::now());
+        Ok(Self {
+            captures,
+            bench,
+            display,
+            input,
+            window,
+            title: String::new(),
+            occluded: false,
+            visible: true,
+            last_frame: now,
+            next_frame: Some(now),
+        })
+    }
+
+    fn draw_after(&mut self, delay: Duration) {
+        let at = Instant::now().checked_add(delay).map(|at| at.max(self.last_frame + SHORTEST_FRAME));
+        self.next_frame = self.next_frame.into_iter().chain(at).min();
+    }
+
+    fn update_visibility(&mut self) {
+        let size = self.window.inner_size();
+        let visible = !self.occluded && size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
+        if std::mem::replace(&mut self.visible, visible) != visible {
+            self.bench.link.send(Request::Visible(visible));
+        }
+    }
+
+    fn draw(&mut self) -> Result<()> {
+        (self.last_frame, self.next_frame) = (Instant::now(), None);
+        let context = self.input.egui_ctx().clone();
+        self.bench.is_recording = self.captures.is_recording();
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.bench.show(ui));
+        self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
+        output.viewport_output.values().for_each(|viewport| self.draw_after(viewport.repaint_delay));
+        let carried_out = self.carry_out_effects();
+        self.bench.link.send(Request::Drawn);
+        if !self.display.present(&self.bench.view.camera, self.bench.look, &context, output)? {
+            self.draw_after(RETRY);
+        }
+        let status = &self.bench.status;
+        let name = status.name.as_deref().map_or(String::new(), |name| format!(" - {}", crate::error::excerpt(name)));
+        let title = format!("teralife{name}{}", if status.unsaved { " (edited)" } else { "" });
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+        carried_out
+    }
+
+    /// Leaves only [`Effect::Quit`] undone.
+    fn carry_out_effects(&mut self) -> Result<()> {
+        let (camera, look) = (self.bench.view.camera, self.bench.look);
+        let effects: Vec<Effect> =
+            self.bench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))).collect();
+        for effect in effects {
+            let renderer = &mut self.display.renderer;
+            match effect {
+                Effect::Forget => renderer.forget(),
+                Effect::Paint(samples) => {
+                    renderer.paint(samples, look.theme)?;
+                    self.captures.record(renderer, camera, look)?;
+                    continue;
+                }
+                Effect::Screenshot => self.captures.screenshot(renderer.capture(&camera, look)?),
+                Effect::ToggleRecording(ending) => {
+                    self.captures.toggle_recording(ending, camera.size);
+                    self.captures.record(renderer, camera, look)?;
+                }
+                Effect::ToggleFullScreen => {
+                    self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
+                }
+                Effect::Paste => self.bench.paste(&self.input.clipboard_text().unwrap_or_default()),
+                Effect::Quit(_) => {}
+            }
+            self.draw_after(Duration::ZERO);
+        }
+        Ok(())
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        if self.input.on_window_event(&self.window, event).repaint && *event != WindowEvent::RedrawRequested {
+            self.draw_after(Duration::ZERO);
+        }
+        match event {
+            WindowEvent::CloseRequested => self.bench.apply(Command::Quit),
+            WindowEvent::Destroyed => self.bench.link.send(Request::Rescue),
+            WindowEvent::Occluded(occluded) => {
+                self.occluded = *occluded;
+                self.update_visibility();
+            }
+            WindowEvent::Resized(_) | WindowEvent::Focused(_) => self.update_visibility(),
+            WindowEvent::RedrawRequested if self.visible => match self.draw() {
+                Ok(()) => {}
+                Err(error) if error.is_out_of_memory() => self.bench.say(error.to_string(), true),
+                Err(error) => {
+                    self.visible = false;
+                    self.bench.link.send(Request::Abandon(error));
+                }
+            },
+            _ => {}
+        }
+    }
+}
+
+impl ApplicationHandler for Shell {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        match self.start.take().map(|start| Running::open(event_loop, start, self.waker.clone())) {
+            Some(Ok(running)) => self.running = Some(running),
+            Some(Err(error)) => {
+                self.outcome = Err(error);
+                event_loop.exit();
+            }
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.running.iter_mut().for_each(|running| running.handle(&event));
+    }
+
+    /// The worker has news. It is taken in at once, because a hidden window gets no redraw.
+    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+        if let Some(running) = &mut self.running {
+            running.bench.receive(running.input.egui_ctx());
+            running.draw_after(Duration::ZERO);
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        let Some(running) = &mut self.running else { return };
+        for effect in &running.bench.effects {
+            if let Effect::Quit(reason) = effect {
+                self.outcome = reason.as_ref().map_or(Ok(()), |reason| Err(invalid!("{reason}")));
+                return event_loop.exit();
+            }
+        }
+        if running.next_frame.take_if(|at| *at <= Instant::now()).is_some() && running.visible {
+            running.window.request_redraw();
+        }
+        event_loop.set_control_flow(running.next_frame.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // Surfaces and the clipboard must go before the connection to the display does.
+        self.running = None;
+    }
+}

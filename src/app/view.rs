@@ -1,0 +1,88 @@
+//! Where the window looks: the camera, and the framing that it keeps until the user moves it.
+
+use super::messages::Status;
+use crate::render::Camera;
+use crate::{Neighbourhood, Rect, Size};
+
+/// A cell's size in a soup that covers the window, in points.
+const CELL_POINTS: f64 = 3.0;
+/// The most that fitting enlarges a cell, in points.
+const FITTED_CELL_POINTS: f64 = 16.0;
+/// The room that fitting leaves for the bars at the top and bottom, in points.
+const BAR_POINTS: f64 = 44.0;
+
+#[derive(Clone, Copy)]
+enum Framing {
+    /// The whole grid, or on the plane this area, at a given scale or one that fits.
+    Whole(Rect, Option<f64>),
+    /// As the user has left it.
+    Free,
+}
+
+pub struct View {
+    pub camera: Camera,
+    framing: Framing,
+    /// From `--cell-size`.
+    cell_size: Option<f64>,
+    pixels_per_point: f64,
+}
+
+impl View {
+    pub fn new(cell_size: Option<f64>) -> Self {
+        Self {
+            camera: Camera::new(Rect::centred(1, 1), 1.0, [1, 1], false),
+            framing: Framing::Free,
+            cell_size,
+            pixels_per_point: 1.0,
+        }
+    }
+
+    /// Follows the window's size and the world's shape.
+    pub fn update(&mut self, size: [u32; 2], pixels_per_point: f64, status: &Status) {
+        let hexagonal = status.rule.neighbourhood() == Neighbourhood::Hexagonal;
+        (self.camera.size, self.camera.hexagonal, self.pixels_per_point) = (size, hexagonal, pixels_per_point);
+        let Framing::Whole(area, scale) = self.framing else { return };
+        let area = status.topology.bounds().unwrap_or(area);
+        let [width, height] = size.map(f64::from);
+        let room = [width, (height - 2.0 * BAR_POINTS * pixels_per_point).max(height / 2.0)];
+        let scale = scale
+            .unwrap_or_else(|| Camera::fitting_scale(area, room, hexagonal, FITTED_CELL_POINTS * pixels_per_point));
+        self.camera = Camera::new(area, scale, size, hexagonal);
+    }
+
+    /// Frames a world that has just been opened.
+    pub fn show_new(&mut self, status: &Status) {
+        let scale = if status.covers_window { Some(self.covering_scale()) } else { self.cell_size };
+        // Patterns grow, so a new one gets some room.
+        let area = status.bounds.unwrap_or(Rect::centred(1, 1));
+        self.framing = Framing::Whole(area.grown(area.width().max(area.height()) / 8 + 24), scale);
+    }
+
+    pub fn fit(&mut self, status: &Status) {
+        let area = status.bounds.unwrap_or(Rect::centred(1, 1));
+        let fills_window = status.covers_window && status.topology.bounds() == self.covering_size().map(Size::centred);
+        self.framing = Framing::Whole(area.grown(area.width() / 50 + 1), fills_window.then(|| self.covering_scale()));
+    }
+
+    fn covering_scale(&self) -> f64 {
+        self.cell_size.map_or((CELL_POINTS * self.pixels_per_point).round(), |size| size.max(1.0))
+    }
+
+    /// The grid that would just cover the window.
+    pub fn covering_size(&self) -> Option<Size> {
+        let camera = Camera::new(Rect::centred(1, 1), self.covering_scale(), self.camera.size, self.camera.hexagonal);
+        let [width, height] = camera.step_in_cells(camera.size.map(f64::from));
+        Size::new(width.ceil() as u64, height.ceil() as u64).ok()
+    }
+
+    pub fn pan(&mut self, pixels: [f64; 2]) {
+        self.framing = Framing::Free;
+        self.camera.pan(pixels);
+    }
+
+    /// Zooms about `pixel`, or about the centre.
+    pub fn zoom_to(&mut self, scale: f64, pixel: Option<[f64; 2]>) {
+        self.framing = Framing::Free;
+        self.camera.zoom_to(scale, pixel.unwrap_or(self.camera.size.map(|pixels| f64::from(pixels) / 2.0)));
+    }
+}

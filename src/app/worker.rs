@@ -1,0 +1,244 @@
+//! The thread that owns the session: it answers requests, keeps the pace and sends out frames.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::capture::fresh_path;
+use super::messages::{Edit, Event, Frame, Reporter, Request};
+use super::pace::{Pace, Rate, SLICE};
+use super::session::Session;
+use crate::error::{invalid, tell};
+use crate::world::sample::Level;
+use crate::{Backend, Error, Overrides, Pattern, Rect, Result};
+
+/// A grid up to this size is sampled whole, so that cells keep their colours out of view.
+const SMALL_GRID: u64 = 1 << 20;
+const IDENTIFY_LIMIT: u64 = 20_000;
+const IDENTIFY_TIME: Duration = Duration::from_secs(10);
+
+pub struct Worker {
+    session: Session,
+    reporter: Reporter,
+    folder: PathBuf,
+    has_world: bool,
+    pace: Pace,
+    visible: bool,
+    watched: Option<(Level, Rect)>,
+    /// Whether there is something that no frame has shown.
+    changed: bool,
+    frame_welcome: bool,
+    next_frame: Instant,
+    rate: Rate,
+}
+
+impl Worker {
+    pub fn new(backend: Backend, playing: bool, folder: PathBuf, reporter: Reporter) -> Result<Self> {
+        Ok(Self {
+            session: Session::new(backend)?,
+            reporter,
+            folder,
+            has_world: false,
+            pace: Pace::new(playing),
+            visible: true,
+            watched: None,
+            changed: false,
+            frame_welcome: true,
+            next_frame: Instant::now(),
+            rate: Rate::new(),
+        })
+    }
+
+    /// Runs until the other end of `inbox` is dropped.
+    pub fn serve(mut self, inbox: &Receiver<Request>) {
+        loop {
+            // Requests come first, so that a backlog of them never waits behind generations.
+            let due = self.pace.next_due().filter(|_| self.visible && self.has_world);
+            let frame_due = (self.changed && self.frame_welcome).then_some(self.next_frame);
+            let timeout = due.into_iter().chain(frame_due).min().map(|at| at.saturating_duration_since(Instant::now()));
+            let outcome = match inbox.recv_timeout(timeout.unwrap_or(Duration::MAX)) {
+                Ok(request) => self.answer(request),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) if frame_due.is_some_and(|at| at <= Instant::now()) => self.send_frame(),
+                Err(RecvTimeoutError::Timeout) => self.run(),
+            };
+            if let Err(error) = outcome {
+                self.fail(&error);
+            }
+        }
+    }
+
+    fn fail(&mut self, error: &Error) {
+        if matches!(error, Error::GpuFailed(_)) || !self.has_world {
+            self.has_world = false;
+            self.changed = false;
+            let saved = self.rescue().map_or(String::new(), |saved| format!("\n{saved}"));
+            return self.reporter.send(Event::Quit(Some(format!("{error}{saved}"))));
+        }
+        self.reporter.send(Event::Failed(error.to_string()));
+    }
+
+    /// Writes the world to a new file if it has unsaved edits, and says what became of it.
+    fn rescue(&mut self) -> Option<String> {
+        let pattern = self.session.has_unsaved_work().then(|| self.session.salvage())??;
+        let saved = fresh_path(&self.folder, "teralife-rescued", "rle", |path| pattern.save(path));
+        self.session.mark_saved();
+        Some(saved.map_or_else(|error| error.to_string(), |path| format!("Your unsaved work is in {}", path.display())))
+    }
+
+    fn run(&mut self) -> Result<()> {
+        let generations = self.pace.due(self.session.world.generation());
+        if generations > 0 {
+            self.changed = true;
+            let done = self.session.advance(generations, SLICE).map_err(|error| {
+                self.pace.set_playing(false);
+                let generation = self.session.world.generation();
+                if error.is_out_of_memory() {
+                    invalid!("Stopped at generation {generation}, which can still be saved: {error}")
+                } else {
+                    error
+                }
+            })?;
+            self.pace.ran(done);
+            self.rate.count(done);
+        }
+        self.pace.target.take_if(|target| *target <= self.session.world.generation());
+        Ok(())
+    }
+
+    fn send_frame(&mut self) -> Result<()> {
+        let started = Instant::now();
+        self.changed = false;
+        let mut status = self.session.status()?;
+        status.playing = self.pace.is_moving();
+        status.rate = if status.playing { self.rate.per_second } else { 0.0 };
+        let samples = self.watched.map(|(level, area)| {
+            let area = match status.topology.bounds() {
+                Some(grid)
+                    if level == Level::CELLS
+                        && grid.area() <= SMALL_GRID
+                        && grid.width().max(grid.height()) <= 4096 =>
+                {
+                    grid
+                }
+                Some(grid) => area.intersection(grid).unwrap_or(Rect::new(grid.min, 1, 1)),
+                None => area,
+            };
+            self.session.world.sample(level, area)
+        });
+        self.reporter.send(Event::Frame(Frame { status, samples: samples.transpose()? }.into()));
+        // Looking at a running world may take a quarter of the time, and no more.
+        let pause = if self.pace.is_moving() { 4 * started.elapsed() } else { Duration::ZERO };
+        (self.frame_welcome, self.next_frame) = (false, started + pause);
+        Ok(())
+    }
+
+    fn answer(&mut self, request: Request) -> Result<()> {
+        self.changed |= self.has_world && !matches!(request, Request::Drawn);
+        let was_playing = self.pace.is_moving();
+        let generation = self.session.world.generation();
+        if matches!(
+            request,
+            Request::Step
+                | Request::StepBack
+                | Request::GoTo(_)
+                | Request::Reset
+                | Request::Undo
+                | Request::Redo
+                | Request::Edit(_)
+        ) {
+            self.pace.set_playing(false);
+        }
+        match request {
+            Request::PlayOrPause => {
+                self.pace.set_playing(!was_playing);
+                self.rate = Rate::new();
+            }
+            Request::Step if was_playing => {}
+            Request::Step => _ = self.session.advance(1, SLICE)?,
+            Request::StepBack => {
+                let target =
+                    generation.checked_sub(1).ok_or_else(|| invalid!("there is nothing before generation 0"))?;
+                self.session.rewind(target)?;
+                let replay = target - self.session.world.generation();
+                self.session.world.advance_for(replay, 100 * SLICE)?;
+                self.pace.target = Some(target).filter(|&target| target > self.session.world.generation());
+            }
+            Request::GoTo(target) => {
+                if target < generation {
+                    self.session.rewind(target)?;
+                }
+                self.pace.target = Some(target);
+            }
+            Request::Speed(speed) => self.pace.set_speed(speed),
+            Request::Reset => self.session.reset()?,
+            Request::Undo => self.session.undo()?,
+            Request::Redo => self.session.redo()?,
+            Request::Edit(edit) => self.session.edit(edit)?,
+            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(area)?)),
+            Request::Cut(area) => {
+                self.answer(Request::Copy(area))?;
+                self.answer(Request::Edit(Edit::Clear(Some(area))))?;
+            }
+            Request::SetRule(rule, topology) => self.session.set_rule(rule, topology)?,
+            Request::NewSoup(soup, size, covers_window) => self.replace(soup.pattern(size)?, covers_window)?,
+            Request::Load(pattern) => self.replace(*pattern, false)?,
+            Request::Open(path) => self.replace(Pattern::load(path, Overrides::default())?, false)?,
+            Request::Save(path) => {
+                let loss = self.session.save(&path)?;
+                self.reporter.send(Event::Saved(path));
+                loss.into_iter().for_each(|loss| self.reporter.send(Event::Failed(loss)));
+            }
+            Request::Cover(size) => self.session.cover(size)?,
+            Request::Identify(area) => self.identify(area)?,
+            Request::Watch(level, area) => self.watched = Some((level, area)),
+            Request::Visible(visible) => self.visible = visible,
+            Request::Drawn => self.frame_welcome = true,
+            Request::Screenshot => {
+                self.send_frame()?;
+                self.reporter.send(Event::ReadyForScreenshot);
+            }
+            Request::Quit => {
+                self.reporter.send(if self.session.has_unsaved_work() { Event::UnsavedWork } else { Event::Quit(None) })
+            }
+            Request::Rescue => {
+                self.rescue().into_iter().for_each(tell);
+                self.reporter.send(Event::Quit(None));
+            }
+            Request::Abandon(error) => {
+                self.has_world = false;
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn replace(&mut self, pattern: Pattern, covers_window: bool) -> Result<()> {
+        self.session.replace(pattern, covers_window)?;
+        if !std::mem::replace(&mut self.has_world, true) {
+            self.session.forget_history();
+        }
+        self.pace.restart();
+        self.reporter.send(Event::Replaced);
+        self.send_frame()
+    }
+
+    fn identify(&mut self, area: Option<Rect>) -> Result<()> {
+        let pattern = match area {
+            Some(area) => self.session.excerpt(area),
+            None => self.session.world.to_pattern(),
+        };
+        let reporter = self.reporter.clone();
+        thread::spawn(move || {
+            let started = Instant::now();
+            let found = pattern.and_then(|pattern| {
+                crate::identify(&pattern, IDENTIFY_LIMIT, &Backend::Cpu, || started.elapsed() < IDENTIFY_TIME)
+            });
+            reporter.send(Event::Identified(
+                found.map_or_else(|error| error.to_string(), |behaviour| behaviour.to_string()),
+            ));
+        });
+        Ok(())
+    }
+}
