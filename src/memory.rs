@@ -7,11 +7,15 @@ use crate::{Error, Result};
 /// Requests below this are not worth the system calls.
 const SMALL: u64 = 32 << 20;
 
+/// Left for everything else. The allocator and the tables beside the tiles add a share as well.
+const HEADROOM: u64 = 128 << 20;
+
 /// Fails unless `needed` more bytes can be had.
 pub(crate) fn check(needed: u64) -> Result<()> {
     if needed < SMALL {
         return Ok(());
     }
+    let needed = needed.saturating_add(needed / 16 + HEADROOM);
     let mut free = free_bytes();
     if needed <= free {
         if can_reserve(needed) {

@@ -12,6 +12,7 @@ mod link;
 mod messages;
 mod pace;
 mod panels;
+mod probe;
 mod session;
 mod shell;
 #[cfg(test)]
@@ -22,11 +23,14 @@ mod worker;
 
 use std::path::PathBuf;
 
+pub use probe::Probe;
 pub use shell::run;
 
+use crate::simulation::BackendName;
 use crate::{Look, Pattern, Size, Soup};
 
 /// How the window starts.
+#[derive(Default)]
 pub struct Settings {
     /// Without one, the window opens on `soup`.
     pub pattern: Option<Pattern>,
@@ -40,11 +44,7 @@ pub struct Settings {
     pub look: Look,
     /// Where screenshots, recordings and rescued work go.
     pub folder: PathBuf,
-}
-
-#[derive(Clone, Copy)]
-pub enum BackendChoice {
-    Auto,
-    Gpu,
-    Cpu,
+    pub backend: BackendName,
+    /// Part of the name of the adapter to use.
+    pub adapter: Option<String>,
 }

@@ -83,7 +83,7 @@ impl Session {
     fn checkpoint(&mut self) -> Result<()> {
         self.since_checkpoint = Duration::ZERO;
         let is_shortcut = std::mem::replace(&mut self.running, true);
-        if self.world.pattern_bytes()? <= if is_shortcut { BUDGET / 8 } else { BUDGET } {
+        if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? {
             let pattern = Arc::new(self.world.to_pattern()?);
             if !is_shortcut {
                 self.history.record(Step::World(pattern.clone(), self.story.clone()));
@@ -96,6 +96,12 @@ impl Session {
             self.story.forget_checkpoints();
         }
         Ok(())
+    }
+
+    /// Whether a copy of the world is within `limit`, and leaves the world the memory to run.
+    fn can_copy(&mut self, limit: u64) -> Result<bool> {
+        let bytes = self.world.pattern_bytes()?;
+        Ok(bytes <= limit && crate::memory::check(2 * bytes).is_ok())
     }
 
     /// Goes back to the last checkpoint at or before `generation`. Running on from there reaches it.
@@ -238,7 +244,7 @@ impl Session {
 
     fn apply(&mut self, difference: &Bitmap) -> Result<()> {
         if self.running || self.spare.is_none() {
-            let affordable = self.world.gpu().is_some() && self.world.pattern_bytes()? <= BUDGET / 8;
+            let affordable = self.world.gpu().is_some() && self.can_copy(BUDGET / 8)?;
             self.spare = affordable.then(|| self.world.to_pattern()).transpose()?;
         }
         self.world.apply_difference(difference)?;

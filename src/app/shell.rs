@@ -13,8 +13,9 @@ use super::command::Command;
 use super::display::Display;
 use super::messages::Request;
 use super::workbench::{Effect, Workbench};
-use super::{BackendChoice, Settings};
+use super::{Probe, Settings};
 use crate::error::invalid;
+use crate::simulation::BackendName;
 use crate::{Backend, Result};
 
 /// Where nothing waits for the screen, as with software drivers, this caps the frame rate.
@@ -22,25 +23,22 @@ const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 const RETRY: Duration = Duration::from_millis(30);
 
 /// Opens the window, and returns when it has closed.
-pub fn run(settings: Settings, backend: BackendChoice, adapter: Option<String>) -> Result<()> {
+pub fn run(settings: Settings, probe: Option<&mut Probe>) -> Result<()> {
     let no_display = |_| {
         invalid!(
             "cannot open a window: there is no display, or no X11 or Wayland library; `teralife run` needs neither"
         )
     };
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
-    let mut shell = Shell {
-        start: Some((settings, backend, adapter)),
-        waker: event_loop.create_proxy(),
-        running: None,
-        outcome: Ok(()),
-    };
+    let mut shell =
+        Shell { start: Some(settings), probe, waker: event_loop.create_proxy(), running: None, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| invalid!("the window closed unexpectedly: {error}"))?;
     shell.outcome
 }
 
-struct Shell {
-    start: Option<(Settings, BackendChoice, Option<String>)>,
+struct Shell<'a> {
+    start: Option<Settings>,
+    probe: Option<&'a mut Probe>,
     waker: EventLoopProxy<()>,
     running: Option<Running>,
     outcome: Result<()>,
@@ -61,21 +59,17 @@ struct Running {
 }
 
 impl Running {
-    fn open(
-        event_loop: &ActiveEventLoop,
-        (settings, backend, adapter): (Settings, BackendChoice, Option<String>),
-        waker: EventLoopProxy<()>,
-    ) -> Result<Self> {
+    fn open(event_loop: &ActiveEventLoop, settings: Settings, waker: EventLoopProxy<()>) -> Result<Self> {
         let attributes = Window::default_attributes()
             .with_title("teralife")
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| invalid!("cannot open a window: {error}"))?);
-        let display = Display::new(window.clone(), adapter.as_deref())?;
-        let backend = match backend {
-            BackendChoice::Gpu => Backend::gpu(display.gpu.clone()),
-            BackendChoice::Auto if display.gpu.is_hardware() => Backend::Prefer(display.gpu.clone()),
-            BackendChoice::Auto | BackendChoice::Cpu => Backend::Cpu,
+        let display = Display::new(window.clone(), settings.adapter.as_deref())?;
+        let backend = match settings.backend {
+            BackendName::Gpu => Backend::gpu(display.gpu.clone()),
+            BackendName::Auto if display.gpu.is_hardware() => Backend::Prefer(display.gpu.clone()),
+            BackendName::Auto | BackendName::Cpu => Backend::Cpu,
         };
         let folder = settings.folder.clone();
         let bench = Workbench::new(settings, backend, move || _ = waker.send_event(()))?;
@@ -196,7 +190,7 @@ impl Running {
     }
 }
 
-impl ApplicationHandler for Shell {
+impl ApplicationHandler for Shell<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         match self.start.take().map(|start| Running::open(event_loop, start, self.waker.clone())) {
             Some(Ok(running)) => self.running = Some(running),
@@ -209,7 +203,11 @@ impl ApplicationHandler for Shell {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.running.iter_mut().for_each(|running| running.handle(&event));
+        let Some(running) = &mut self.running else { return };
+        running.handle(&event);
+        if let (Some(probe), WindowEvent::RedrawRequested) = (&mut self.probe, event) {
+            probe.after_frame(&mut running.bench, running.last_frame.elapsed());
+        }
     }
 
     /// The worker has news. It is taken in at once, because a hidden window gets no redraw.

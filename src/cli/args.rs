@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
+use crate::simulation::BackendName;
 use crate::{Colour, Look, Rule, Size, Theme, Topology};
 
 const EXAMPLES: &str = "\
@@ -120,6 +121,10 @@ pub struct BenchArgs {
     /// Time every shape of the GPU kernel instead
     #[arg(long)]
     pub sweep: bool,
+    /// Time the window's frames and its answers to input instead
+    #[cfg(feature = "window")]
+    #[arg(long, conflicts_with = "sweep")]
+    pub window: bool,
     /// Measure only this backend [default: both]
     #[arg(long, value_enum, default_value_t, hide_default_value = true)]
     pub backend: BackendName,
@@ -140,7 +145,7 @@ pub struct WorldArgs {
     #[arg(long, value_enum, help_heading = "World")]
     pub edges: Option<EdgesName>,
     /// B3/S23, HighLife, 345/2/4, B2-a/S12, B3/S23:T100,100 ... Replaces the file's rule
-    #[arg(long, value_parser = rule, help_heading = "World")]
+    #[arg(long, value_parser = Topology::parse_rule, help_heading = "World")]
     pub rule: Option<(Rule, Option<Topology>)>,
     /// Fill the grid at this density, from 0 to 1 [default: 0.35]
     #[arg(long, value_name = "DENSITY", value_parser = density, help_heading = "World", allow_negative_numbers = true)]
@@ -195,22 +200,6 @@ pub enum EdgesName {
     Dead,
     /// The open plane: --size only says how large the soup is
     Open,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum BackendName {
-    /// A hardware GPU, unless there is none or the CPU would finish first
-    #[default]
-    Auto,
-    /// A GPU, even a software one
-    Gpu,
-    /// The CPU, with no graphics driver
-    Cpu,
-}
-
-fn rule(text: &str) -> Result<(Rule, Option<Topology>), crate::RuleError> {
-    let (rule, topology) = Topology::split_rule(text)?;
-    Ok((rule.parse()?, topology))
 }
 
 /// A whole number, perhaps written `1_000_000` or `1e6`.

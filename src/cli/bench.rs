@@ -4,10 +4,11 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::args::{BackendName, BenchArgs};
+use super::args::BenchArgs;
 use super::{Failure, describe, print, tell, usage};
 use crate::error::invalid;
 use crate::gpu::baseline;
+use crate::simulation::BackendName;
 use crate::{Backend, Fill, Gpu, KernelShape, Pattern, Rect, Result, Simulation, Size, Soup, Topology};
 
 /// Short cases repeat on a fresh soup until this many seconds have passed, and the best time counts.
@@ -100,7 +101,7 @@ impl Report {
         }));
         let (size, check) = (size.to_string(), if correct { "ok" } else { "WRONG" });
         self.line(format_args!(
-            "{backend:8}{name:26}{size:>12}{generations:>13}{seconds:>10.4}{:>16.1}  {check}",
+            "{backend:8}{name:27}{size:>12}{generations:>13}{seconds:>10.5}{:>16.1}  {check}",
             rate / 1e9
         ))?;
         Ok(rate)
@@ -129,7 +130,10 @@ impl Report {
             case.soup.rule = rule.parse().map_err(crate::Error::from)?;
             self.time(&case, backend)?;
         }
-        self.time(&Case { head_start: 16_384, ..Case::new("settled (mostly asleep)", [1024; 2], 4096)? }, backend)?;
+        // Gliders keep this one from falling asleep altogether. Its rate counts the soup's own area.
+        let mut settled = Case { head_start: 8192, ..Case::new("settled, on the open plane", [1024; 2], 1024)? };
+        settled.soup.edges = None;
+        self.time(&settled, backend)?;
         Ok(rate)
     }
 
@@ -173,7 +177,33 @@ impl Report {
     }
 }
 
+#[cfg(feature = "window")]
+fn bench_window(args: &BenchArgs) -> Result<(), Failure> {
+    use crate::app::{Probe, Settings};
+    let large = Size::new(16_384, 16_384)?;
+    let mut probe = Probe::new(large);
+    let (backend, adapter) = (args.backend, args.adapter.clone());
+    crate::app::run(
+        Settings { playing: true, speed: f64::INFINITY, backend, adapter, ..Settings::default() },
+        Some(&mut probe),
+    )?;
+    let (frames, timings) = (probe.timings.frames_per_second, probe.timings);
+    let [answer, wait] =
+        [timings.answers.into_iter().max().unwrap_or_default(), timings.longest_frame].map(|time| time.as_millis());
+    if args.json {
+        return print(json!({ "frames_per_second": frames, "slowest_pause_ms": answer, "longest_frame_ms": wait }));
+    }
+    print(format_args!("The default soup at full speed: {frames:.0} frames a second."))?;
+    print(format_args!(
+        "A {large} soup at full speed: the slowest pause showed in {answer} ms, and the longest frame took {wait} ms."
+    ))
+}
+
 pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
+    #[cfg(feature = "window")]
+    if args.window {
+        return bench_window(args);
+    }
     let gpu = match (args.backend, Gpu::open(args.adapter.as_deref())) {
         (BackendName::Cpu, _) if args.sweep => {
             return Err(usage("--sweep times the GPU kernel, so it cannot go with --backend cpu"));
@@ -203,7 +233,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
         "teralife {version}\ncpu: {cpu}\ngpu: {}\n",
         adapter.as_deref().unwrap_or("not measured")
     ))?;
-    report.line("backend case (50% soup, torus)            size  generations   seconds  10^9 updates/s  check")?;
+    report.line("backend case (a 50% soup)                  size  generations   seconds  10^9 updates/s  check")?;
     if args.backend != BackendName::Gpu && !args.sweep {
         report.common_cases(&Backend::Cpu)?;
     }

@@ -86,11 +86,6 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
     if opening.is_none() && args.world.seed.is_none() {
         tell(format_args!("seed {}", soup.seed));
     }
-    let backend = match args.world.backend_name() {
-        args::BackendName::Auto => app::BackendChoice::Auto,
-        args::BackendName::Gpu => app::BackendChoice::Gpu,
-        args::BackendName::Cpu => app::BackendChoice::Cpu,
-    };
     let settings = app::Settings {
         pattern: opening,
         soup,
@@ -100,8 +95,10 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         cell_size: args.view.cell_size,
         look: args.view.look(),
         folder: args.screenshot_dir.clone(),
+        backend: args.world.backend_name(),
+        adapter: args.world.adapter.clone(),
     };
-    Ok(app::run(settings, backend, args.world.adapter.clone())?)
+    Ok(app::run(settings, None)?)
 }
 
 #[cfg(not(feature = "window"))]

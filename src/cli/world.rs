@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::args::{BackendName, EdgesName, WorldArgs};
+use super::args::{EdgesName, WorldArgs};
 use super::{Failure, usage};
 use crate::pattern::Soup;
+use crate::simulation::BackendName;
 use crate::{Backend, Edges, Fill, Gpu, Overrides, Pattern, Size, Topology};
 
 /// What a world starts from.

@@ -5,6 +5,8 @@ mod bands;
 mod kernel;
 mod logic;
 mod sample;
+#[cfg(test)]
+mod tests;
 
 use fearless_simd::{Level as Vectors, dispatch};
 use rayon::prelude::*;
@@ -22,10 +24,6 @@ use crate::{Result, Rule, memory};
 
 /// The fewest awake bands that are worth handing to another thread.
 const BANDS_PER_TASK: usize = 96;
-
-/// The copies of each tile to have memory for. Tiles are allocated during passes, when it is too
-/// late to refuse, so this counts on both of them and on a third for saving.
-pub const COPIES: u64 = 3;
 
 pub struct CpuStepper {
     vectors: Vectors,
@@ -46,7 +44,7 @@ impl CpuStepper {
         Self::with_vectors(rule, Vectors::new())
     }
 
-    pub fn with_vectors(rule: &Rule, vectors: Vectors) -> Self {
+    fn with_vectors(rule: &Rule, vectors: Vectors) -> Self {
         Self {
             vectors,
             states: rule.states(),
@@ -141,9 +139,10 @@ impl Stepper for CpuStepper {
             // The world's creator has checked: only it knows how much is in memory already.
             self.allowance = slots;
         } else if slots > self.allowance {
+            // Tiles are allocated during passes, when it is too late to refuse.
             let allowance = slots + slots / 16;
             let held = self.current.iter().chain(&self.previous).filter(|stored| !stored.planes.is_empty()).count();
-            memory::check(tile::bytes(allowance as u64 * COPIES - held as u64, self.planes))?;
+            memory::check(tile::bytes((2 * allowance - held) as u64, self.planes))?;
             self.allowance = allowance;
         }
         if slots > self.current.len() {
@@ -177,9 +176,20 @@ impl Stepper for CpuStepper {
     }
 
     fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
-        let copy = |&slot: &Slot| match &self.current[slot as usize].planes {
-            planes if planes.is_empty() => tile::empty(self.planes),
-            planes => planes.clone(),
+        // A world that has filled memory must still be saveable. The copies can live where the
+        // previous generation does, at the price of computing those tiles again.
+        let is_short = memory::check(tile::bytes(slots.len() as u64, self.planes)).is_err();
+        let copy = |&slot: &Slot| {
+            let planes = &self.current[slot as usize].planes;
+            if planes.is_empty() {
+                return tile::empty(self.planes);
+            } else if !is_short || self.previous[slot as usize].planes.is_empty() {
+                return planes.clone();
+            }
+            self.alarms.wake(slot, bands::ALL);
+            let mut copy = std::mem::take(&mut self.previous[slot as usize]).planes;
+            copy.copy_from_slice(planes);
+            copy
         };
         Ok(slots.iter().map(copy).collect())
     }

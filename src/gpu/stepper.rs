@@ -11,7 +11,7 @@ use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
 use crate::world::tile::{self, Plane, Tile};
 use crate::world::tile_map::{Slot, TileMap};
-use crate::{Result, Rule};
+use crate::{Result, Rule, memory};
 
 /// What one submission should take at most: far below the two seconds at which Windows resets a GPU.
 const SUBMISSION_TIME: Duration = Duration::from_millis(25);
@@ -153,6 +153,7 @@ impl Stepper for GpuStepper {
     }
 
     fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+        memory::check(tile::bytes(slots.len() as u64, self.planes))?;
         let mut tiles = Vec::with_capacity(slots.len());
         let tile_bytes = self.planes * size_of::<Plane>();
         for slots in slots.chunks(PLANES_PER_TRANSFER / self.planes) {

@@ -33,7 +33,7 @@ const fn built_in(name: &'static str, about: &'static str, cells: &'static str) 
 /// Every built-in pattern. The tests check each description.
 #[rustfmt::skip]
 pub const BUILT_IN: &[BuiltIn] = &[
-    built_in("Glider", "spaceship, period 4, speed c/4 diagonal", "xq4_153"),
+    built_in("Glider", "spaceship, period 4, speed c/4 diagonal", "bo$2bo$3o!"),
     built_in("LWSS", "spaceship, period 4, speed c/2", "xq4_6frc"),
     built_in("MWSS", "spaceship, period 4, speed c/2", "xq4_27dee6"),
     built_in("HWSS", "spaceship, period 4, speed c/2", "xq4_27deee6"),

@@ -196,9 +196,9 @@ impl Draft {
             ("#N", _) if self.credits.name.is_none() => self.credits.name = Some(text.trim().to_owned()),
             ("#O", _) if self.credits.author.is_none() => self.credits.author = Some(text.trim().to_owned()),
             ("#C" | "#c" | "#D" | "#N" | "#O", _) if text.is_empty() || text.starts_with(char::is_whitespace) => {
-                self.remark(text)?
+                self.remark(text.strip_prefix(' ').unwrap_or(text))?
             }
-            _ => self.remark(&line[1..])?,
+            _ => self.remark(line[1..].trim_start())?,
         }
         Ok(())
     }
@@ -209,9 +209,9 @@ impl Draft {
         if self.comment_bytes > MOST_COMMENT_BYTES {
             return Err(invalid!("the comments are larger than the limit of {} MiB", MOST_COMMENT_BYTES >> 20));
         }
-        let text = text.strip_prefix(' ').unwrap_or(text).trim_end();
+        let text = text.trim_end();
         let Credits { name, author, comments } = &mut self.credits;
-        match text.split_once(':') {
+        match text.trim_start().split_once(':') {
             Some(("Name", value)) if name.is_none() => *name = Some(value.trim().to_owned()),
             Some(("Author", value)) if author.is_none() => *author = Some(value.trim().to_owned()),
             _ => comments.push(text.to_owned()),

@@ -30,14 +30,15 @@ impl Neighbourhood {
         }
     }
 
-    /// The index bits of the neighbours and the centre, lowest first.
-    fn cells(self) -> impl Iterator<Item = u16> {
-        (0..9).filter(move |bit| (self.mask() | table::CENTRE) >> bit & 1 == 1)
-    }
-
-    /// Spreads a number with one bit for each of [`Self::cells`] into a table index.
-    fn spread(self, packed: u16) -> u16 {
-        self.cells().enumerate().map(|(from, to)| (packed >> from & 1) << to).sum()
+    /// The table index bit that each bit of a MAP rule's entry number stands for, lowest first.
+    fn map_order(self, states: u16) -> &'static [u16] {
+        match self {
+            Self::Moore => &[0, 1, 2, 3, 4, 5, 6, 7, 8],
+            // Golly's two-state engines read a hexagonal MAP in this order, unlike its Generations engine.
+            Self::Hexagonal if states == 2 => &[7, 8, 3, 4, 5, 0, 1],
+            Self::Hexagonal => &[0, 1, 3, 4, 5, 7, 8],
+            Self::VonNeumann => &[1, 3, 4, 5, 7],
+        }
     }
 }
 

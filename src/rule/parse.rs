@@ -111,7 +111,7 @@ fn parse_map(text: &str) -> Result<Rule, String> {
         rest => parse_states(rest.strip_prefix('/').ok_or_else(malformed)?)?,
     };
     let table = Table::from_fn(|block| {
-        let cells = neighbourhood.cells().enumerate();
+        let cells = neighbourhood.map_order(states).iter().enumerate();
         let entry: usize = cells.map(|(to, from)| usize::from(block >> from & 1) << to).sum();
         bytes[entry / 8] << (entry % 8) & 0x80 != 0
     });

@@ -54,8 +54,10 @@ impl Rule {
     }
 
     fn base64(&self) -> String {
-        let entries = 1u16 << self.neighbourhood.cells().count();
-        let entry = |index| u8::from(self.table.get(self.neighbourhood.spread(index)));
+        let order = self.neighbourhood.map_order(self.states);
+        let entries = 1u16 << order.len();
+        let entry =
+            |number: u16| u8::from(self.table.get((0..).zip(order).map(|(from, to)| (number >> from & 1) << to).sum()));
         let byte = |first: u16| (first..first + 8).fold(0, |byte, index| byte << 1 | entry(index));
         STANDARD_NO_PAD.encode((0..entries).step_by(8).map(byte).collect::<Vec<u8>>())
     }

@@ -42,7 +42,7 @@ impl Table {
 
 /// Some block with a dead centre and `count` live neighbours.
 pub fn with_count(neighbourhood: Neighbourhood, count: u32) -> u16 {
-    let neighbours = neighbourhood.cells().map(|bit| 1 << bit).filter(|&cell| cell != CENTRE);
+    let neighbours = (0..9).map(|bit| 1 << bit).filter(|&cell| cell & neighbourhood.mask() != 0);
     neighbours.take(count as usize).sum()
 }
 

@@ -17,6 +17,19 @@ pub enum Backend {
     Gpu(Gpu, KernelShape),
 }
 
+/// A backend as a user names it, before any device is open.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum BackendName {
+    /// A hardware GPU, unless there is none or the CPU would finish first
+    #[default]
+    Auto,
+    /// A GPU, even a software one
+    Gpu,
+    /// The CPU, with no graphics driver
+    Cpu,
+}
+
 impl Backend {
     /// On the given GPU, with the default kernel shape.
     pub fn gpu(gpu: Gpu) -> Self {

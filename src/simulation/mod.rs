@@ -11,10 +11,11 @@ mod tiles;
 use std::time::{Duration, Instant};
 
 pub use backend::Backend;
+pub(crate) use backend::BackendName;
 pub use identify::{Behaviour, identify};
 
 use self::tiles::Tiles;
-use crate::cpu::{self, CpuStepper};
+use crate::cpu::CpuStepper;
 use crate::error::invalid;
 use crate::gpu::GpuStepper;
 use crate::world::stepper::{Pass, Stepper};
@@ -51,7 +52,7 @@ impl Simulation {
         let cells = cells.aligned_to(origin)?;
 
         let grid = TileMap::grid_of(topology);
-        let copies = if matches!(backend, Backend::Gpu(..)) { 1 } else { cpu::COPIES };
+        let copies = if matches!(backend, Backend::Gpu(..)) { 1 } else { 2 };
         let needed = tile::bytes(grid.map_or(cells.tiles.len() as u64, Rect::area).saturating_mul(copies), planes);
         memory::check(needed.saturating_sub(cells.bytes()))?;
         let mut map = TileMap::new(topology);
@@ -65,7 +66,7 @@ impl Simulation {
             Backend::Gpu(gpu, shape) => Box::new(GpuStepper::new(gpu, *shape, &rule, &map)?),
             _ => Box::new(CpuStepper::new(&rule)),
         };
-        let mut tiles = Tiles::new(map, stepper, planes, grid.is_some())?;
+        let mut tiles = Tiles::new(map, stepper, grid.is_some())?;
         tiles.write(loaded)?;
         let mut simulation =
             Self { rule, topology, credits, generation, origin, tiles, backend: backend.clone(), batch: 1 };

@@ -1,1 +1,91 @@
+use super::{Backend, Simulation};
+use crate::world::sample::{Level, Samples, Values, stride};
+use crate::{Gpu, Overrides, Pattern, Point, Rect, Size, Soup};
 
+fn backends() -> [Backend; 2] {
+    [Backend::Cpu, Backend::gpu(Gpu::open(None).unwrap())]
+}
+
+fn built_in(name: &str, backend: &Backend) -> Simulation {
+    Simulation::new(Pattern::find(name, Overrides::default()).unwrap(), backend).unwrap()
+}
+
+#[test]
+fn the_plane_frees_what_a_glider_leaves_behind() {
+    for backend in backends() {
+        let mut world = built_in("glider", &backend);
+        world.advance(10_000).unwrap();
+        assert_eq!(world.bounding_box().unwrap(), Some(Rect::new(Point::new(2500, 2500), 3, 3)));
+        assert!(world.tiles.map.slot_count() < 32, "{} slots", world.tiles.map.slot_count());
+    }
+}
+
+#[test]
+fn settled_tiles_sleep_until_an_edit() {
+    for backend in backends() {
+        let mut world = built_in("blinker", &backend);
+        world.advance(64).unwrap();
+        assert_eq!(world.tiles.awake, 0);
+        world.advance(1 << 60).unwrap();
+        assert_eq!(world.population().unwrap(), 3);
+
+        world.set_cells(&[(Point::new(0, 0), 0)]).unwrap();
+        world.advance(8).unwrap();
+        assert_eq!(world.population().unwrap(), 0);
+    }
+}
+
+#[test]
+fn a_growing_world_moves_to_the_preferred_gpu() {
+    let mut world = built_in("gosper glider gun", &Backend::Prefer(Gpu::open(None).unwrap()));
+    assert!(world.gpu().is_none());
+    let mut on_cpu = built_in("gosper glider gun", &Backend::Cpu);
+    world.advance(5001).and(on_cpu.advance(5001)).unwrap();
+    assert!(world.gpu().is_some());
+    assert_eq!(world.to_pattern().unwrap(), on_cpu.to_pattern().unwrap());
+}
+
+fn bytes_of(world: &Simulation, samples: &Samples) -> Vec<u8> {
+    match (&samples.values, world.gpu()) {
+        (Values::Device(buffer), Some(gpu)) => {
+            gpu.read(gpu.encoder("test"), buffer, buffer.size() as usize, <[u8]>::to_vec).unwrap()
+        }
+        (Values::Host(bytes), _) => bytes.clone(),
+        (Values::Device(_), None) => panic!("samples on a device, from a world that is not"),
+    }
+}
+
+#[test]
+fn samples_are_the_states_or_the_densities_at_every_level() {
+    for (backend, rule) in backends().iter().flat_map(|backend| ["B3/S23", "345/2/40"].map(|rule| (backend, rule))) {
+        let soup = Soup { rule: rule.parse().unwrap(), edges: None, ..Soup::default() };
+        let mut world = Simulation::new(soup.pattern(Size::new(300, 200).unwrap()).unwrap(), backend).unwrap();
+        world.advance(50).unwrap();
+        let cells = world.to_pattern().unwrap().cells;
+        for level in (0..10).map(Level) {
+            let wanted = Rect::new(Point::new(-170, -60), 280, 190);
+            let samples = world.sample(level, wanted).unwrap();
+            let (width, height) = (i64::from(samples.width), i64::from(samples.height));
+            assert!(Rect::new(samples.origin, width * level.width(), height * level.height()).encloses(wanted));
+            let bytes = bytes_of(&world, &samples);
+            for Point { x, y } in Rect::new(Point::default(), width, height).points() {
+                let block = Rect::new(
+                    samples.origin + Point::new(x * level.width(), y * level.height()),
+                    level.width(),
+                    level.height(),
+                );
+                let count = block.points().filter(|&cell| cells.get(cell) != 0).count() as u64;
+                let expected = if level == Level::CELLS {
+                    cells.get(block.min)
+                } else {
+                    (count * 255).div_ceil(block.area()) as u8
+                };
+                assert_eq!(
+                    bytes[y as usize * stride(width as usize) + x as usize],
+                    expected,
+                    "{rule} at {level:?}, {block:?}"
+                );
+            }
+        }
+    }
+}

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::Result;
 use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
 use crate::world::tile::{self, Tile};
 use crate::world::tile_map::{Slot, TileMap, VOID};
 use crate::world::{Point, Rect};
-use crate::{Result, memory};
 
 /// The generations for which life cannot cross a tile. Every occupied tile of the plane is given
 /// all its neighbours, and then this many can run without looking.
@@ -18,7 +18,6 @@ const TILES_PER_READ: usize = 8192;
 pub struct Tiles {
     pub map: TileMap,
     pub stepper: Box<dyn Stepper>,
-    planes: usize,
     bounded: bool,
     summaries: Vec<Summary>,
     population: u64,
@@ -36,13 +35,12 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    pub fn new(map: TileMap, mut stepper: Box<dyn Stepper>, planes: usize, bounded: bool) -> Result<Self> {
+    pub fn new(map: TileMap, mut stepper: Box<dyn Stepper>, bounded: bool) -> Result<Self> {
         stepper.reserve(map.slot_count())?;
         Ok(Self {
             summaries: vec![Summary::default(); map.slot_count()],
             map,
             stepper,
-            planes,
             bounded,
             population: 0,
             surveyed: true,
@@ -158,13 +156,12 @@ impl Tiles {
     pub fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
         let (slots, positions): (Vec<Slot>, Vec<Point>) =
             self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip();
-        memory::check(tile::bytes(slots.len() as u64, self.planes))?;
+
         Ok(positions.into_iter().zip(self.stepper.read(&slots)?).collect())
     }
 
     /// Copies of the tiles at `positions`, empty where there is none.
     pub fn read(&mut self, positions: &[Point]) -> Result<Vec<Tile>> {
-        memory::check(tile::bytes(positions.len() as u64, self.planes))?;
         self.stepper.read(&positions.iter().map(|&position| self.map.slot(position)).collect::<Vec<_>>())
     }
 

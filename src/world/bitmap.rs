@@ -1,5 +1,7 @@
 //! Cells at rest, stored as the tiles that hold any.
 
+use std::fmt;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -32,7 +34,7 @@ impl Transform {
 }
 
 /// Cell states on the open plane. Memory follows the occupied area, at about one bit a cell.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Bitmap {
     /// The top-left cell of the tile at position (0, 0).
     pub(crate) origin: Point,
@@ -210,6 +212,12 @@ impl Bitmap {
             }
         }
         Ok(result)
+    }
+}
+
+impl fmt::Debug for Bitmap {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Bitmap").field("population", &self.population()).field("bounds", &self.bounds()).finish()
     }
 }
 

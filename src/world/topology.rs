@@ -1,7 +1,7 @@
 //! The shape of a world, and Golly's rule suffix that names it.
 
 use super::{Rect, Size};
-use crate::rule::RuleError;
+use crate::rule::{Rule, RuleError};
 
 /// What lies beyond a bounded grid's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,16 +55,21 @@ impl Topology {
         }
     }
 
-    /// Splits rule text into the rule proper and the shape that its suffix names, if it has one.
+    /// Reads a rule, and the shape that its suffix names if it has one.
     ///
     /// ```
-    /// use teralife::{Edges, Topology};
+    /// use teralife::{Edges, Rule, Topology};
     ///
     /// let torus = Topology::Grid("30x20".parse()?, Edges::Wrap);
-    /// assert_eq!(Topology::split_rule("B3/S23:T30,20")?, ("B3/S23", Some(torus)));
+    /// assert_eq!(Topology::parse_rule("B3/S23:T30,20")?, (Rule::life(), Some(torus)));
     /// # Ok::<(), teralife::Error>(())
     /// ```
-    pub fn split_rule(text: &str) -> Result<(&str, Option<Self>), RuleError> {
+    pub fn parse_rule(text: &str) -> Result<(Rule, Option<Self>), RuleError> {
+        let (rule, topology) = Self::split_rule(text)?;
+        Ok((rule.parse()?, topology))
+    }
+
+    pub(crate) fn split_rule(text: &str) -> Result<(&str, Option<Self>), RuleError> {
         let Some((rule, suffix)) = text.split_once(':') else { return Ok((text, None)) };
         let suffix = suffix.to_uppercase().replace(char::is_whitespace, "");
         let topology = Self::from_suffix(&suffix).map_err(|cause| RuleError::new(text, cause))?;

@@ -6,7 +6,7 @@ use super::{Tab, button, buttons, gallery, graph, grouped, text_field, was_enter
 use crate::app::command::Command;
 use crate::app::messages::Request;
 use crate::app::workbench::Workbench;
-use crate::{Edges, Fill, NAMED_RULES, Rule, RuleError, Size, Soup, THEMES, Topology, Transform};
+use crate::{Edges, Fill, NAMED_RULES, Size, Soup, THEMES, Topology, Transform};
 
 pub fn show(bench: &mut Workbench, ui: &mut Ui, tab: Tab) {
     match tab {
@@ -23,15 +23,10 @@ pub fn show(bench: &mut Workbench, ui: &mut Ui, tab: Tab) {
 }
 
 fn heading(ui: &mut Ui, text: &str) {
-    if ui.min_rect().height() > 0.0 && ui.cursor().top() > ui.min_rect().top() {
+    if ui.cursor().top() > ui.min_rect().top() {
         ui.add_space(10.0);
     }
     ui.label(RichText::new(text).strong().size(14.5));
-}
-
-fn parse_rule(text: &str) -> Result<(Rule, Option<Topology>), RuleError> {
-    let (rule, topology) = Topology::split_rule(text)?;
-    Ok((rule.parse()?, topology))
 }
 
 fn rule(bench: &mut Workbench, ui: &mut Ui) {
@@ -52,9 +47,8 @@ fn rule(bench: &mut Workbench, ui: &mut Ui) {
             }
         });
     presets.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Presets"));
-    match parse_rule(&bench.forms.rule) {
+    match Topology::parse_rule(&bench.forms.rule) {
         Ok((rule, topology)) if chosen => bench.link.send(Request::SetRule(rule, topology)),
-        Ok(_) if bench.forms.rule == present => {}
         Ok((rule, topology))
             if rule != bench.status.rule || topology.is_some_and(|topology| topology != bench.status.topology) =>
         {

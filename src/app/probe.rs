@@ -1,0 +1,82 @@
+//! Drives the window for `teralife bench --window`, and times it.
+
+use std::time::{Duration, Instant};
+
+use super::command::Command;
+use super::messages::Request;
+use super::workbench::Workbench;
+use crate::{Size, Soup};
+
+const WARM_UP: Duration = Duration::from_secs(1);
+const COUNTING: Duration = Duration::from_secs(4);
+const PLAY_BETWEEN_PAUSES: Duration = Duration::from_millis(150);
+const PAUSES: usize = 12;
+
+#[derive(Default)]
+pub struct Timings {
+    /// Frames that show a new generation of the default soup, at full speed.
+    pub frames_per_second: f64,
+    /// In the large world at full speed: from a pause command to the end of the frame that shows it.
+    pub answers: Vec<Duration>,
+    /// The longest that input had to wait for the window's thread in the large world.
+    pub longest_frame: Duration,
+}
+
+enum Phase {
+    Counting { frames: u32 },
+    Loading,
+    Playing,
+    Pausing,
+}
+
+pub struct Probe {
+    pub timings: Timings,
+    large: Size,
+    phase: Phase,
+    since: Instant,
+    generation: u64,
+}
+
+impl Probe {
+    pub fn new(large: Size) -> Self {
+        Self {
+            timings: Timings::default(),
+            large,
+            phase: Phase::Counting { frames: 0 },
+            since: Instant::now(),
+            generation: 0,
+        }
+    }
+
+    pub fn after_frame(&mut self, bench: &mut Workbench, frame_time: Duration) {
+        let is_new = std::mem::replace(&mut self.generation, bench.status.generation) != bench.status.generation;
+        let elapsed = self.since.elapsed();
+        if matches!(self.phase, Phase::Playing | Phase::Pausing) {
+            self.timings.longest_frame = self.timings.longest_frame.max(frame_time);
+        }
+        let next = match &mut self.phase {
+            Phase::Counting { frames } if elapsed < WARM_UP + COUNTING => {
+                return *frames += u32::from(is_new && elapsed > WARM_UP);
+            }
+            Phase::Counting { frames } => {
+                self.timings.frames_per_second = f64::from(*frames) / COUNTING.as_secs_f64();
+                bench.start_soup(Soup::default(), Some(self.large));
+                Phase::Loading
+            }
+            Phase::Loading if bench.status.topology.bounds() == Some(self.large.centred()) && self.generation > 32 => {
+                Phase::Playing
+            }
+            Phase::Playing if bench.status.playing && elapsed > PLAY_BETWEEN_PAUSES => {
+                bench.apply(Command::PlayOrPause);
+                Phase::Pausing
+            }
+            Phase::Pausing if !bench.status.playing => {
+                self.timings.answers.push(elapsed);
+                bench.link.send(if self.timings.answers.len() < PAUSES { Request::PlayOrPause } else { Request::Quit });
+                Phase::Playing
+            }
+            _ => return,
+        };
+        (self.phase, self.since) = (next, Instant::now());
+    }
+}

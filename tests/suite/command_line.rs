@@ -1,0 +1,212 @@
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::json;
+
+use crate::support::program::{Folder, succeeded};
+
+#[test]
+fn run_reports_and_writes_on_both_backends() {
+    let folder = Folder::new();
+    for backend in ["cpu", "gpu"] {
+        let report =
+            folder.json(&format!("run r-pentomino -g 1103 --backend {backend} -o {backend}.rle -o {backend}.mc.gz"));
+        assert_eq!((&report["generation"], &report["population"]), (&json!(1103), &json!(116)));
+        assert_eq!(
+            (&report["rule"], &report["backend"], &report["seed"]),
+            (&json!("B3/S23"), &json!(backend), &json!(null))
+        );
+        assert_eq!(report["bounding_box"], json!({ "x": -240, "y": -258, "width": 501, "height": 525 }));
+        assert_eq!(report["adapter"].is_string(), backend == "gpu");
+    }
+    assert_eq!(folder.run("run cpu.rle -g 5 -o -"), folder.run("run gpu.mc.gz -g 5 -o -"));
+    assert_eq!(folder.json("run cpu.rle -g 1e3")["generation"], 2103);
+}
+
+#[test]
+fn a_drawn_seed_is_reported_and_repeats_the_soup() {
+    let folder = Folder::new();
+    let first = folder.json("run --size 200x100 --random 0.4 -g 30 -o drawn.rle");
+    let again = folder
+        .run(&format!("run --rule B3/S23:T200,100 --random 0.4 --seed {} -g 30 --backend gpu -o -", first["seed"]));
+    assert_eq!(again, std::fs::read_to_string(folder.path("drawn.rle")).unwrap());
+    assert_eq!(folder.json("run --size 50x50 --cells 123 -g 0")["population"], 123);
+}
+
+#[test]
+fn the_options_choose_the_world() {
+    let folder = Folder::new();
+    folder.run("run glider --size 30x20 -g 0 -o torus.rle");
+    for (arguments, rule) in [
+        ("glider", "B3/S23"),
+        ("glider --size 30x20 --edges dead", "B3/S23:P30,20"),
+        ("glider --rule highlife:T9", "B36/S23:T9,9"),
+        ("torus.rle --rule seeds", "B2/S:T30,20"),
+        ("torus.rle --edges dead", "B3/S23:P30,20"),
+        ("torus.rle --edges open", "B3/S23"),
+        ("--size 8x8 --edges open", "B3/S23"),
+    ] {
+        assert_eq!(folder.json(&format!("run {arguments} -g 1"))["rule"], rule, "{arguments}");
+    }
+}
+
+#[test]
+fn standard_input_stats_and_identify() {
+    let folder = Folder::new();
+    let mut child = folder
+        .command("run - -g 5 --every 2 --stats s.csv")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(b"#CXRLE Gen=10\nb2o$2o$bo!").unwrap();
+    assert!(succeeded(child.wait_with_output().unwrap()).contains("generation 15"));
+    assert_eq!(std::fs::read_to_string(folder.path("s.csv")).unwrap(), "generation,population\n10,5\n12,7\n14,8\n");
+
+    let found = folder.json("identify xq4_153");
+    assert_eq!(
+        [&found["kind"], &found["period"], &found["dx"], &found["dy"]],
+        [&json!("spaceship"), &json!(4), &json!(1), &json!(-1)]
+    );
+    assert_eq!(folder.run("identify diehard"), "dies out after 130 generations\n");
+}
+
+fn refusal(mut command: Command, status: i32, cause: &str) {
+    let output = command.output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(status) && said.contains(cause) && !said.contains("panicked"),
+        "{command:?}: {:?} {said}",
+        output.status
+    );
+}
+
+#[test]
+fn bad_input_is_refused_before_the_run_and_leaves_no_file() {
+    let folder = Folder::new();
+    // None of these would end if the run were started.
+    let endless = "run gosper-glider-gun -g 1e15";
+    for (arguments, status, cause) in [
+        ("", 1, "no display"),
+        ("run missing.rle -g 1", 1, "missing.rle"),
+        ("run glidre -g 1", 1, "built-in"),
+        ("run -g 1", 2, "--size"),
+        ("run glider -g -1", 2, "whole number"),
+        ("run glider -g 1e20", 2, "limit"),
+        ("run --size 0x5 -g 1", 2, "from 1"),
+        ("run --size 2000000000x2000000000 -g 1", 1, "memory"),
+        ("run glider --size 9000000x9000000 -g 1", 1, "memory"),
+        ("run --size 5x5 --random NaN -g 1", 2, "0 to 1"),
+        ("run --size 5x5 --cells 26 -g 1", 1, "do not fit"),
+        ("run glider --random 0.5 -g 1", 2, "cannot be used"),
+        ("run glider --edges dead -g 1", 2, "--size"),
+        ("run glider --size 9x9 --rule B3/S23:T8,8 -g 1", 2, "suffix"),
+        ("run pulsar --size 5x5 -g 1", 1, "13x13"),
+        ("run glider --adapter nonesuch -g 1", 1, "nonesuch"),
+        (&format!("{endless} -o nowhere/a.rle"), 1, "nowhere"),
+        (&format!("{endless} -o a.doc"), 2, ".rle"),
+        (&format!("{endless} -o a.rle -o ./a.rle"), 2, "two outputs"),
+        (&format!("{endless} -o - --json"), 2, "standard output"),
+        (&format!("{endless} --rule 23/3/4 -o a.cells"), 2, "states"),
+        (&format!("{endless} --record a.avi"), 1, ".gif"),
+        (&format!("{endless} --checkpoint a.cells"), 2, "checkpoint"),
+        (&format!("{endless} -o a.png --image-size 9000000x9"), 2, "too large"),
+    ] {
+        refusal(folder.command(arguments), status, cause);
+    }
+    let mut no_ffmpeg = folder.command(&format!("{endless} --record a.mp4"));
+    no_ffmpeg.env("PATH", "");
+    refusal(no_ffmpeg, 1, "need ffmpeg");
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn with_no_driver_the_cpu_runs_and_the_gpu_says_what_to_install() {
+    let folder = Folder::new();
+    let without_driver = |arguments| {
+        let mut command = folder.command(arguments);
+        command.env("WGPU_BACKEND", "noop");
+        command
+    };
+    assert!(succeeded(without_driver("run acorn -g 5206").output().unwrap()).contains("population 633"));
+    for arguments in ["run acorn -g 1 --backend gpu", "run acorn -g 1 -o a.png", "adapters"] {
+        refusal(without_driver(arguments), 1, "mesa-vulkan-drivers");
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_harmless() {
+    let folder = Folder::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = folder.command("run --size 900x900 --seed 1 -g 1 -o - -o kept.rle").stdout(writer).output().unwrap();
+    succeeded(output);
+    assert_eq!(folder.names(), ["kept.rle"]);
+}
+
+#[test]
+fn help_has_examples_and_completions_exist() {
+    let folder = Folder::new();
+    assert!(folder.run("--help").contains("Examples:"));
+    assert!(folder.run("completions bash").contains("--generations"));
+    for line in folder.run("patterns").lines() {
+        folder.run(&format!("run {} -g 0", line.split(' ').next().unwrap()));
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod faults {
+    use super::*;
+    use crate::support::program::{signal, wait_for};
+
+    #[test]
+    fn an_interrupted_run_saves_an_exact_generation_and_says_how_to_resume() {
+        let folder = Folder::new();
+        let soup = "run --size 64x64 --rule B34/S34 --seed 1";
+        let mut command =
+            folder.command(&format!("{soup} -g 1e15 -o out.rle --checkpoint early.mc --checkpoint-every 1"));
+        let child = command.stderr(Stdio::piped()).spawn().unwrap();
+        wait_for("a checkpoint", || folder.path("early.mc").exists().then_some(()));
+        signal("INT", child.id());
+        let output = child.wait_with_output().unwrap();
+        let generation = folder.json("run out.rle -g 0")["generation"].as_u64().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        assert!(
+            String::from_utf8_lossy(&output.stderr)
+                .contains(&format!("teralife run out.rle -g {}", 10u64.pow(15) - generation))
+        );
+        assert_eq!(folder.run("run out.rle -g 0 -o -"), folder.run(&format!("{soup} -g {generation} -o -")));
+    }
+
+    fn limited(folder: &Folder, limit: &str, arguments: &str) -> Command {
+        let mut command = Command::new("sh");
+        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
+        // Each thread reserves address space, so their number must not depend on the machine.
+        command
+            .args(["-c", &script, env!("CARGO_BIN_EXE_teralife")])
+            .current_dir(folder.path(""))
+            .env("RAYON_NUM_THREADS", "2");
+        command
+    }
+
+    #[test]
+    fn a_full_disk_leaves_the_old_file() {
+        let folder = Folder::new();
+        std::fs::write(folder.path("out.rle"), "old").unwrap();
+        refusal(limited(&folder, "-f 8", "run --size 900x900 -g 0 -o out.rle"), 1, "cannot write out.rle");
+        assert_eq!((std::fs::read_to_string(folder.path("out.rle")).unwrap(), folder.names().len()), ("old".into(), 1));
+    }
+
+    #[test]
+    fn a_world_that_outgrows_memory_stops_and_is_saved() {
+        let folder = Folder::new();
+        refusal(limited(&folder, "-v 4000000", "run --size 200000x200000 -g 1"), 1, "memory");
+        // Dots that each swell into a square.
+        let dots =
+            format!("x = 0, y = 0, rule = B1/S012345678\n{}!", format!("{}1000$", "o1000b".repeat(45)).repeat(45));
+        std::fs::write(folder.path("dots.rle"), dots).unwrap();
+        refusal(limited(&folder, "-v 500000", "run dots.rle -g 1e6 --backend cpu -o out.mc"), 1, "To resume");
+        let saved = folder.json("run out.mc -g 0");
+        assert_eq!(saved["population"], folder.json(&format!("run dots.rle -g {}", saved["generation"]))["population"]);
+    }
+}

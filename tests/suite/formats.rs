@@ -1,0 +1,198 @@
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use proptest::prelude::*;
+use teralife::{Backend, Bitmap, Credits, Edges, Format, Overrides, Pattern, Point, Rule, Topology};
+
+use crate::support::*;
+
+fn read(bytes: impl AsRef<[u8]>) -> teralife::Result<Pattern> {
+    Pattern::read(bytes.as_ref(), "file", Overrides::default())
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packed = GzEncoder::new(Vec::new(), Compression::best());
+    packed.write_all(bytes).unwrap();
+    packed.finish().unwrap()
+}
+
+fn at_origin(cells: Bitmap) -> Bitmap {
+    let corner = cells.bounds().map_or(Point::default(), |bounds| bounds.min);
+    cells.moved(Point::default() - corner)
+}
+
+pub const GLIDERS: [&str; 17] = [
+    "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
+    "bo$2bo$3o",
+    "X=1,Y=1,RULE=23/3\nbo$2bo$3o! and then remarks\n[[ ZOOM 4 ]]",
+    "\n\n   #C pasted\n   x = 3, y = 3\n   b o$\n   2\n   bo$3o\n!",
+    "x\u{a0}=\u{a0}3,\u{a0}y = 3\n\u{a0}bo$2bo\u{200b}$3o!",
+    "x = 3, y = 3\nbo$\n#C between rows\n2bo$3o!",
+    "#R 5 5\nx = 3, y = 3\nbx$2by$3x!",
+    "x = 3, y = 3, rule = LifeHistory\nBA$DBC$AEA!",
+    "x = 3, y = 3, rule = LifeSuper\nHG$2.pA$3I!",
+    "!Name: Glider\n.O\n..O\nOOO\n",
+    "  .*.\n  ..*\n  ***",
+    "#Life 1.05\n#N\n#P -1 -1\n.*\n#P -1 0\n..*\n***\n",
+    "#Life 1.06\n0 -1\n1\t0\n\n-1 1\n0 1\n1 1\n",
+    "1 0\n2 1\n0 2\n1 2\n2 2",
+    "[M2] (golly)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
+    "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n",
+    "xq4_456\n",
+];
+
+#[test]
+fn every_format_reads_the_same_however_it_was_saved() {
+    let glider =
+        Bitmap::from_cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (Point::new(x, y), 1))).unwrap();
+    for text in GLIDERS {
+        let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let savings: [Vec<u8>; 6] = [
+            text.into(),
+            text.replace('\n', "\r\n").into(),
+            text.replace('\n', "\r").into(),
+            format!("\u{feff}{text}").into(),
+            utf16,
+            gzip(text.as_bytes()),
+        ];
+        for (index, bytes) in savings.into_iter().enumerate() {
+            let pattern = read(bytes).unwrap_or_else(|error| panic!("{text:?}, saving {index}: {error}"));
+            assert_eq!(
+                (at_origin(pattern.cells).to_cells(), pattern.rule),
+                (glider.to_cells(), Rule::life()),
+                "{text:?}, saving {index}"
+            );
+        }
+    }
+}
+
+#[test]
+fn patterns_land_where_golly_puts_them() {
+    for (text, x, y) in [
+        ("x = 3, y = 1\n3o!", 0, 0),
+        ("#CXRLE Pos=-5000000000,77\nx = 3, y = 1\n3o!", -5_000_000_000, 77),
+        ("x = 5, y = 4, rule = B3/S23:T20,20\n3o!", -2, -2),
+        ("x = 500, y = 4, rule = B3/S23:T20,20\n3o!", -1, 0),
+        ("[M2]\n*$\n4 0 0 0 1", 0, 1),
+        ("#Life 1.06\n-7 9", -7, 9),
+    ] {
+        assert_eq!(read(text).unwrap().cells.bounds().unwrap().min, Point::new(x, y), "{text}");
+    }
+    let blank_row = read("OO\n\nO").unwrap().cells;
+    assert_eq!(blank_row.bounds().unwrap().height(), 3);
+}
+
+#[test]
+fn overrides_replace_even_what_is_not_supported() {
+    let grid = Topology::Grid("8x8".parse().unwrap(), Edges::Dead);
+    let overrides = Overrides { rule: "HighLife".parse().ok(), topology: Some(grid) };
+    let pattern =
+        Pattern::read(&b"#CXRLE Pos=900,900\nx = 3, y = 1, rule = Unheard:S9\n3o!"[..], "file", overrides).unwrap();
+    assert_eq!((pattern.rule_text(), pattern.cells.bounds().unwrap().min), ("B36/S23:P8,8".into(), Point::new(-1, 0)));
+}
+
+#[test]
+fn errors_give_the_file_the_line_and_the_cause() {
+    let tower: String = (4..60).map(|level| format!("{level} {0} {0} {0} {0}\n", level - 3)).collect();
+    for (text, line, cause) in [
+        ("", 1, "empty"),
+        ("#C only\n#C words\n", 2, "no pattern"),
+        ("\n<html>", 2, "format"),
+        ("x = 3, y = 3\r\nbo$\r\n2b%o!", 3, "'%'"),
+        ("x = 3, y = 3, rule = B3/S23 bo$2bo$3o!", 1, "rule"),
+        ("x = 1, y = 1\n99999999999999999999o!", 2, "limit"),
+        ("x = 1, y = 1\n99999999999999o!", 2, "memory"),
+        ("x = 1, y = 1\n\nAB!", 3, "state 2"),
+        ("x = 1, y = 1, rule = LifeHistory\nF!", 2, "wall"),
+        ("x = 1, y = 1, rule = /2/256\nyP!", 2, "255"),
+        ("#C\nx = 1, y = 1, rule = WireWorld\no!", 2, "WireWorld"),
+        ("x = 9, y = 1, rule = B3/S23:T8,8\n9o!", 2, "would fit in 9x8"),
+        ("#CXRLE Gen=-4\no!", 1, "generation"),
+        ("!\n.O\n.X", 3, "'X'"),
+        ("#Life 1.06\n1 2\n3", 3, "not a cell"),
+        ("#Life 1.06\n1 99999999999999999999", 2, "limit"),
+        ("[M2]\n*$\n4 2 0 0 0", 3, "before it is defined"),
+        ("[M2]\n*$\n5 1 0 0 0", 3, "level"),
+        ("[M2]\n*********$", 2, "8 x 8"),
+        (&format!("[M2]\n*$\n{tower}"), 58, "memory"),
+        ("xq4_15?", 1, "'?'"),
+        ("#MCell 4.20", 1, "MCell"),
+    ] {
+        let message = read(text).unwrap_err().to_string();
+        assert!(message.starts_with(&format!("file:{line}: ")) && message.contains(cause), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn damaged_and_endless_gzip_is_refused() {
+    let whole = gzip(GLIDERS[0].as_bytes());
+    assert!(read(&whole[..whole.len() - 3]).unwrap_err().to_string().contains("gzip"));
+    let bomb = [gzip(b"x = 1, y = 1\n"), gzip(&vec![b' '; 8 << 20]).repeat(100)].concat();
+    assert!(read(bomb).unwrap_err().to_string().contains("limit"));
+}
+
+fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    pattern.write(format, &mut bytes, "bytes").unwrap();
+    bytes
+}
+
+#[test]
+fn credits_survive_and_stay_text() {
+    let comments = vec!["  indented, with a ! and é".into(), String::new(), "two\nlines 3o!\r#r B2/S".into()];
+    let credits = Credits { name: Some("A name".into()), author: Some("Someone".into()), comments };
+    let pattern = Pattern { credits, ..built_in("glider") };
+    for format in [Format::Rle, Format::Macrocell, Format::Plaintext] {
+        let back = read(written(&pattern, format)).unwrap();
+        assert_eq!((&back.cells, back.rule), (&pattern.cells, pattern.rule));
+        assert_eq!((&back.credits.name, &back.credits.author), (&pattern.credits.name, &pattern.credits.author));
+        assert_eq!(
+            back.credits.comments,
+            ["  indented, with a ! and é", "", "two", "lines 3o!", "#r B2/S"],
+            "{format:?}"
+        );
+    }
+}
+
+#[test]
+fn formats_say_what_they_cannot_hold() {
+    assert!(
+        Format::Plaintext.check(&"/2/3".parse().unwrap(), Topology::Plane).unwrap_err().to_string().contains("states")
+    );
+    assert!(Format::Life106.check(&"HighLife".parse().unwrap(), Topology::Plane).unwrap().unwrap().contains("B36/S23"));
+    assert_eq!(Format::Plaintext.check(&Rule::life(), Topology::Plane).unwrap(), None);
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("sparse.cells");
+    std::fs::write(&path, "old").unwrap();
+    assert!(read("o9000000$9000000bo!").unwrap().save(&path).unwrap_err().to_string().contains("too large"));
+    assert_eq!((std::fs::read_to_string(&path).unwrap(), folder.path().read_dir().unwrap().count()), ("old".into(), 1));
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn a_saved_run_resumes_as_if_unbroken(rule in any_rule(), topology in any_topology(), seed: u64, first in 0u64..300) {
+        let start = soup(rule, topology, seed);
+        let saved = after(&start, &Backend::Cpu, first);
+        for format in [Format::Rle, Format::Macrocell] {
+            let resumed = read(written(&saved, format)).unwrap();
+            prop_assert!(after(&resumed, &Backend::Cpu, 7) == after(&start, &Backend::Cpu, first + 7), "{format:?}");
+        }
+    }
+
+    #[test]
+    fn two_state_formats_keep_the_cells(topology in any_topology(), seed: u64, x in -1i64 << 50..1 << 50) {
+        let cells = after(&soup(Rule::life(), topology, seed), &Backend::Cpu, 9).cells.moved(Point::new(x, -x));
+        let pattern = Pattern { cells, ..Pattern::default() };
+        for format in [Format::Rle, Format::Macrocell, Format::Life106] {
+            prop_assert!(read(written(&pattern, format)).unwrap() == pattern, "{format:?}");
+        }
+        prop_assert!(read(written(&pattern, Format::Plaintext)).unwrap().cells == at_origin(pattern.cells));
+    }
+}

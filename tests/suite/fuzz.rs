@@ -1,0 +1,72 @@
+//! Damaged input must give an error or a pattern that survives saving, and never a panic.
+
+use proptest::prelude::*;
+use teralife::{Format, Overrides, Pattern, Topology};
+
+use crate::formats::GLIDERS;
+use crate::support::{any_rule_text, seeded};
+
+const SPLINTERS: [&str; 22] = [
+    "\n",
+    "\r",
+    "$",
+    "!",
+    "#",
+    "é",
+    "\u{a0}",
+    "/",
+    ":T",
+    ":K*",
+    ",",
+    "-",
+    "=",
+    " ",
+    "0",
+    "9",
+    "1152921504606846976",
+    "#CXRLE Pos=",
+    "#P ",
+    "#G",
+    "yO",
+    "rule=",
+];
+
+fn damaged(text: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
+    let insertion =
+        prop_oneof![prop::sample::select(&SPLINTERS).prop_map(Vec::from), prop::collection::vec(any::<u8>(), 0..2)];
+    (text, prop::collection::vec((any::<prop::sample::Index>(), 0usize..4, insertion), 1..5)).prop_map(
+        |(text, wounds)| {
+            let mut bytes = text.into_bytes();
+            for (place, removed, inserted) in wounds {
+                let at = place.index(bytes.len() + 1);
+                bytes.splice(at..bytes.len().min(at + removed), inserted);
+            }
+            bytes
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(seeded(5000))]
+
+    #[test]
+    fn pattern_files(bytes in damaged(prop::sample::select(&GLIDERS).prop_map(String::from))) {
+        if let Ok(pattern) = Pattern::read(&bytes[..], "file", Overrides::default()) {
+            for format in [Format::Rle, Format::Macrocell] {
+                let mut saved = Vec::new();
+                pattern.write(format, &mut saved, "saved").unwrap();
+                let back = Pattern::read(&saved[..], "saved", Overrides::default()).unwrap();
+                prop_assert_eq!((back.rule_text(), back.generation), (pattern.rule_text(), pattern.generation));
+                prop_assert!(back.cells == pattern.cells);
+            }
+        }
+    }
+
+    #[test]
+    fn rules(bytes in damaged(any_rule_text())) {
+        if let Ok((rule, topology)) = Topology::parse_rule(&String::from_utf8_lossy(&bytes)) {
+            let (back, shape) = Topology::parse_rule(&format!("{rule}{}", topology.unwrap_or_default().suffix())).unwrap();
+            prop_assert_eq!((back, shape.unwrap_or_default()), (rule, topology.unwrap_or_default()));
+        }
+    }
+}

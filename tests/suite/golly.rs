@@ -1,0 +1,82 @@
+//! Golly reads what teralife writes, and both get the same answer.
+
+use std::process::Command;
+
+use proptest::prelude::*;
+use teralife::{Backend, Overrides, Pattern, Point, Rule, Size, Soup, Topology};
+
+use crate::support::*;
+
+/// The cells up to translation, because bgolly writes no position.
+fn shape(pattern: Pattern) -> Vec<(Point, u8)> {
+    let corner = pattern.cells.bounds().map_or(Point::default(), |bounds| bounds.min);
+    pattern.cells.moved(Point::default() - corner).to_cells()
+}
+
+fn in_golly(pattern: &Pattern, ending: &str, generations: u64) -> Pattern {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, output) = (folder.path().join(format!("in.{ending}")), folder.path().join("out.rle"));
+    pattern.save(&input).unwrap();
+    let algorithm = match (pattern.rule.states(), ending) {
+        (3.., _) => "Generations",
+        (_, "mc") => "HashLife",
+        _ => "QuickLife",
+    };
+    let mut command = Command::new("bgolly");
+    command.args([
+        "-q",
+        "-q",
+        "-a",
+        algorithm,
+        "-m",
+        &(pattern.generation + generations).to_string(),
+        "-i",
+        &generations.to_string(),
+    ]);
+    let ran = command
+        .arg("-o")
+        .arg(&output)
+        .arg(&input)
+        .output()
+        .expect("these tests need bgolly, from Debian's golly package");
+    assert!(output.exists(), "{}", String::from_utf8_lossy(&ran.stdout));
+    Pattern::load(output, Overrides { rule: None, topology: Some(Topology::Plane) }).unwrap()
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn random_rules_agree(text in any_rule_text(), topology in any_topology(), seed: u64, generations in 1u64..30) {
+        let pattern = soup(text.parse().unwrap(), topology, seed);
+        let theirs = in_golly(&pattern, "rle", generations);
+        prop_assert_eq!(theirs.rule, pattern.rule);
+        prop_assert!(shape(theirs) == shape(after(&pattern, &Backend::Cpu, generations)));
+    }
+}
+
+#[test]
+fn a_long_soup_on_the_open_plane_agrees() {
+    let pattern = Soup { edges: None, ..Soup::default() }.pattern(Size::new(600, 600).unwrap()).unwrap();
+    assert!(shape(in_golly(&pattern, "rle", 20_000)) == shape(after(&pattern, &Backend::Cpu, 20_000)));
+}
+
+#[test]
+fn golly_opens_every_format() {
+    let grid = Topology::Grid(Size::new(90, 70).unwrap(), teralife::Edges::Dead);
+    for (rule, topology, endings) in [
+        (Rule::life(), Topology::Plane, &["rle", "rle.gz", "mc", "cells", "lif"][..]),
+        ("HighLife".parse().unwrap(), grid, &["rle", "mc"]),
+        ("345/2/40".parse().unwrap(), grid, &["rle", "mc"]),
+    ] {
+        let mut pattern = after(&soup(rule, topology, 3), &Backend::Cpu, 60);
+        pattern.credits = built_in("glider").credits;
+        for ending in endings {
+            pattern.generation = if ["cells", "lif"].contains(ending) { 0 } else { 60 };
+            assert!(
+                shape(in_golly(&pattern, ending, 20)) == shape(after(&pattern, &Backend::Cpu, 20)),
+                "{rule} as {ending}"
+            );
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The tests that go through the public library and the program. They are one binary, to link once.
+
+#[cfg(feature = "cli")]
+mod command_line;
+mod engines;
+mod formats;
+mod fuzz;
+mod golly;
+mod patterns;
+#[cfg(feature = "cli")]
+mod pictures;
+mod reference;
+mod rules;
+mod support;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;

@@ -1,0 +1,182 @@
+//! The real window, under a virtual X server, driven by xdotool.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use teralife::{Overrides, Pattern};
+
+use crate::support::program::{Folder, Png, signal, succeeded, wait_for};
+
+const NEEDED: &str = "the window tests need Xvfb and xdotool, from the Debian packages xvfb and xdotool";
+const ALIVE: [u8; 3] = [0xff, 0x80, 0x00];
+const DEAD: [u8; 3] = [0x00, 0x10, 0x20];
+
+/// A process that ends with the test.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if matches!(self.0.try_wait(), Ok(None)) {
+            // Unlike a kill, this lets the X server remove its socket.
+            signal("TERM", self.0.id());
+        }
+        _ = self.0.wait();
+    }
+}
+
+struct Desktop {
+    program: Running,
+    _server: Running,
+    folder: Folder,
+    display: String,
+    window: String,
+    screenshots: usize,
+}
+
+impl Desktop {
+    fn start(arguments: &str, scale_factor: &str) -> Self {
+        let folder = Folder::new();
+        let mut server = Command::new("Xvfb");
+        server
+            .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "2560x1440x24", "-fbdir"])
+            .arg(folder.path(""));
+        let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(NEEDED));
+        let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
+        let mut program = folder.command(&format!("{arguments} --alive-color #ff8000 --dead-color #001020"));
+        let program =
+            Running(program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale_factor).spawn().unwrap());
+        let mut desktop = Self { program, _server: server, folder, display, window: String::new(), screenshots: 0 };
+        desktop.window = wait_for("the window", || {
+            let found = desktop.xdotool_command("search --onlyvisible --name ^teralife").output().expect(NEEDED);
+            found.status.success().then(|| succeeded(found).trim().to_owned())
+        });
+        desktop.xdotool("windowfocus --sync %");
+        wait_for("the first frame", || {
+            (desktop.screen().count(DEAD) > 0 && desktop.screen().count(ALIVE) > 0).then_some(())
+        });
+        desktop
+    }
+
+    /// `%` stands for the window.
+    fn xdotool_command(&self, arguments: &str) -> Command {
+        let mut command = Command::new("xdotool");
+        command.args(arguments.replace('%', &self.window).split(' ')).env("DISPLAY", &self.display);
+        command
+    }
+
+    fn xdotool(&self, arguments: &str) -> String {
+        succeeded(self.xdotool_command(arguments).output().unwrap())
+    }
+
+    /// What the X server shows, from the file that it keeps its screen in.
+    fn screen(&self) -> Png {
+        let (width, height) = (2560, 1440);
+        let dump = std::fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        let pixels = dump[dump.len() - 4 * width * height..]
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[blue, green, red, _]| [red, green, blue]);
+        Png { width, height, pixels: pixels.collect() }
+    }
+
+    fn screenshot(&mut self) -> Png {
+        self.screenshots += 1;
+        self.xdotool("key F12");
+        let path = self.folder.path(&format!("teralife-{:04}.png", self.screenshots));
+        wait_for("a screenshot", || path.exists().then(|| Png::load(&path)))
+    }
+
+    /// Waits for a change on the screen that `action` must bring about, and for the screen to rest.
+    fn watch(&self, action: &str) {
+        let mut last = self.screen().pixels;
+        self.xdotool(action);
+        wait_for(action, || (self.screen().pixels != last).then_some(()));
+        wait_for("the screen to rest", || {
+            std::thread::sleep(std::time::Duration::from_millis(400));
+            (std::mem::replace(&mut last, self.screen().pixels) == last).then_some(())
+        });
+    }
+
+    fn wait_for_title(&self, title: &str) {
+        wait_for(title, || (self.xdotool("getwindowname %").trim() == title).then_some(()));
+    }
+
+    fn exit_status(&mut self) -> ExitStatus {
+        wait_for("the program to end", || self.program.0.try_wait().unwrap())
+    }
+}
+
+#[test]
+fn a_screenshot_has_the_screens_pixels_and_the_shaders_cells() {
+    let mut desktop = Desktop::start("r-pentomino --paused --cell-size 10 --backend gpu", "1");
+    desktop.xdotool("windowsize --sync % 333 217 key Tab space space");
+    let shot =
+        wait_for("the new size", || Some(desktop.screenshot()).filter(|shot| (shot.width, shot.height) == (333, 217)));
+    assert_eq!((shot.count(ALIVE), shot.count(DEAD)), (7 * 100, 333 * 217 - 7 * 100));
+    // The message about the screenshot soon goes away.
+    wait_for("the screen to match", || {
+        let screen = desktop.screen();
+        (0..shot.height).all(|y| (0..shot.width).all(|x| screen.at(x, y) == shot.at(x, y))).then_some(())
+    });
+    desktop.xdotool("key ctrl+q");
+    assert!(desktop.exit_status().success());
+}
+
+#[test]
+fn draw_undo_paste_save_and_reopen() {
+    let mut desktop = Desktop::start("glider --paused --cell-size 10", "1");
+    let cells = |desktop: &mut Desktop| desktop.screenshot().count(ALIVE) / 100;
+    desktop.xdotool("mousemove --window % 200 200 mousedown 1 mousemove --window % 290 200 mouseup 1");
+    desktop.wait_for_title("teralife - Glider (edited)");
+    assert_eq!(cells(&mut desktop), 15);
+    desktop.xdotool("key ctrl+z");
+    assert_eq!(cells(&mut desktop), 5);
+
+    desktop.xdotool("key ctrl+a ctrl+c");
+    assert_eq!(cells(&mut desktop), 5);
+    desktop.xdotool("key ctrl+v mousemove --window % 900 300 click 1");
+    assert_eq!(cells(&mut desktop), 10);
+
+    desktop.watch("key ctrl+s");
+    desktop.xdotool("type two");
+    desktop.xdotool("key Return");
+    desktop.wait_for_title("teralife - Glider");
+    assert_eq!(Pattern::load(desktop.folder.path("two.rle"), Overrides::default()).unwrap().cells.population(), 10);
+    desktop.watch("key Escape Delete");
+    assert_eq!(cells(&mut desktop), 0);
+    desktop.watch("key ctrl+o");
+    desktop.xdotool("type two.rle");
+    desktop.xdotool("key Return");
+    desktop.wait_for_title("teralife - Glider");
+    assert_eq!(cells(&mut desktop), 10);
+}
+
+#[test]
+fn on_hidpi_a_cell_can_be_one_physical_pixel_and_a_signal_loses_no_drawing() {
+    let mut desktop = Desktop::start("--paused --cell-size 1 --cells 5000 --seed 1", "2");
+    let shot = desktop.screenshot();
+    assert_eq!((shot.width, shot.height, shot.count(ALIVE)), (2560, 1440, 5000));
+    desktop.xdotool("mousemove --window % 1001 701 click 1");
+    desktop.wait_for_title("teralife (edited)");
+    assert_eq!((shot.at(1001, 701), desktop.screenshot().at(1001, 701)), (DEAD, ALIVE));
+
+    signal("TERM", desktop.program.0.id());
+    assert!(desktop.exit_status().success());
+    let rescued = Pattern::load(desktop.folder.path("teralife-rescued-0001.rle"), Overrides::default()).unwrap();
+    assert_eq!((rescued.rule_text(), rescued.cells.population()), ("B3/S23:T2560,1440".into(), 5001));
+}
+
+#[test]
+fn a_storm_of_resizes_while_playing_and_recording_is_harmless() {
+    let mut desktop = Desktop::start("--speed max --backend gpu", "1");
+    desktop.xdotool("key F9");
+    for step in 0..60 {
+        desktop.xdotool(&format!("windowsize % {} {}", 1 + step * 677 % 1500, 1 + step * 311 % 900));
+    }
+    desktop.xdotool("windowsize --sync % 1 1 sleep 0.3 windowsize --sync % 400 300 key F9");
+    wait_for("the recording", || desktop.folder.path("teralife-0001.gif").exists().then_some(()));
+    wait_for("the last size", || Some(desktop.screenshot()).filter(|shot| shot.width == 400));
+    desktop.xdotool("key ctrl+q");
+    assert!(desktop.exit_status().success());
+}
