@@ -25,15 +25,25 @@ fn east(row: Row) -> Row {
     return Row(row.yzw, row.x >> 1u);
 }
 
-/// A row, and the live cells among each cell and its two neighbours in that row.
-struct Line {
-    cells: Row,
-    count: Count,
+/// The live cells in the three columns of each cell's 3 x 3 block, in no particular order.
+struct Columns {
+    a: Count,
+    b: Count,
+    outer: Count,
 }
 
-fn line_of(cells: Row) -> Line {
-    // Words x and y have two of their three inputs in common, and so do z and w.
-    return Line(cells, add(cells.xxzz, cells.yyww, Row(west(cells).x, cells.zy, east(cells).w)));
+/// Words x and y get the same `a` and `b`, and so do z and w. Whatever is computed from
+/// those two alone is therefore computed once for two words.
+fn columns_around(column: Count) -> Columns {
+    return Columns(
+        Count(column.ones.xxzz, column.twos.xxzz),
+        Count(column.ones.yyww, column.twos.yyww),
+        Count(outer_of(column.ones), outer_of(column.twos)),
+    );
+}
+
+fn outer_of(row: Row) -> Row {
+    return Row(west(row).x, row.z, row.y, east(row).w);
 }
 
 // Conway's four rules:
@@ -45,25 +55,35 @@ fn line_of(cells: Row) -> Line {
 // Count the cell itself as well, and they come to this: a total of 3 means life (rule 2 with two
 // neighbours, or rule 4), and so does a total of 4 if the cell is alive (rule 2 with three).
 // Every other total means death (rules 1 and 3).
-//
-// The total is the sum of three rows' counts. Two adjacent cells in a column share `a` and `b`,
-// so the first part is computed once for both.
 fn life(alive: Row, a: Count, b: Count, outer: Count) -> Row {
-    // a + b is a one, or none, and up to three twos: a's, b's and the carry from their ones.
+    // a + b is a one or none, and up to three twos: a's, b's, and the carry from their ones.
     let shared_one = a.ones ^ b.ones;
     let differ = (a.ones & b.ones) ^ b.twos;
     let shared_twos_odd = differ ^ a.twos;
-    let shared_twos_one_or_two = differ | (shared_twos_odd ^ b.twos);
+    let shared_twos_one_or_two = differ | (a.twos ^ b.twos);
 
-    // The outer row adds at most one two, and at most one one.
-    let twos_odd = shared_twos_odd ^ outer.twos;
-    let twos_one_or_two = shared_twos_one_or_two ^ (outer.twos & twos_odd);
-    let any_ones = shared_one | outer.ones;
+    // A total of 3 or 4 is one two with some ones, or else two twos with no ones.
+    // So the twos are odd just if there are ones, and there are neither too few nor too many.
+    let total_odd = shared_one ^ outer.ones;
+    let any_ones = shared_one | total_odd;
+    let wrong_parity = any_ones ^ (outer.twos ^ shared_twos_odd);
+    let right_amount = (outer.twos & any_ones) ^ shared_twos_one_or_two;
+    let three_or_four = right_amount & ~wrong_parity;
 
-    // 3 or 4 is one two with some ones, or two twos with none. Of those, 3 is the odd total.
-    let three_or_four = twos_one_or_two & ~(twos_odd ^ any_ones);
-    let odd = shared_one ^ outer.ones;
-    return three_or_four & (odd | alive);
+    return (alive | total_odd) & three_or_four;
+}
+
+/// The same function for GPUs that run any gate of three inputs as one instruction. Each `let` is
+/// one such gate. A search found them, so they have no names; the tests try all 512 inputs.
+fn life_in_three_input_gates(alive: Row, a: Count, b: Count, outer: Count) -> Row {
+    let p = (a.twos | b.twos) ^ (b.ones & (a.twos ^ b.twos));
+    let q = a.twos ^ (p ^ b.twos);
+    let r = (b.ones ^ p) & (p ^ a.ones);
+
+    let total_odd = (b.ones ^ a.ones) ^ outer.ones;
+    let s = ((p ^ outer.ones) & r) ^ p;
+    let three_or_four = (s | outer.twos) ^ (q | (outer.twos & s));
+    return (alive | total_odd) & three_or_four;
 }
 
 /// Any other rule that counts neighbours. `src/rule/circuit.rs` works out the terms `t`.
@@ -110,11 +130,10 @@ fn aged(before: Cells, by_rule: Row) -> Cells {
     return cells;
 }
 
-/// What one generation remembers of the two rows before the current pair.
+/// What one generation remembers: the two rows before the current pair.
 struct Stage {
-    upper: Line,
-    lower: Line,
-    lower_cells: Cells,
+    upper: Row,
+    lower: Cells,
 }
 
 /// The part of a tile and its halo that lies inside a grid with dead edges.
@@ -127,17 +146,18 @@ struct Inside {
 /// Takes rows `row` and `row + 1`, and returns the next generation of `row - 1` and `row`.
 fn generation(stage: ptr<function, Stage>, pair: Pair, row: i32, inside: Inside, second: bool) -> Pair {
     let a = (*stage).upper;
-    let b = (*stage).lower;
-    let c = line_of(pair[0][0]);
-    let d = line_of(pair[1][0]);
-    var upper = next_state(a.cells, b.cells, c.cells, b.count, c.count, a.count, second);
-    var lower = next_state(b.cells, c.cells, d.cells, b.count, c.count, d.count, second);
+    let b = (*stage).lower[0];
+    let c = pair[0][0];
+    let d = pair[1][0];
+    // Both sums start with b and c, and so share two of their five gates.
+    var upper = next_state(a, b, c, columns_around(add(b, c, a)), second);
+    var lower = next_state(b, c, d, columns_around(add(b, c, d)), second);
     if DEAD_EDGES {
         upper &= inside.columns & Row(select(0u, ~0u, row > inside.top && row <= inside.bottom));
         lower &= inside.columns & Row(select(0u, ~0u, row >= inside.top && row < inside.bottom));
     }
-    let next = Pair(aged((*stage).lower_cells, upper), aged(pair[0], lower));
-    *stage = Stage(c, d, pair[1]);
+    let next = Pair(aged((*stage).lower, upper), aged(pair[0], lower));
+    *stage = Stage(c, pair[1]);
     return next;
 }
 

@@ -135,7 +135,13 @@ impl Worker {
     }
 
     fn answer(&mut self, request: Request) -> Result<()> {
-        self.changed |= self.has_world && !matches!(request, Request::Drawn);
+        if self.has_world && !matches!(request, Request::Drawn) {
+            self.changed = true;
+            // An answer to the user does not wait its turn among the frames of a running world.
+            if self.visible && !matches!(request, Request::Watch(..) | Request::Edit(_)) {
+                (self.frame_welcome, self.next_frame) = (true, Instant::now());
+            }
+        }
         let was_playing = self.pace.is_moving();
         let generation = self.session.world.generation();
         if matches!(

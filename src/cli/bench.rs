@@ -101,7 +101,7 @@ impl Report {
         }));
         let (size, check) = (size.to_string(), if correct { "ok" } else { "WRONG" });
         self.line(format_args!(
-            "{backend:8}{name:27}{size:>12}{generations:>13}{seconds:>10.5}{:>16.1}  {check}",
+            "{backend:8}{name:32}{size:>12}{generations:>13}{seconds:>10.5}{:>16.1}  {check}",
             rate / 1e9
         ))?;
         Ok(rate)
@@ -165,10 +165,14 @@ impl Report {
             for (generations, rows) in
                 [8, 4, 2].into_iter().flat_map(|generations| [128, 64, 16].map(|rows| (generations, rows)))
             {
-                for workgroup in [32, 64, 128] {
-                    let shape =
-                        KernelShape { generations: Some(generations), rows: Some(rows), workgroup: Some(workgroup) };
-                    let name = format!("pass {generations} rows {rows} group {workgroup}");
+                for (workgroup, inputs) in [(32, 2), (64, 2), (64, 3), (128, 3)] {
+                    let shape = KernelShape {
+                        generations: Some(generations),
+                        rows: Some(rows),
+                        workgroup: Some(workgroup),
+                        three_input_gates: Some(inputs == 3),
+                    };
+                    let name = format!("pass {generations} rows {rows} group {workgroup} gate {inputs}");
                     self.time(&Case { name, ..case.clone() }, &Backend::Gpu(gpu.clone(), shape))?;
                 }
             }
@@ -233,7 +237,8 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
         "teralife {version}\ncpu: {cpu}\ngpu: {}\n",
         adapter.as_deref().unwrap_or("not measured")
     ))?;
-    report.line("backend case (a 50% soup)                  size  generations   seconds  10^9 updates/s  check")?;
+    report
+        .line("backend case (a 50% soup)                       size  generations   seconds  10^9 updates/s  check")?;
     if args.backend != BackendName::Gpu && !args.sweep {
         report.common_cases(&Backend::Cpu)?;
     }

@@ -101,13 +101,13 @@ impl<B: Bits> Logic<B> for Life {
             let shared_one = a.ones ^ b.ones;
             let differ = a.ones & b.ones ^ b.twos;
             let shared_twos_odd = differ ^ a.twos;
-            let shared_twos_one_or_two = differ | shared_twos_odd ^ b.twos;
+            let shared_twos_one_or_two = differ | a.twos ^ b.twos;
 
-            let twos_odd = shared_twos_odd ^ outer.twos;
-            let twos_one_or_two = shared_twos_one_or_two ^ outer.twos & twos_odd;
-            let any_ones = shared_one | outer.ones;
-            let three_or_four = twos_one_or_two & !(twos_odd ^ any_ones);
-            three_or_four & (rows[1][word] | shared_one ^ outer.ones)
+            let total_odd = shared_one ^ outer.ones;
+            let any_ones = shared_one | total_odd;
+            let wrong_parity = any_ones ^ outer.twos ^ shared_twos_odd;
+            let right_amount = outer.twos & any_ones ^ shared_twos_one_or_two;
+            (rows[1][word] | total_odd) & right_amount & !wrong_parity
         })
     }
 }

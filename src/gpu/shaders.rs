@@ -43,11 +43,13 @@ pub struct StepVariant {
     pub dead_edges: bool,
     pub seams: bool,
     pub workgroup: u32,
+    pub three_input_gates: bool,
 }
 
 impl StepVariant {
     pub fn body(&self, pass: Pass) -> String {
-        let [first, second] = [pass.odd, !pass.odd].map(|odd| statements(&self.circuits[usize::from(odd)]));
+        let [first, second] =
+            [pass.odd, !pass.odd].map(|odd| statements(&self.circuits[usize::from(odd)], self.three_input_gates));
         let statements = if first == second { first } else { format!("if second {{\n{second}}}\n{first}") };
         format!(
             "const GENERATIONS = {}i;
@@ -56,7 +58,7 @@ const LAST_AGE = {}u;
 const DEAD_EDGES = {};
 const SEAMS = {};
 {}
-fn next_state(above: Row, middle: Row, below: Row, a: Count, b: Count, outer: Count, second: bool) -> Row {{
+fn next_state(above: Row, middle: Row, below: Row, columns: Columns, second: bool) -> Row {{
 {statements}}}
 ",
             pass.generations,
@@ -70,9 +72,11 @@ fn next_state(above: Row, middle: Row, below: Row, a: Count, b: Count, outer: Co
 }
 
 /// The body of `next_state`. The driver folds away whatever is constant.
-fn statements(circuit: &Circuit) -> String {
+fn statements(circuit: &Circuit, three_input_gates: bool) -> String {
+    const COLUMNS: &str = "columns.a, columns.b, columns.outer";
     match circuit {
-        Circuit::Life => "return life(middle, a, b, outer);\n".into(),
+        Circuit::Life if three_input_gates => format!("return life_in_three_input_gates(middle, {COLUMNS});\n"),
+        Circuit::Life => format!("return life(middle, {COLUMNS});\n"),
         Circuit::Total(terms) => {
             let name = |term| match term {
                 0 => "Row()",
@@ -80,7 +84,7 @@ fn statements(circuit: &Circuit) -> String {
                 WHEN_ALIVE => "middle",
                 _ => "~Row()",
             };
-            format!("return by_total(a, b, outer, array({}));\n", terms.map(name).join(", "))
+            format!("return by_total({COLUMNS}, array({}));\n", terms.map(name).join(", "))
         }
         Circuit::Diagram(diagram) => {
             let mut lines = vec!["let signal_0 = Row();".to_owned(), "let signal_1 = ~Row();".to_owned()];

@@ -14,6 +14,8 @@ pub struct KernelShape {
     pub rows: Option<u32>,
     /// Invocations in a workgroup: 32, 64, 128 or 256.
     pub workgroup: Option<u32>,
+    /// Whether Life uses the circuit with the fewest gates of three inputs, instead of two.
+    pub three_input_gates: Option<bool>,
 }
 
 impl KernelShape {
@@ -31,10 +33,15 @@ impl KernelShape {
     pub(super) fn generations_for(self, circuit: &Circuit, planes: usize) -> u32 {
         self.generations.unwrap_or(match (circuit, planes) {
             (Circuit::Diagram(diagram), _) if diagram.signals() > 24 => 2,
-            (Circuit::Life | Circuit::Total(_), 1) => 8,
-            (_, ..=4) => 4,
+            (_, ..=2) => 8,
+            (_, ..=5) => 4,
             _ => 2,
         })
+    }
+
+    pub(super) fn uses_three_input_gates(self, gpu: &Gpu) -> bool {
+        const NVIDIA: u32 = 0x10de;
+        self.three_input_gates.unwrap_or(gpu.info().vendor == NVIDIA)
     }
 
     pub(super) fn workgroup_size(self) -> u32 {

@@ -44,6 +44,7 @@ impl GpuStepper {
             dead_edges: map.has_dead_edges(),
             seams: !map.patches.is_empty(),
             workgroup: shape.workgroup_size(),
+            three_input_gates: shape.uses_three_input_gates(gpu),
         };
         let pipelines = Pipelines::new(gpu, step);
         let seams = Seams::new(gpu, map, planes)?;

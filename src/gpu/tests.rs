@@ -19,6 +19,7 @@ fn every_shader() -> Vec<String> {
             dead_edges: true,
             seams: true,
             workgroup: 64,
+            three_input_gates: false,
         };
         let kernels = [
             Kernel::Step(Pass { generations, odd: false }),

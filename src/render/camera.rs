@@ -83,6 +83,15 @@ impl Camera {
         if self.hexagonal { [x - y / 2.0, y * HEXAGON_ROW] } else { [x, y] }
     }
 
+    /// Two corners of a rectangle of pixels that holds all of `area`.
+    pub fn pixels_of(&self, area: Rect) -> [[u32; 2]; 2] {
+        let area = area.grown(1);
+        let (width, height) = (area.width() as f64, area.height() as f64);
+        let ([left, bottom], [right, top]) =
+            (self.pixel_at(area.min, [0.0, height]), self.pixel_at(area.min, [width, 0.0]));
+        [[left as u32, top as u32], [(right + 1.0) as u32, (bottom + 1.0) as u32]]
+    }
+
     pub fn cell_under(&self, pixel: [f64; 2]) -> Point {
         let place = self.place_under(pixel, self.anchor);
         let square = self.anchor + Point::new(place[0].floor() as i64, place[1].floor() as i64);

@@ -127,6 +127,7 @@ impl Renderer {
             (PAINT, "colour_sample"),
             bytemuck::bytes_of(&paint),
             &[&values, &previous],
+            None,
         )?;
         self.gpu.submit(encoder);
         self.painting = Some(Painting { samples, theme, colours, spare: last.map(|last| last.colours), values });
@@ -169,8 +170,9 @@ impl Renderer {
             false if detailed || camera.scale().fract() == 0.0 => "squares",
             _ => "averaged",
         };
+        let window = samples.and_then(|samples| samples.grid).map(|grid| (camera.pixels_of(grid), view.colours[1]));
         let colours = self.painting.as_ref().map_or(&self.blank, |painting| &painting.colours).clone();
-        self.cover(encoder, target, (DRAW, entry_point), bytemuck::bytes_of(&view), &[&colours])
+        self.cover(encoder, target, (DRAW, entry_point), bytemuck::bytes_of(&view), &[&colours], window)
     }
 
     /// Starts drawing the last samples into a picture, and returns without waiting for it.
@@ -187,7 +189,7 @@ impl Renderer {
         PendingPicture::new(&self.gpu, encoder, &target)
     }
 
-    /// Runs a fragment shader over all of `target`.
+    /// Runs a fragment shader over `target`, or only between two corners with one colour around.
     fn cover(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -195,6 +197,7 @@ impl Renderer {
         (source, entry_point): (&str, &'static str),
         uniforms: &[u8],
         textures: &[&wgpu::Texture],
+        window: Option<([[u32; 2]; 2], [f32; 4])>,
     ) -> Result<()> {
         let (gpu, format) = (&self.gpu, target.format().remove_srgb_suffix());
         let pipeline =
@@ -206,7 +209,11 @@ impl Renderer {
         let resources =
             [buffer.as_entire_binding()].into_iter().chain(views.iter().map(wgpu::BindingResource::TextureView));
         let group = gpu.bind(entry_point, &pipeline.get_bind_group_layout(0), resources)?;
-        let mut pass = begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::BLACK));
+        let ([start, end], around) = window.unwrap_or(([[0; 2], [u32::MAX; 2]], [0.0; 4]));
+        let [[left, top], [right, bottom]] = [start, end].map(|[x, y]| [x.min(target.width()), y.min(target.height())]);
+        let [r, g, b, a] = around.map(f64::from);
+        let mut pass = begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
+        pass.set_scissor_rect(left, top, right - left, bottom - top);
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);

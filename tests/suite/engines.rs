@@ -17,7 +17,9 @@ fn all_512_neighbourhoods_follow_conways_four_rules() {
     let cells =
         places.points().flat_map(|place| block(place).map(move |(cell, bit)| (cell, (place.x >> bit & 1) as u8)));
     let pattern = Pattern { cells: Bitmap::from_cells(cells).unwrap(), ..Pattern::default() };
-    for backend in backends() {
+    let with_gates =
+        |three| Backend::Gpu(gpu(), KernelShape { three_input_gates: Some(three), ..KernelShape::default() });
+    for backend in [Backend::Cpu, with_gates(false), with_gates(true)] {
         let next = after(&pattern, &backend, 1).cells;
         for place in places.points() {
             let expected = conway(place.x & 16 != 0, (place.x & !16).count_ones());
@@ -93,11 +95,9 @@ fn any_visits() -> impl Strategy<Value = Vec<Turn>> {
 
 fn any_shape() -> impl Strategy<Value = KernelShape> {
     let one_of = |values: &'static [u32]| prop::option::of(prop::sample::select(values));
-    (one_of(&[1, 2, 4, 8]), one_of(&[8, 16, 64, 128])).prop_map(|(generations, rows)| KernelShape {
-        generations,
-        rows,
-        workgroup: None,
-    })
+    (one_of(&[1, 2, 4, 8]), one_of(&[8, 16, 64, 128]), any::<Option<bool>>()).prop_map(
+        |(generations, rows, three_input_gates)| KernelShape { generations, rows, three_input_gates, workgroup: None },
+    )
 }
 
 proptest! {
