@@ -24,6 +24,7 @@ pub struct Stored {
 pub struct Job<'a> {
     pub links: &'a Links,
     pub awake: Bands,
+    pub changed: Marks,
     pub target: &'a mut Stored,
 }
 
@@ -111,10 +112,14 @@ impl Kernel<'_> {
                 if bands.is_empty() {
                     continue;
                 }
-                let [left, own, right] = [0, 1, 2].map(|column| {
+                let mut sources = [&Plane::EMPTY; 3];
+                for (column, source) in sources.iter_mut().enumerate() {
                     let stored = &self.source[links.around[part * 3 + column] as usize];
-                    if stored.occupied.0[2 - column] == 0 { &Plane::EMPTY } else { &stored.planes[plane] }
-                });
+                    if stored.occupied.0[2 - column] != 0 {
+                        *source = &stored.planes[plane];
+                    }
+                }
+                let [left, own, right] = sources;
                 for band in bands {
                     let row = (band + bands::PER_TILE - 1) % bands::PER_TILE * ROWS;
                     for word in 0..4 {

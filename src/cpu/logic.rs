@@ -146,11 +146,13 @@ impl<B: Bits> Logic<B> for Choices<'_, B> {
         let block =
             [west(above), above, east(above), west(middle), middle, east(middle), west(below), below, east(below)];
         let mut known = 2;
-        for (cell, choices) in &self.diagram.layers {
-            let (cell, (earlier, later)) = (block[*cell], self.signals.split_at_mut(known));
-            for (signal, &[dead, alive]) in later.iter_mut().zip(choices) {
-                let (dead, alive) = (&earlier[usize::from(dead)], &earlier[usize::from(alive)]);
-                *signal = each_word!(word => dead[word] & !cell[word] | alive[word] & cell[word]);
+        for ([first, second], choices) in &self.diagram.layers {
+            let (first, second, (earlier, later)) = (block[*first], block[*second], self.signals.split_at_mut(known));
+            for (signal, choice) in later.iter_mut().zip(choices) {
+                let [a, b, c, d] = each_word!(index => &earlier[usize::from(choice[index])]);
+                *signal = each_word!(word => {
+                    choose(second[word], choose(first[word], a[word], b[word]), choose(first[word], c[word], d[word]))
+                });
             }
             known += choices.len();
         }
@@ -166,6 +168,11 @@ fn west<B: Bits>([a, b, c, d]: Row<B>) -> Row<B> {
 #[inline(always)]
 fn east<B: Bits>([a, b, c, d]: Row<B>) -> Row<B> {
     [b, c, d, a >> 1]
+}
+
+#[inline(always)]
+fn choose<B: Bits>(cell: B, if_dead: B, if_alive: B) -> B {
+    if_dead ^ (if_dead ^ if_alive) & cell
 }
 
 /// The sum and the carry.

@@ -64,7 +64,7 @@ impl CpuStepper {
         let (mut targets, mut next_slot, mut awake_bands) = (self.previous.iter_mut(), 0, 0);
         for (slot, awake) in self.alarms.drain() {
             if let Some(target) = targets.nth(slot - next_slot).filter(|_| map.links[slot].around[4] != VOID) {
-                jobs.push(Job { links: &map.links[slot], awake, target });
+                jobs.push(Job { links: &map.links[slot], awake, changed: Marks::default(), target });
             }
             next_slot = slot + 1;
             awake_bands += awake.count_ones() as usize;
@@ -76,14 +76,21 @@ impl CpuStepper {
             generations: pass.generations as usize,
             states: self.states,
         };
+        let wake_neighbours = |job: &Job| {
+            if job.changed.anywhere() != 0 {
+                self.unsurveyed.insert(job.links.around[4]);
+                self.alarms.wake_around(map, job.links.around[4], job.changed);
+            }
+        };
+        // In a short pass, threads would spend more on passing the alarms' cache lines around than one spends on setting them all.
+        let is_long = jobs.len() > 1024;
         let run = |mut jobs: &mut [Job]| {
             dispatch!(self.vectors, simd => {
                 let scratch = &mut kernel.scratch(simd);
                 while let Some(job) = jobs.split_off_first_mut() {
-                    let changed = kernel.run(simd, job, jobs, scratch);
-                    if changed.anywhere() != 0 {
-                        self.unsurveyed.insert(job.links.around[4]);
-                        self.alarms.wake_around(map, job.links.around[4], changed);
+                    job.changed = kernel.run(simd, job, jobs, scratch);
+                    if is_long {
+                        wake_neighbours(job);
                     }
                 }
             });
@@ -96,6 +103,9 @@ impl CpuStepper {
             let threads = rayon::current_num_threads().min(awake_bands / BANDS_PER_TASK);
             let tasks = threads * (awake_bands / (32 * BANDS_PER_TASK * threads)).clamp(1, 32);
             shares(&mut jobs, awake_bands, tasks).into_par_iter().for_each(run);
+        }
+        if !is_long {
+            jobs.iter().for_each(wake_neighbours);
         }
         std::mem::swap(&mut self.current, &mut self.previous);
         awake_tiles

@@ -88,10 +88,15 @@ fn statements(circuit: &Circuit, three_input_gates: bool) -> String {
         }
         Circuit::Diagram(diagram) => {
             let mut lines = vec!["let signal_0 = Row();".to_owned(), "let signal_1 = ~Row();".to_owned()];
-            for (cell, choices) in &diagram.layers {
-                let cell = format!("{}({})", ["west", "", "east"][cell % 3], ["above", "middle", "below"][cell / 3]);
-                for [dead, alive] in choices {
-                    lines.push(format!("let signal_{} = choose({cell}, signal_{dead}, signal_{alive});", lines.len()));
+            for (cells, choices) in &diagram.layers {
+                let name = |cell: usize| {
+                    format!("{}({})", ["west", "", "east"][cell % 3], ["above", "middle", "below"][cell / 3])
+                };
+                let [first, second] = cells.map(name);
+                for [a, b, c, d] in choices {
+                    let options =
+                        format!("choose({first}, signal_{a}, signal_{b}), choose({first}, signal_{c}, signal_{d})");
+                    lines.push(format!("let signal_{} = choose({second}, {options});", lines.len()));
                 }
             }
             format!("{}\nreturn signal_{};\n", lines.join("\n"), diagram.result)

@@ -32,7 +32,7 @@ impl KernelShape {
     /// by their logic, and gain nothing from a longer pass.
     pub(super) fn generations_for(self, circuit: &Circuit, planes: usize) -> u32 {
         self.generations.unwrap_or(match (circuit, planes) {
-            (Circuit::Diagram(diagram), _) if diagram.signals() > 24 => 2,
+            (Circuit::Diagram(diagram), _) if diagram.signals() > 16 => 2,
             (_, ..=2) => 8,
             (_, ..=5) => 4,
             _ => 2,

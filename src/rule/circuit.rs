@@ -21,12 +21,12 @@ pub type Term = u8;
 pub const WHEN_DEAD: Term = 0b01;
 pub const WHEN_ALIVE: Term = 0b10;
 
-/// A binary decision diagram. Signal 0 is never set and signal 1 always is. Each choice makes
-/// the next signal out of two earlier ones: the first where a cell is dead, the second where it lives.
+/// A decision diagram. Signal 0 is never set and signal 1 always is. Each choice makes the next
+/// signal by picking one of four earlier ones: the one at index `first + 2 * second`, for two cells.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagram {
-    /// A cell, from 0 to 8 in reading order, and the choices that go by it.
-    pub layers: Vec<(usize, Vec<[u8; 2]>)>,
+    /// Two cells, each from 0 to 8 in reading order, and the choices that go by them.
+    pub layers: Vec<([usize; 2], Vec<[u8; 4]>)>,
     pub result: u8,
 }
 
@@ -100,20 +100,21 @@ impl Diagram {
         let block = |index: u16| (0..9).map(|bit| (index >> bit & 1) << (8 - order[bit])).sum();
         // For each value of the cells still to come, the signal that gives the result.
         let mut results: Vec<u8> = (0..=FULL).map(|index| table.get(block(index)).into()).collect();
-        // Nine cells make at most 143 signals.
+        // Nine cells make at most 59 signals.
         let mut signals = 2..;
         let mut layers = Vec::new();
-        for cell in order {
+        for cells in order.chunks(2) {
             let (mut choices, mut known) = (Vec::new(), FxHashMap::default());
-            let choose = |&[dead, alive]: &[u8; 2]| match dead == alive {
-                true => dead,
-                false => *known.entry([dead, alive]).or_insert_with(|| {
-                    choices.push([dead, alive]);
+            let choose = |options: &[u8]| match std::array::from_fn(|index| options[index % options.len()]) {
+                choice if choice == [options[0]; 4] => options[0],
+                choice => *known.entry(choice).or_insert_with(|| {
+                    choices.push(choice);
                     signals.next().unwrap_or(u8::MAX)
                 }),
             };
-            results = results.as_chunks().0.iter().map(choose).collect();
-            layers.extend((!choices.is_empty()).then_some((cell, choices)));
+            results = results.chunks(1 << cells.len()).map(choose).collect();
+            // The odd cell out stands twice.
+            layers.extend((!choices.is_empty()).then_some(([cells[0], cells[cells.len() - 1]], choices)));
         }
         Self { layers, result: results[0] }
     }
