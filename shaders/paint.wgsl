@@ -42,9 +42,9 @@ fn random_colour(cell: vec2u, birth: u32) -> vec3f {
 }
 
 fn density_colour(density: f32) -> vec3f {
-    // One cell in a million still gets nearly half the contrast.
-    let colour = mix(paint.old.rgb, paint.alive.rgb, saturate(density * 6.0));
-    return mix(paint.dead.rgb, colour, select(min(0.42 + 1.1 * sqrt(density), 1.0), 0.0, density == 0.0));
+    // One cell in a million still gets most of the contrast, and the hue tells the rest.
+    let colour = mix(paint.old.rgb, paint.alive.rgb, saturate(density * 5.0));
+    return mix(paint.dead.rgb, colour, select(min(0.66 + 0.7 * sqrt(density), 1.0), 0.0, density == 0.0));
 }
 
 @fragment

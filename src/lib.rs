@@ -31,6 +31,7 @@ mod pattern;
 mod render;
 mod rule;
 mod simulation;
+mod whole_file;
 mod world;
 
 pub use error::{Error, Result};

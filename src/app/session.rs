@@ -206,7 +206,7 @@ impl Session {
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
         let grid = self.world.topology().bounds();
-        let continues = matches!(edit, Edit::Stroke { begins: false, .. });
+        let continues = matches!(edit, Edit::Stroke { begins: false, .. }) && self.history.redo.is_empty();
         let difference = match edit {
             Edit::Stroke { mut cells, begins } => {
                 if let Some(&first) = cells.first().filter(|_| begins) {

@@ -204,6 +204,10 @@ impl ApplicationHandler for Shell<'_> {
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(running) = &mut self.running else { return };
+        // On X11, a window learns that it is minimised only by asking, some time after it loses the focus.
+        if event == WindowEvent::RedrawRequested && !running.window.has_focus() {
+            running.update_visibility();
+        }
         running.handle(&event);
         if let (Some(probe), WindowEvent::RedrawRequested) = (&mut self.probe, event) {
             probe.after_frame(&mut running.bench, running.last_frame.elapsed());

@@ -15,7 +15,9 @@ use crate::{Backend, Error, Overrides, Pattern, Rect, Result};
 
 /// A grid up to this size is sampled whole, so that cells keep their colours out of view.
 const SMALL_GRID: u64 = 1 << 20;
-const IDENTIFY_LIMIT: u64 = 20_000;
+/// Wayland does not say that a window is hidden. It just stops asking for frames.
+const LONGEST_UNDRAWN: Duration = Duration::from_secs(2);
+const IDENTIFY_LIMIT: u64 = 10_000;
 const IDENTIFY_TIME: Duration = Duration::from_secs(10);
 
 pub struct Worker {
@@ -54,7 +56,8 @@ impl Worker {
     pub fn serve(mut self, inbox: &Receiver<Request>) {
         loop {
             // Requests come first, so that a backlog of them never waits behind generations.
-            let due = self.pace.next_due().filter(|_| self.visible && self.has_world);
+            let is_seen = self.visible && (self.frame_welcome || self.next_frame.elapsed() < LONGEST_UNDRAWN);
+            let due = self.pace.next_due().filter(|_| is_seen && self.has_world);
             let frame_due = (self.changed && self.frame_welcome).then_some(self.next_frame);
             let timeout = due.into_iter().chain(frame_due).min().map(|at| at.saturating_duration_since(Instant::now()));
             let outcome = match inbox.recv_timeout(timeout.unwrap_or(Duration::MAX)) {

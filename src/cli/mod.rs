@@ -33,6 +33,13 @@ fn usage(message: impl ToString) -> Failure {
 /// Runs the program. The exit status is 0 if it is done, 1 if it failed and 2 for wrong usage.
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse();
+    // A lost device makes wgpu panic in `poll`. That is caught and reported as an error, so it should not print.
+    let print_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !panic.payload_as_str().is_some_and(|message| message.contains("Device::poll")) {
+            print_panic(panic);
+        }
+    }));
     let outcome = match arguments.command {
         None => window(&arguments.window),
         Some(Command::Run(args)) => run::run(&args),

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::args::RunArgs;
 use super::{Failure, ignoring_closed_pipe, tell, usage};
-use crate::pattern::WholeFile;
 use crate::render::{Camera, Recorder};
+use crate::whole_file::WholeFile;
 use crate::{Backend, Error, Format, Framing, Gpu, Neighbourhood, Photographer, Result, Simulation};
 
 /// The longest side of a recording whose size is left open.
@@ -126,18 +126,13 @@ impl<'a> Outputs<'a> {
         Ok(())
     }
 
-    /// Whether the last generations should be shown to [`Self::watch`].
-    pub fn wants_history(&self) -> bool {
-        !self.pictures.is_empty() && self.recording.is_none()
-    }
-
-    /// Gives the final picture its ages and trails.
-    pub fn watch(&mut self, world: &mut Simulation) -> Result<()> {
-        match (&mut self.photographer, Photographer::frame(world, self.framing)) {
-            (Some(photographer), Ok(camera)) if photographer.can_use_history(&camera) => {
-                photographer.watch(world, &camera)
-            }
-            _ => Ok(()),
+    /// Lets the final picture take its ages and trails from this generation. False if it has no use for them.
+    pub fn watch(&mut self, world: &mut Simulation) -> Result<bool> {
+        let photographer = self.photographer.as_mut().filter(|_| self.recording.is_none());
+        let Some(photographer) = photographer else { return Ok(false) };
+        match Photographer::frame(world, self.framing) {
+            Ok(camera) if photographer.can_use_history(&camera) => photographer.watch(world, &camera).map(|()| true),
+            _ => Ok(false),
         }
     }
 

@@ -15,7 +15,7 @@ use crate::{Result, Simulation};
 /// How often the progress bar moves and Ctrl+C is noticed.
 const SLICE: Duration = Duration::from_millis(100);
 /// The generations before a picture that are run one by one, for its ages and trails.
-const HISTORY: u64 = 64;
+const HISTORY: u64 = 32;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
@@ -83,7 +83,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
 /// On any error, the world stands at an exact generation, unless its GPU is gone.
 fn advance(world: &mut Simulation, end: u64, args: &RunArgs, outputs: &mut Outputs) -> Result<()> {
     let start = world.generation();
-    let watch_from = if outputs.wants_history() { end.saturating_sub(HISTORY) } else { end };
+    let watch_from = end.saturating_sub(HISTORY);
     let style = ProgressStyle::with_template("{wide_bar} {percent}%  generation {msg}  {per_sec:1}  {eta} left");
     let bar = ProgressBar::new(end - start).with_finish(indicatif::ProgressFinish::AndClear);
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
@@ -100,8 +100,7 @@ fn advance(world: &mut Simulation, end: u64, args: &RunArgs, outputs: &mut Outpu
         }
         let mut step = watch_from.saturating_sub(world.generation());
         if step == 0 {
-            outputs.watch(world)?;
-            step = 1;
+            step = if outputs.watch(world)? { 1 } else { end - world.generation() };
         }
         world.advance_for(if outputs.samples() { step.min(args.every - since_sample) } else { step }, SLICE)?;
         if shown.elapsed() >= SLICE {

@@ -97,13 +97,7 @@ impl Gpu {
     }
 
     pub(crate) fn with_limits(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
-        let descriptor = wgpu::DeviceDescriptor {
-            label: Some("teralife"),
-            required_limits,
-            // Native adapters can all read storage textures of integers.
-            required_features: adapter.features() & wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES,
-            ..Default::default()
-        };
+        let descriptor = wgpu::DeviceDescriptor { label: Some("teralife"), required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::NoAdapter(format!("cannot open {}: {error}", adapter.get_info().name)))?;
         let failure = Arc::new(OnceLock::new());

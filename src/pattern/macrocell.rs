@@ -9,7 +9,7 @@ use super::read::Draft;
 use super::source::Source;
 use super::write::write_credits;
 use crate::error::{excerpt, invalid};
-use crate::world::tile;
+use crate::world::{BitmapBuilder, tile};
 use crate::{Bitmap, Point, Rect, Result, memory};
 
 /// Two-state leaves are 8 x 8 cells.
@@ -41,12 +41,25 @@ enum Content {
 struct Node {
     level: u32,
     content: Content,
-    /// The occupied nodes at [`BLOCK_LEVEL`] that this expands to. Not 0 if a smaller node is occupied.
-    blocks: u64,
+    /// About how many tiles this expands to, and 0 only if it is empty.
+    tiles: u64,
+}
+
+impl Node {
+    /// The children other than 0, each with its corner.
+    fn children(self, corner: Point) -> impl Iterator<Item = (u32, Point)> {
+        let children = match self.content {
+            Content::Quarters(children) if self.tiles > 0 => {
+                Some(children.into_iter().zip(quarters(corner, self.level)))
+            }
+            _ => None,
+        };
+        children.into_iter().flatten().filter(|&(child, _)| child != 0)
+    }
 }
 
 pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
-    let mut nodes = vec![Node { level: 0, content: Content::Leaf(0), blocks: 0 }];
+    let mut nodes = vec![Node { level: 0, content: Content::Leaf(0), tiles: 0 }];
     let mut line = String::new();
     source.read_line(&mut line)?;
     while source.read_line(&mut line)? {
@@ -64,9 +77,9 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     }
     draft.position = Some(Point::default());
     let root = nodes[nodes.len() - 1];
-    // A few lines can describe more cells than any memory holds. A tile has the area of 3.5 blocks.
-    draft.cells.allow(root.blocks / 7 * 2, 1)?;
-    expand(&nodes, root, root_square(root.level).min, draft)
+    // A few lines can describe more cells than any memory holds.
+    draft.cells.allow(root.tiles, 1)?;
+    expand(&nodes, root, root_square(root.level).min, &mut draft.cells)
 }
 
 fn read_leaf(line: &str) -> Result<Node> {
@@ -79,7 +92,7 @@ fn read_leaf(line: &str) -> Result<Node> {
             }
         }
     }
-    Ok(Node { level: LEAF_LEVEL, content: Content::Leaf(bits), blocks: (bits != 0).into() })
+    Ok(Node { level: LEAF_LEVEL, content: Content::Leaf(bits), tiles: (bits != 0).into() })
 }
 
 fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
@@ -92,7 +105,7 @@ fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
     if level > HIGHEST_LEVEL {
         return Err(invalid!("a node of level {level} is too large: the limit is {HIGHEST_LEVEL}"));
     }
-    let (mut children, mut blocks) = ([a, b, c, d], 0u64);
+    let (mut children, mut tiles) = ([a, b, c, d], 0u64);
     for child in children.iter_mut().filter(|child| **child != 0) {
         let occupied = if level == 1 {
             let state =
@@ -105,27 +118,46 @@ fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
             if node.level != level - 1 {
                 return Err(invalid!("node {child} has level {}, so it is no child of level {level}", node.level));
             }
-            node.blocks
+            node.tiles
         };
-        blocks = if level > BLOCK_LEVEL { blocks.saturating_add(occupied) } else { blocks | occupied };
+        tiles = if level > BLOCK_LEVEL + 1 { tiles.saturating_add(occupied) } else { tiles | occupied };
     }
-    Ok(Node { level, content: Content::Quarters(children), blocks })
+    Ok(Node { level, content: Content::Quarters(children), tiles })
 }
 
-fn expand(nodes: &[Node], node: Node, corner: Point, draft: &mut Draft) -> Result<()> {
-    match node.content {
-        _ if node.blocks == 0 => Ok(()),
-        Content::Leaf(bits) => (0..64)
-            .filter(|bit| bits >> bit & 1 == 1)
-            .try_for_each(|bit| draft.cells.set(corner + Point::new(bit % 8, bit / 8), 1, 1)),
-        Content::Quarters(children) => {
-            let mut occupied = children.into_iter().zip(quarters(corner, node.level)).filter(|&(child, _)| child != 0);
-            occupied.try_for_each(|(child, corner)| match node.level {
-                1 => draft.cells.set(corner, 1, child as u8),
-                _ => expand(nodes, nodes[child as usize], corner, draft),
-            })
+fn expand(nodes: &[Node], node: Node, corner: Point, cells: &mut BitmapBuilder) -> Result<()> {
+    if node.level > BLOCK_LEVEL {
+        return node
+            .children(corner)
+            .try_for_each(|(child, corner)| expand(nodes, nodes[child as usize], corner, cells));
+    }
+    // Live cells go in a row at a time, which is many times faster than leaf by leaf.
+    let mut alive = [0; 1 << BLOCK_LEVEL];
+    expand_block(nodes, node, Point::default(), &mut alive, &mut |cell, state| cells.set(corner + cell, 1, state))?;
+    (0..).zip(alive).try_for_each(|(y, row)| cells.set_alive(corner + Point::new(0, y), row))
+}
+
+fn expand_block(
+    nodes: &[Node],
+    node: Node,
+    corner: Point,
+    alive: &mut [u64],
+    set_other: &mut impl FnMut(Point, u8) -> Result<()>,
+) -> Result<()> {
+    if let Content::Leaf(bits @ 1..) = node.content {
+        alive[corner.y as usize..]
+            .iter_mut()
+            .zip(bits.to_le_bytes())
+            .for_each(|(row, bits)| *row |= u64::from(bits) << corner.x);
+    }
+    for (child, corner) in node.children(corner) {
+        match (node.level, child) {
+            (1, 1) => alive[corner.y as usize] |= 1 << corner.x,
+            (1, state) => set_other(corner, state as u8)?,
+            _ => expand_block(nodes, nodes[child as usize], corner, alive, set_other)?,
         }
     }
+    Ok(())
 }
 
 pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {

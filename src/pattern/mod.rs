@@ -1,6 +1,7 @@
 //! Cells at rest, with a reader and a writer for each format.
 
 mod apgcode;
+mod gzip;
 mod library;
 mod life;
 mod macrocell;
@@ -15,7 +16,6 @@ pub use library::{BUILT_IN, BuiltIn};
 pub use read::Overrides;
 pub use soup::Soup;
 pub use write::Format;
-pub(crate) use write::WholeFile;
 
 use crate::error::invalid;
 use crate::{Bitmap, Result, Rule, Topology};

@@ -186,7 +186,12 @@ impl Draft {
         if let Some(fields) = line.strip_prefix("#CXRLE") {
             return rle::read_extension(fields, self);
         }
-        let (tag, text) = line.split_at_checked(2).unwrap_or((line, ""));
+        // A word such as "#Name:" is no tag.
+        let is_tag = |(tag, text): &(&str, &str)| {
+            !text.starts_with(char::is_alphabetic)
+                || tag.eq_ignore_ascii_case("#r") && Topology::parse_rule(text).is_ok()
+        };
+        let (tag, text) = line.split_at_checked(2).filter(is_tag).unwrap_or_default();
         match (tag, life::cell_in(text)) {
             ("#P", Some(corner)) => self.block = Some(corner?),
             // In old RLE files this is a position, and Golly ignores it.
@@ -195,9 +200,7 @@ impl Draft {
             ("#N", _) if text.trim().is_empty() => {}
             ("#N", _) if self.credits.name.is_none() => self.credits.name = Some(text.trim().to_owned()),
             ("#O", _) if self.credits.author.is_none() => self.credits.author = Some(text.trim().to_owned()),
-            ("#C" | "#c" | "#D" | "#N" | "#O", _) if text.is_empty() || text.starts_with(char::is_whitespace) => {
-                self.remark(text.strip_prefix(' ').unwrap_or(text))?
-            }
+            ("#C" | "#c" | "#D" | "#N" | "#O", _) => self.remark(text.strip_prefix(' ').unwrap_or(text))?,
             _ => self.remark(line[1..].trim_start())?,
         }
         Ok(())

@@ -52,8 +52,8 @@ fn read_header(line: &str, draft: &mut Draft) -> Result<()> {
     draft.declared_size = number('x').zip(number('y')).filter(|&(x, y)| x.max(y) <= Point::LIMIT);
     match rule.split_once('=') {
         Some((_, rule)) => draft.set_rule(rule.trim().trim_end_matches(',')),
-        None if rule.is_empty() && !line.contains(['$', '!']) => Ok(()),
-        None => Err(invalid!("a header is a line of its own, such as \"x = 3, y = 3, rule = B3/S23\"")),
+        None if rule.is_empty() => Ok(()),
+        None => Err(invalid!("a header looks like \"x = 3, y = 3, rule = B3/S23\"")),
     }
 }
 
@@ -61,7 +61,18 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let mut line = String::new();
     while source.peek_line()?.is_some_and(|line| is_header(&line)) {
         source.read_line(&mut line)?;
-        read_header(&line, draft)?;
+        // Some web pages turn line breaks into spaces. The cells then follow the header's last value.
+        let cells_end = line.find(['$', '!']);
+        let last_value = line[..cells_end.unwrap_or(0)].rfind('=').map(|at| line[at + 1..].trim_start());
+        let cells = last_value.map_or("", |value| value.trim_start_matches(|c: char| !c.is_whitespace()));
+        let header = &line[..line.len() - cells.len()];
+        if header.contains(['$', '!']) {
+            return Err(invalid!("a line break or a space must part the header from the cells"));
+        }
+        read_header(header, draft)?;
+        if !cells.is_empty() {
+            source.unread(cells);
+        }
     }
     let mut cursor = Cursor::default();
     loop {

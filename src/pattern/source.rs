@@ -1,18 +1,14 @@
 //! A pattern file's text as a stream of lines or bytes, with gzip and byte-order marks undone.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 
-use flate2::bufread::MultiGzDecoder;
-
+use super::gzip;
 use crate::error::invalid;
 use crate::{Error, Result};
 
 const CHUNK: usize = 1 << 16;
 /// RLE cells are not read by line, so this bounds only comments and the rows of plaintext.
 const LONGEST_LINE: usize = 64 << 20;
-/// Gzip may give this many bytes, and [`GREATEST_EXPANSION`] more for each that it takes.
-const FREE_EXPANSION: u64 = 32 << 20;
-const GREATEST_EXPANSION: u64 = 250;
 
 pub struct Source<'a> {
     name: &'a str,
@@ -28,11 +24,12 @@ impl<'a> Source<'a> {
     pub fn new(mut bytes: impl Read + 'a, name: &'a str) -> Result<Self> {
         let mut magic = Vec::new();
         bytes.by_ref().take(2).read_to_end(&mut magic).map_err(|cause| Error::reading(name, cause))?;
-        let gzipped = magic == [0x1f, 0x8b];
+        let gzipped = magic == gzip::MAGIC;
         let bytes = io::Cursor::new(magic).chain(bytes);
-        let bytes: Box<dyn Read> = match gzipped {
-            true => Box::new(Gunzip { decoder: MultiGzDecoder::new(BufReader::new(bytes.take(u64::MAX))), given: 0 }),
-            false => Box::new(bytes),
+        let bytes: Box<dyn Read> = if gzipped {
+            Box::new(gzip::unpack(bytes).map_err(|cause| Error::reading(name, cause))?)
+        } else {
+            Box::new(bytes)
         };
         let text = Box::new(encoding_rs_io::DecodeReaderBytes::new(bytes));
         Ok(Self { name, text, buffer: Vec::new(), position: 0, line: 0, previous: b'\n' })
@@ -99,6 +96,12 @@ impl<'a> Source<'a> {
         Ok(found)
     }
 
+    /// Puts back the end of the line that was read last.
+    pub fn unread(&mut self, text: &str) {
+        self.buffer.splice(..std::mem::take(&mut self.position), text.bytes().chain([b'\n']));
+        self.previous = b' ';
+    }
+
     /// Reads to the end, so that a damaged gzip stream is noticed even after the last cell.
     pub fn finish(&mut self) -> Result<()> {
         io::copy(&mut self.text, &mut io::sink()).map(drop).map_err(|cause| Error::reading(self.name, cause))
@@ -107,26 +110,4 @@ impl<'a> Source<'a> {
 
 fn is_line_end(byte: &u8) -> bool {
     matches!(byte, b'\n' | b'\r')
-}
-
-/// Decompresses, and stops a small file from expanding without end.
-struct Gunzip<R: Read> {
-    decoder: MultiGzDecoder<BufReader<io::Take<R>>>,
-    given: u64,
-}
-
-impl<R: Read> Read for Gunzip<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.decoder.read(buffer).map_err(|cause| io::Error::other(format!("bad gzip data: {cause}")))?;
-        self.given += count as u64;
-        let compressed = self.decoder.get_ref();
-        let taken = u64::MAX - compressed.get_ref().limit() - compressed.buffer().len() as u64;
-        if self.given > FREE_EXPANSION + GREATEST_EXPANSION * taken {
-            let message = format!(
-                "gzip data expands past the limit of {GREATEST_EXPANSION} times; if that is meant, unpack it first"
-            );
-            return Err(io::Error::other(message));
-        }
-        Ok(count)
-    }
 }

@@ -1,14 +1,11 @@
-//! Picks a format by a file's ending, and writes files whole or not at all.
+//! Picks a format by a file's ending, and saves a pattern in it.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use flate2::Compression;
-use flate2::write::GzEncoder;
-
-use super::{Credits, Pattern, life, macrocell, plaintext, rle};
+use super::{Credits, Pattern, gzip, life, macrocell, plaintext, rle};
 use crate::error::invalid;
+use crate::whole_file::WholeFile;
 use crate::{Error, Result, Rule, Topology};
 
 /// Plaintext spells out every dead cell, so a sparse pattern could fill a disk.
@@ -73,8 +70,8 @@ impl Pattern {
         let file = WholeFile::create(path)?;
         let mut out = BufWriter::with_capacity(1 << 16, file.handle());
         let written = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-            let mut packed = BufWriter::new(GzEncoder::new(&mut out, Compression::new(2)));
-            self.encode(format, &mut packed).and_then(|()| packed.into_inner()?.finish()?.flush())
+            let mut packed = BufWriter::new(gzip::Packer::new(&mut out));
+            self.encode(format, &mut packed).and_then(|()| packed.into_inner()?.finish())
         } else {
             self.encode(format, &mut out).and_then(|()| out.flush())
         };
@@ -135,56 +132,4 @@ pub fn write_credits(credits: &Credits, [name, author, comment]: [&str; 3], out:
         }
     }
     Ok(())
-}
-
-/// A file that takes its name only once it is complete. Dropped before that, it leaves no trace.
-pub(crate) struct WholeFile {
-    path: PathBuf,
-    /// Where `path` leads, so that a symbolic link is written through and not replaced.
-    target: PathBuf,
-    draft: tempfile::NamedTempFile,
-}
-
-impl WholeFile {
-    pub fn create(path: &Path) -> Result<Self> {
-        let create = || {
-            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-            let old = fs::metadata(&target).ok();
-            match &old {
-                Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
-                Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-                Some(_) => {}
-                // Finds names that the system refuses, such as overlong ones.
-                None => drop(target.try_exists()?),
-            }
-            let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            // The ending stays, for tools that go by it.
-            let ending = format!(".{}", path.extension().unwrap_or_default().display());
-            let mut builder = tempfile::Builder::new();
-            let draft = builder.prefix(".teralife-").suffix(&ending).make_in(folder, |path| File::create_new(path))?;
-            if let Some(old) = old {
-                draft.as_file().set_permissions(old.permissions())?;
-            }
-            Ok(Self { path: path.to_owned(), target, draft })
-        };
-        create().map_err(|cause| Error::writing(path.display(), cause))
-    }
-
-    pub fn handle(&self) -> &File {
-        self.draft.as_file()
-    }
-
-    /// For another program to write to.
-    pub fn draft_path(&self) -> &Path {
-        self.draft.path()
-    }
-
-    pub fn error(&self, cause: impl Into<io::Error>) -> Error {
-        Error::writing(self.path.display(), cause.into())
-    }
-
-    pub fn commit(self) -> Result<()> {
-        self.handle().sync_all().map_err(|cause| self.error(cause))?;
-        self.draft.persist(&self.target).map(drop).map_err(|failure| Error::writing(self.path.display(), failure.error))
-    }
 }

@@ -16,6 +16,8 @@ const LONGEST_SIDE: f64 = (1 << 22) as f64;
 const MOST_PIXELS: f64 = (1u64 << 34) as f64;
 /// Small worlds are enlarged to about this size, by whole pixels.
 const COMFORTABLE_SIDE: f64 = 1024.0;
+/// Beyond this, looking at earlier generations would slow a run noticeably.
+const MOST_CELLS_WITH_HISTORY: u64 = 300_000;
 const LARGEST_AUTOMATIC_CELL: f64 = 16.0;
 
 /// What a picture shows. By default: the whole world, at one pixel a cell or more.
@@ -92,6 +94,7 @@ impl Photographer {
     /// Whether looking at the generations before a picture would give it ages and trails.
     pub(crate) fn can_use_history(&self, camera: &Camera) -> bool {
         self.look.theme.style != Style::Flat
+            && camera.visible().area() <= MOST_CELLS_WITH_HISTORY
             && camera.scale() >= 1.0
             && camera.size.iter().all(|&pixels| pixels <= PIECE)
     }

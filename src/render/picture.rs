@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::gpu::Reading;
-use crate::pattern::WholeFile;
+use crate::whole_file::WholeFile;
 use crate::world::sample::stride;
 use crate::{Gpu, Result};
 

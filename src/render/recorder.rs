@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 
 use super::picture::{Picture, png_encoder};
 use crate::error::invalid;
-use crate::pattern::WholeFile;
+use crate::whole_file::WholeFile;
 use crate::{Error, Result};
 
 /// GIF counts in hundredths of a second, and this rate is a whole number of them.

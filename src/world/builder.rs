@@ -33,6 +33,17 @@ impl BitmapBuilder {
         self.set_anywhere(start, length, state)
     }
 
+    /// Brings to life the cells from `start` rightward whose bits are set, lowest first.
+    pub fn set_alive(&mut self, start: Point, mut bits: u64) -> Result<()> {
+        while bits != 0 {
+            let first = bits.trailing_zeros();
+            let length = (bits >> first).trailing_ones();
+            self.set(start + Point::new(first.into(), 0), length.into(), 1)?;
+            bits &= bits.wrapping_add(1 << first);
+        }
+        Ok(())
+    }
+
     fn set_anywhere(&mut self, mut start: Point, mut length: u64, state: u8) -> Result<()> {
         start.within_limit()?;
         Point::new(start.x.saturating_add_unsigned(length.saturating_sub(1)), 0).within_limit()?;

@@ -22,7 +22,11 @@ fn at_origin(cells: Bitmap) -> Bitmap {
     cells.moved(Point::default() - corner)
 }
 
-pub const GLIDERS: [&str; 17] = [
+pub const GLIDERS: [&str; 21] = [
+    "x = 3, y = 3,\nrule = Life\nbo$2bo$3o!",
+    "x = 3, y = 3, rule = B3/S23 bo$2b o$3o!",
+    "x=3,y=3 bo$2bo$3o!",
+    "#Reference: none\n#Name: Glider\nbo$2bo$3o!",
     "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n",
     "bo$2bo$3o",
     "X=1,Y=1,RULE=23/3\nbo$2bo$3o! and then remarks\n[[ ZOOM 4 ]]",
@@ -100,7 +104,7 @@ fn errors_give_the_file_the_line_and_the_cause() {
         ("#C only\n#C words\n", 2, "no pattern"),
         ("\n<html>", 2, "format"),
         ("x = 3, y = 3\r\nbo$\r\n2b%o!", 3, "'%'"),
-        ("x = 3, y = 3, rule = B3/S23 bo$2bo$3o!", 1, "rule"),
+        ("x = 3, y = 3, rule = B3/S23bo$2bo$3o!", 1, "header"),
         ("x = 1, y = 1\n99999999999999999999o!", 2, "limit"),
         ("x = 1, y = 1\n99999999999999o!", 2, "memory"),
         ("x = 1, y = 1\n\nAB!", 3, "state 2"),

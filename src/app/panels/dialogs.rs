@@ -102,9 +102,9 @@ fn unsaved_work(bench: &mut Workbench, ui: &mut Ui) {
 }
 
 fn help(ui: &mut Ui) {
-    let room = ui.content_rect().size() - egui::vec2(60.0, 110.0);
+    let room = ui.content_rect().size() - egui::vec2(60.0, 130.0);
     ui.heading("Conway's Game of Life");
-    ui.set_max_width(room.x.clamp(60.0, 740.0));
+    ui.set_max_width(room.x.clamp(60.0, 760.0));
     ui.label(
         "A live cell with two or three live neighbours lives on. A dead cell with three comes alive. All others die.",
     );
@@ -123,14 +123,15 @@ fn help(ui: &mut Ui) {
     let columns = [vec![mouse, group(0), group(3)], vec![group(1), group(2)]];
     egui::ScrollArea::both().max_height(room.y.max(20.0)).min_scrolled_height(room.y.max(20.0)).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 0.0;
-        let layout = if room.x >= 700.0 {
+        ui.spacing_mut().item_spacing.x = 28.0;
+        let layout = if room.x >= 740.0 {
             egui::Layout::left_to_right(egui::Align::Min)
         } else {
             egui::Layout::top_down(egui::Align::Min)
         };
         ui.with_layout(layout, |ui| {
             for (index, groups) in columns.into_iter().enumerate() {
-                egui::Grid::new(index).spacing([14.0, 3.0]).min_col_width(130.0).show(ui, |ui| {
+                egui::Grid::new(index).spacing([14.0, 3.0]).min_col_width(110.0).show(ui, |ui| {
                     for (title, rows) in groups {
                         ui.label(
                             RichText::new(title).size(14.5).line_height(Some(26.0)).color(ui.visuals().hyperlink_color),

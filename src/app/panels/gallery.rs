@@ -56,14 +56,16 @@ fn card(ui: &mut Ui, built_in: &BuiltIn, pattern: &Pattern, theme: Theme) -> egu
     let extent = vec2(bounds.width() as f32, bounds.height() as f32);
     let pixel = ui.pixels_per_point().recip();
     let side = (((THUMBNAIL - 6.0) / extent.max_elem()).min(7.0) / pixel).floor().max(1.0) * pixel;
+    // A mesh, because shapes one pixel wide are smoothed away.
+    let mut cells = egui::Mesh::default();
     for (cell, _) in pattern.cells.to_cells() {
         let offset = vec2((cell.x - bounds.min.x) as f32, (cell.y - bounds.min.y) as f32) - (extent / 2.0).round();
-        painter.rect_filled(
+        cells.add_colored_rect(
             egui::Rect::from_min_size(picture.center() + offset * side, Vec2::splat(side)),
-            0,
             colour32(theme.alive),
         );
     }
+    painter.add(cells);
     let text = picture.right_center() + vec2(8.0, 0.0);
     painter.text(text, Align2::LEFT_BOTTOM, built_in.name, FontId::proportional(13.5), visuals.strong_text_color());
     painter.text(
