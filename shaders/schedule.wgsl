@@ -13,6 +13,8 @@ struct Patch {
 }
 
 @group(1) @binding(0) var<storage, read_write> awake: array<u32>;
+/// In its place for `fetch_beyond`: the rows of `beyond` that any patch covers. The rest stay empty.
+@group(1) @binding(0) var<storage, read_write> patched_rows: array<u32>;
 /// For each seam, plane and row of a tile with its halo: the cells from across the edge.
 @group(1) @binding(1) var<storage, read_write> beyond: array<Row>;
 /// Each seam's first and end index in `patches`.
@@ -68,10 +70,11 @@ fn list_awake(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
 
 @compute @workgroup_size(WORKGROUP)
 fn fetch_beyond(@builtin(global_invocation_id) id: vec3u) {
-    let index = id.x + id.y * LONGEST_DISPATCH * WORKGROUP;
-    if index >= arrayLength(&beyond) {
+    let nth = id.x + id.y * LONGEST_DISPATCH * WORKGROUP;
+    if nth >= arrayLength(&patched_rows) {
         return;
     }
+    let index = patched_rows[nth];
     let row = i32(index % WINDOW_HEIGHT) - HALO;
     let plane = index / WINDOW_HEIGHT % PLANES;
     let seam = seams[index / (WINDOW_HEIGHT * PLANES)];

@@ -13,6 +13,8 @@ use crate::{Bitmap, Pattern};
 pub const BUDGET: u64 = 1 << 30;
 /// The most checkpoints that only shorten replays.
 const MOST_SHORTCUTS: usize = 16;
+const MOST_CHECKPOINTS: usize = 100;
+const MOST_STEPS: usize = 1000;
 
 #[derive(Clone)]
 struct Checkpoint {
@@ -45,6 +47,8 @@ impl Story {
             (1..self.checkpoints.len()).filter(|&index| self.checkpoints[index].is_shortcut).collect();
         if shortcuts.len() > MOST_SHORTCUTS {
             self.checkpoints.remove(shortcuts[0]);
+        } else if self.checkpoints.len() > MOST_CHECKPOINTS {
+            self.checkpoints.remove(0);
         }
     }
 
@@ -90,7 +94,7 @@ impl History {
 
     /// Drops the most distant steps, and then the oldest checkpoints of `story`, to fit in `budget`.
     pub fn trim(&mut self, story: &mut Story, budget: u64) {
-        while self.bytes(story) > budget {
+        while self.undo.len() > MOST_STEPS || self.bytes(story) > budget {
             if self.undo.len() > 1 {
                 self.undo.pop_front();
             } else if self.redo.len() > 1 {

@@ -24,6 +24,7 @@ pub struct Stored {
 pub struct Job<'a> {
     pub links: &'a Links,
     pub awake: Bands,
+    /// The result.
     pub changed: Marks,
     pub target: &'a mut Stored,
 }

@@ -25,6 +25,9 @@ use crate::{Result, Rule, memory};
 /// The fewest awake bands that are worth handing to another thread.
 const BANDS_PER_TASK: usize = 96;
 
+/// In awake tiles.
+const LONG_PASS: usize = 1024;
+
 pub struct CpuStepper {
     vectors: Vectors,
     states: u16,
@@ -82,8 +85,8 @@ impl CpuStepper {
                 self.alarms.wake_around(map, job.links.around[4], job.changed);
             }
         };
-        // In a short pass, threads would spend more on passing the alarms' cache lines around than one spends on setting them all.
-        let is_long = jobs.len() > 1024;
+        // In a short pass, one thread sets all the alarms faster than several can share their cache lines.
+        let is_long = jobs.len() > LONG_PASS;
         let run = |mut jobs: &mut [Job]| {
             dispatch!(self.vectors, simd => {
                 let scratch = &mut kernel.scratch(simd);

@@ -7,10 +7,11 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Gpu;
 use super::pipelines::{ATLAS_FORMAT, Pipelines};
-use super::shaders::{LONGEST_DISPATCH, WINDOW_HEIGHT, WORKGROUP};
+use super::seams::Seams;
+use super::shaders::{LONGEST_DISPATCH, WORKGROUP};
 use crate::world::summary::Summary;
 use crate::world::tile;
-use crate::world::tile_map::{Links, Slot, TileMap};
+use crate::world::tile_map::{Links, Slot};
 use crate::{Error, Result, memory};
 
 pub const SLOTS_PER_LINE: usize = 256;
@@ -120,9 +121,9 @@ impl Atlas {
         };
         let groups = [group(0)?, group(1)?];
         let awake = gpu.storage("awake", slots * 4)?;
-        let buffers = [&awake, &seams.beyond, &seams.ranges, &seams.patches];
+
         Ok(Self {
-            pass_group: gpu.bind("pass", &pipelines.pass_layout, buffers.map(wgpu::Buffer::as_entire_binding))?,
+            pass_group: seams.bind_with(gpu, pipelines, &awake)?,
             survey: gpu.storage("survey", 4 + slots * size_of::<SurveyEntry>())?,
             current: 0,
             planes,
@@ -178,26 +179,5 @@ impl Atlas {
         let (y, z) = (line % self.lines_per_layer * tile::HEIGHT, line / self.lines_per_layer * self.planes);
         let origin = wgpu::Origin3d { x: 0, y: y as u32, z: z as u32 };
         wgpu::TexelCopyTextureInfo { origin, ..self.textures[self.current].as_image_copy() }
-    }
-}
-
-/// The tables for joined edges, which never change.
-pub struct Seams {
-    ranges: wgpu::Buffer,
-    patches: wgpu::Buffer,
-    beyond: wgpu::Buffer,
-    /// The rows that `fetch_beyond` must fill before each pass: none if no edges are joined.
-    pub beyond_rows: usize,
-}
-
-impl Seams {
-    pub fn new(gpu: &Gpu, map: &TileMap, planes: usize) -> Result<Self> {
-        let rows = map.seams.len() * planes * WINDOW_HEIGHT;
-        Ok(Self {
-            beyond_rows: if map.patches.is_empty() { 0 } else { rows },
-            ranges: gpu.storage_with("seams", &map.seams)?,
-            patches: gpu.storage_with("patches", &map.patches)?,
-            beyond: gpu.storage("beyond", rows * size_of::<[u32; 4]>())?,
-        })
     }
 }

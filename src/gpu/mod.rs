@@ -4,6 +4,7 @@ mod atlas;
 pub(crate) mod baseline;
 mod device;
 mod pipelines;
+mod seams;
 mod shaders;
 mod shape;
 mod stepper;

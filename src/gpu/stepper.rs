@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::atlas::{Atlas, SLICE, Seams, SurveyEntry, after_counter};
+use super::atlas::{Atlas, SLICE, SurveyEntry, after_counter};
 use super::pipelines::{Kernel, Pipelines};
+use super::seams::Seams;
 use super::shaders::{LONGEST_DISPATCH, StepVariant, WORKGROUP};
 use super::{Gpu, KernelShape};
 use crate::world::sample::{Level, Values, stride};
@@ -47,7 +48,7 @@ impl GpuStepper {
             three_input_gates: shape.uses_three_input_gates(gpu),
         };
         let pipelines = Pipelines::new(gpu, step);
-        let seams = Seams::new(gpu, map, planes)?;
+        let seams = Seams::new(gpu, &pipelines, map)?;
         let atlas = Atlas::new(gpu, &pipelines, &seams, map.slot_count())?;
         gpu.queue.write_buffer(&atlas.links, 0, bytemuck::cast_slice(&map.links));
         Ok(Self {
@@ -92,20 +93,25 @@ impl GpuStepper {
     /// Records the part of a pass that covers `slice` of the list of awake tiles.
     fn record(&mut self, commands: &mut wgpu::ComputePass, pass: Pass, slice: std::ops::Range<usize>, splits: u32) {
         self.atlas.bind_for_reading(commands, slice.start);
-        commands.set_bind_group(1, &self.atlas.pass_group, &[]);
-        let mut dispatch = |kernel, across, down| {
+        let mut dispatch = |kernel, group: &wgpu::BindGroup, across, down| {
+            commands.set_bind_group(1, group, &[]);
             commands.set_pipeline(&self.pipelines.get(&self.gpu, kernel));
             commands.dispatch_workgroups(across, down, 1);
         };
         if slice.start == 0 {
-            dispatch(Kernel::ListAwake, (self.atlas.slots() as u32).div_ceil(WORKGROUP), 1);
-            if self.seams.beyond_rows > 0 {
-                let groups = (self.seams.beyond_rows as u32).div_ceil(WORKGROUP);
-                dispatch(Kernel::FetchBeyond, groups.min(LONGEST_DISPATCH), groups.div_ceil(LONGEST_DISPATCH));
+            dispatch(Kernel::ListAwake, &self.atlas.pass_group, (self.atlas.slots() as u32).div_ceil(WORKGROUP), 1);
+            if let Some((group, rows)) = &self.seams.fetch {
+                let groups = rows.div_ceil(WORKGROUP);
+                dispatch(Kernel::FetchBeyond, group, groups.min(LONGEST_DISPATCH), groups.div_ceil(LONGEST_DISPATCH));
             }
         }
         // Invocations past the end of the list return at once, which is cheaper than reading its length.
-        dispatch(Kernel::Step(pass), (slice.len() as u32).div_ceil(self.shape.workgroup_size()), splits);
+        dispatch(
+            Kernel::Step(pass),
+            &self.atlas.pass_group,
+            (slice.len() as u32).div_ceil(self.shape.workgroup_size()),
+            splits,
+        );
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Neighbourhood, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Circuit {
-    /// B3/S23, for which each engine has a minimal circuit.
+    /// B3/S23, for which each engine has a circuit of its own.
     Life,
     /// For rules that count all eight neighbours: an exclusive-or of terms (the Reed-Muller form),
     /// in which term `i` is ANDed with those bits of the 3 x 3 total that are set in `i`.
@@ -99,7 +99,7 @@ impl Diagram {
     fn in_order(table: &Table, order: [usize; 9]) -> Self {
         let block = |index: u16| (0..9).map(|bit| (index >> bit & 1) << (8 - order[bit])).sum();
         // For each value of the cells still to come, the signal that gives the result.
-        let mut results: Vec<u8> = (0..=FULL).map(|index| table.get(block(index)).into()).collect();
+        let mut results: Vec<u8> = (0..=FULL).map(|index| u8::from(table.get(block(index)))).collect();
         // Nine cells make at most 59 signals.
         let mut signals = 2..;
         let mut layers = Vec::new();

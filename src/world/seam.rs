@@ -51,6 +51,10 @@ impl Patch {
         patch
     }
 
+    pub fn covers_row(&self, row: i32) -> bool {
+        (self.first_row..self.end_row).contains(&row)
+    }
+
     /// Adds the patch's cells to `target`, in which the tile's first row has the index `top`.
     #[inline(always)]
     pub fn apply<const ROWS: usize>(&self, source: &Plane, target: &mut [[u32; ROWS]; 4], top: i32) {

@@ -84,6 +84,8 @@ fn hexagonal_rules_are_drawn_as_hexagons() {
     folder.run(&format!("run cell.rle -g 0 --cell-size 100 {PLAIN} -o a.png"));
     let picture = Png::load(&folder.path("a.png"));
     let width_at = |y: usize| (0..picture.width).filter(|&x| picture.at(x, y) == ALIVE).count();
+    // A hexagon 100 across has an area of 8,660, less its outline.
+    assert!((8000..8660).contains(&picture.count(ALIVE)));
     let middle = picture.height / 2;
     assert!((94..=100).contains(&width_at(middle)) && width_at(middle + 25) == width_at(middle));
     assert!((10..30).contains(&width_at(middle + 50)), "{}", width_at(middle + 50));

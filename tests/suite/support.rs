@@ -157,10 +157,12 @@ pub mod program {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    #[cfg(target_os = "linux")]
     pub fn signal(name: &str, process: u32) {
         assert!(Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap().success());
     }
 
+    #[cfg(target_os = "linux")]
     pub fn wait_for<T>(what: &str, mut found: impl FnMut() -> Option<T>) -> T {
         let deadline = std::time::Instant::now() + std::time::Duration::from_secs(90);
         loop {

@@ -163,7 +163,7 @@ fn buttons(bench: &mut Workbench, ui: &mut Ui, commands: &[Command]) {
     ui.horizontal_wrapped(|ui| commands.iter().for_each(|&command| button(bench, ui, command)));
 }
 
-/// A text field that screen readers and tests can find by `label`.
+/// A text field that can be found by its `label`.
 fn text_field(ui: &mut Ui, label: &str, text: &mut String, hint: &str, width: f32) -> Response {
     let label = ui.label(label);
     let field =

@@ -1,0 +1,46 @@
+//! The tables for a grid's joined edges. They never change.
+
+use super::Gpu;
+use super::pipelines::Pipelines;
+use super::shaders::WINDOW_HEIGHT;
+use crate::Result;
+use crate::world::tile::{self, HALO};
+use crate::world::tile_map::TileMap;
+
+pub struct Seams {
+    /// Bindings 1 to 3 of `schedule.wgsl`.
+    tables: [wgpu::Buffer; 3],
+    /// Group 1 for `fetch_beyond`, and how many invocations it needs. `None` if no edges are joined.
+    pub fetch: Option<(wgpu::BindGroup, u32)>,
+}
+
+impl Seams {
+    pub fn new(gpu: &Gpu, pipelines: &Pipelines, map: &TileMap) -> Result<Self> {
+        let planes = tile::planes_for(pipelines.step.states);
+        let rows = map.seams.len() * planes * WINDOW_HEIGHT;
+        let beyond = gpu.storage("beyond", rows * size_of::<[u32; 4]>())?;
+        let tables = [beyond, gpu.storage_with("seams", &map.seams)?, gpu.storage_with("patches", &map.patches)?];
+        let mut seams = Self { tables, fetch: None };
+
+        let is_patched = |&index: &usize| {
+            let [first, end] = map.seams[index / WINDOW_HEIGHT / planes];
+            let row = (index % WINDOW_HEIGHT) as i32 - HALO as i32;
+            map.patches[first as usize..end as usize].iter().any(|patch| patch.covers_row(row))
+        };
+        let patched: Vec<u32> = (0..rows).filter(is_patched).map(|index| index as u32).collect();
+        if !patched.is_empty() {
+            let group = seams.bind_with(gpu, pipelines, &gpu.storage_with("patched rows", &patched)?)?;
+            seams.fetch = Some((group, patched.len() as u32));
+        }
+        Ok(seams)
+    }
+
+    /// Group 1 for the kernels of a pass, with `list` as binding 0.
+    pub fn bind_with(&self, gpu: &Gpu, pipelines: &Pipelines, list: &wgpu::Buffer) -> Result<wgpu::BindGroup> {
+        gpu.bind(
+            "pass",
+            &pipelines.pass_layout,
+            [list].into_iter().chain(&self.tables).map(wgpu::Buffer::as_entire_binding),
+        )
+    }
+}
