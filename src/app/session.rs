@@ -261,7 +261,9 @@ impl Session {
     pub fn excerpt(&mut self, area: Rect) -> Result<Pattern> {
         // B0 rules store cells by the generation's parity.
         let generation = if self.world.rule().alternates() { self.world.generation() % 2 } else { 0 };
-        let cells = self.world.region(area)?.moved(Point::default() - area.min);
+        let cells = self.world.region(area)?;
+        let corner = cells.bounds().map_or(area.min, |bounds| bounds.min);
+        let cells = cells.moved(Point::default() - corner);
         Ok(Pattern { cells, rule: self.world.rule(), generation, ..Pattern::default() })
     }
 

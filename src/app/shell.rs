@@ -29,7 +29,11 @@ pub fn run(settings: Settings, probe: Option<&mut Probe>) -> Result<()> {
             "cannot open a window: there is no display, or no X11 or Wayland library; `teralife run` needs neither"
         )
     };
-    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mut builder = EventLoop::with_user_event();
+    // The default menu would take Cmd+Q, and quit without asking about unsaved work.
+    #[cfg(target_os = "macos")]
+    winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+    let event_loop = builder.build().map_err(no_display)?;
     let mut shell =
         Shell { start: Some(settings), probe, waker: event_loop.create_proxy(), running: None, outcome: Ok(()) };
     event_loop.run_app(&mut shell).map_err(|error| invalid!("the window closed unexpectedly: {error}"))?;
@@ -238,6 +242,11 @@ impl ApplicationHandler for Shell<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // Surfaces and the clipboard must go before the connection to the display does.
-        self.running = None;
+        if let Some(running) = self.running.take()
+            && !running.bench.effects.iter().any(|effect| matches!(effect, Effect::Quit(_)))
+        {
+            // The system is ending the program, and nobody has been asked.
+            running.bench.link.send(Request::Rescue);
+        }
     }
 }

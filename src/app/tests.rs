@@ -197,6 +197,17 @@ fn the_rule_box_explains_errors_and_applies_rules() {
 }
 
 #[test]
+fn an_empty_world_takes_a_pasted_rule_only_if_one_is_named() {
+    let mut window = Window::open(Some("glider"));
+    window.press(Modifiers::NONE, Key::Delete);
+    for text in ["x = 1, y = 1, rule = B2/S\no!", "x = 1, y = 1\no!"] {
+        window.harness.event(egui::Event::Paste(text.into()));
+        window.settle();
+        assert_eq!(window.bench().status.rule.to_string(), "B2/S");
+    }
+}
+
+#[test]
 fn identify_names_what_the_world_is() {
     let mut window = Window::open(Some("lwss"));
     window.click("Measure");

@@ -7,9 +7,11 @@ use super::read::Draft;
 use super::source::Source;
 use super::write::write_credits;
 use crate::error::{excerpt, invalid};
+use crate::world::tile;
 use crate::{Point, Rect, Result};
 
 const LINE_WIDTH: usize = 70;
+const LOOK_AHEAD: usize = 1 << 20;
 /// The states that each prefix letter spans.
 const LETTERS: u8 = 24;
 
@@ -74,6 +76,7 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
             source.unread(cells);
         }
     }
+    draft.cells.allow(fewest_tiles(source.peek(LOOK_AHEAD)?), 1)?;
     let mut cursor = Cursor::default();
     loop {
         let ahead = source.peek(4)?;
@@ -102,6 +105,30 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
             }
         }
     }
+}
+
+/// A lower bound on the tiles that the start of a body fills. With it, a few long runs that
+/// would use up all memory are refused before they have taken any.
+fn fewest_tiles(body: &[u8]) -> u64 {
+    let (mut tiles, mut widest_in_band, mut in_row) = (0u64, 0, 0u64);
+    let (mut count, mut y) = (0u64, 0u64);
+    for &byte in body.iter().take_while(|&&byte| !b"!#".contains(&byte)) {
+        match byte {
+            b'0'..=b'9' => count = count.saturating_mul(10).saturating_add(u64::from(byte - b'0')),
+            b'b' | b'.' => count = 0,
+            b'$' => {
+                let band = y / tile::HEIGHT as u64;
+                y = y.saturating_add(std::mem::take(&mut count).max(1));
+                widest_in_band = widest_in_band.max(std::mem::take(&mut in_row).div_ceil(tile::WIDTH as u64));
+                if y / tile::HEIGHT as u64 > band {
+                    tiles = tiles.saturating_add(std::mem::take(&mut widest_in_band));
+                }
+            }
+            b'o' | b'A'..=b'X' => in_row = in_row.saturating_add(std::mem::take(&mut count).max(1)),
+            _ => {}
+        }
+    }
+    tiles
 }
 
 #[derive(Default)]

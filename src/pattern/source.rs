@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
     pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         if self.buffer.len() - self.position < wanted {
             self.buffer.drain(..std::mem::take(&mut self.position));
-            let filled = self.text.by_ref().take(CHUNK as u64).read_to_end(&mut self.buffer);
+            let filled = self.text.by_ref().take(CHUNK.max(wanted) as u64).read_to_end(&mut self.buffer);
             filled.map_err(|cause| Error::reading(self.name, cause))?;
         }
         Ok(&self.buffer[self.position..])

@@ -120,6 +120,7 @@ fn errors_give_the_file_the_line_and_the_cause() {
         ("[M2]\n*$\n5 1 0 0 0", 3, "level"),
         ("[M2]\n*********$", 2, "8 x 8"),
         (&format!("[M2]\n*$\n{tower}"), 58, "memory"),
+        (&format!("x = 1, y = 1\n{}", "9000000o200$".repeat(50_000)), 1, "memory"),
         ("xq4_15?", 1, "'?'"),
         ("#MCell 4.20", 1, "MCell"),
     ] {

@@ -72,7 +72,7 @@ fn card(ui: &mut Ui, built_in: &BuiltIn, pattern: &Pattern, theme: Theme) -> egu
         text + vec2(0.0, 2.0),
         Align2::LEFT_TOP,
         built_in.about,
-        FontId::proportional(11.0),
+        FontId::proportional(10.5),
         visuals.text_color(),
     );
     response
