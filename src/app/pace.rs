@@ -62,8 +62,9 @@ impl Pace {
         let now = Instant::now();
         let earned =
             (self.speed * (now - self.counted_until).as_secs_f64().max(1e-9)).min(MOST_GENERATIONS_PER_SLICE as f64);
-        // A device that falls behind does not have to catch up later.
-        self.owed = (self.owed + earned).min((self.speed / 10.0).clamp(1.5, MOST_GENERATIONS_PER_SLICE as f64));
+        // A device that falls behind does not have to catch up later, but it gets whole passes, which go furthest.
+        let most = (self.speed / 10.0).max(earned.min(8.0)).clamp(1.5, MOST_GENERATIONS_PER_SLICE as f64);
+        self.owed = (self.owed + earned).min(most);
         self.counted_until = now;
         match self.owed as u64 {
             // Whole passes of one length let tiles stay asleep.

@@ -64,6 +64,10 @@ impl Alarms {
         map.patches_of(links).iter().for_each(|patch| self.wake(patch.source, bands::ALL));
     }
 
+    pub fn awake_tiles(&mut self) -> usize {
+        self.tiles.0.iter_mut().map(|bits| bits.get_mut().count_ones() as usize).sum()
+    }
+
     /// Each awake slot with its bands, in rising order. All are asleep afterwards.
     pub fn drain(&mut self) -> impl Iterator<Item = (usize, Bands)> {
         self.tiles.drain().map(|slot| (slot, std::mem::take(self.bands[slot].get_mut())))

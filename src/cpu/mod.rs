@@ -62,11 +62,11 @@ impl CpuStepper {
     }
 
     /// Returns how many tiles were awake.
-    fn pass(&mut self, map: &TileMap, pass: Pass, expected_jobs: usize) -> usize {
-        let mut jobs = Vec::with_capacity(expected_jobs);
+    fn pass(&mut self, map: &TileMap, pass: Pass) -> usize {
+        let mut jobs = Vec::with_capacity(self.alarms.awake_tiles());
         let (mut targets, mut next_slot, mut awake_bands) = (self.previous.iter_mut(), 0, 0);
         for (slot, awake) in self.alarms.drain() {
-            if let Some(target) = targets.nth(slot - next_slot).filter(|_| map.links[slot].around[4] != VOID) {
+            if let Some(target) = targets.nth(slot - next_slot) {
                 jobs.push(Job { links: &map.links[slot], awake, changed: Marks::default(), target });
             }
             next_slot = slot + 1;
@@ -104,8 +104,8 @@ impl CpuStepper {
         } else {
             // In a short pass, one share a thread keeps each tile in the same core's cache.
             let threads = rayon::current_num_threads().min(awake_bands / BANDS_PER_TASK);
-            let tasks = threads * (awake_bands / (32 * BANDS_PER_TASK * threads)).clamp(1, 32);
-            shares(&mut jobs, awake_bands, tasks).into_par_iter().for_each(run);
+            let tasks = threads * (awake_bands / (32 * BANDS_PER_TASK * threads)).clamp(1, 128);
+            shares(&mut jobs, awake_bands, tasks).into_par_iter().with_max_len(1).for_each(run);
         }
         if !is_long {
             jobs.iter().for_each(wake_neighbours);
@@ -118,7 +118,7 @@ impl CpuStepper {
     fn passes(&mut self, map: &TileMap, pass: Pass, count: u32) -> usize {
         let mut awake = 0;
         for _ in 0..count {
-            awake = self.pass(map, pass, awake + awake / 8);
+            awake = self.pass(map, pass);
             if awake == 0 {
                 break;
             }
