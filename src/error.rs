@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 
-use crate::rule::RuleError;
-
 /// A result whose error is teralife's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -68,6 +66,20 @@ impl Error {
     /// Whether a world ran out of room. It then stands at an exact generation and can be saved.
     pub fn is_out_of_memory(&self) -> bool {
         matches!(self, Self::Memory { .. } | Self::GpuMemory(_))
+    }
+}
+
+/// Why rule text was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("rule \"{rule}\": {cause}")]
+pub struct RuleError {
+    rule: String,
+    cause: String,
+}
+
+impl RuleError {
+    pub(crate) fn new(rule: &str, cause: impl Into<String>) -> Self {
+        Self { rule: excerpt(rule), cause: cause.into() }
     }
 }
 

@@ -34,10 +34,10 @@ mod simulation;
 mod whole_file;
 mod world;
 
-pub use error::{Error, Result};
+pub use error::{Error, Result, RuleError};
 pub use gpu::{Gpu, KernelShape};
 pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern, Soup};
 pub use render::{Colour, Framing, Look, Photographer, THEMES, Theme};
-pub use rule::{NAMED_RULES, Neighbourhood, Rule, RuleError};
+pub use rule::{NAMED_RULES, Neighbourhood, Rule};
 pub use simulation::{Backend, Behaviour, Simulation, identify};
 pub use world::{Bitmap, Edges, Fill, Point, Rect, Run, Size, Topology, Transform};

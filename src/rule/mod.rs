@@ -6,7 +6,7 @@ mod parse;
 mod spell;
 mod table;
 
-pub use parse::{NAMED_RULES, RuleError};
+pub use parse::NAMED_RULES;
 use table::Table;
 
 /// Which of the eight surrounding cells count as neighbours.

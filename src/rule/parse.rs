@@ -7,7 +7,7 @@ use base64::engine::{GeneralPurpose, GeneralPurposeConfig, general_purpose::NO_P
 
 use super::table::{CENTRE, FULL, Table};
 use super::{Neighbourhood, Rule, hensel};
-use crate::error::excerpt;
+use crate::error::RuleError;
 
 /// Rules known by name. Case, spaces and punctuation in a name do not matter.
 pub const NAMED_RULES: &[(&str, &str)] = &[
@@ -51,20 +51,6 @@ const ALIASES: &[(&str, &str)] = &[
     ("Day and Night", "Day & Night"),
     ("Move", "Morley"),
 ];
-
-/// Why rule text was refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("rule \"{rule}\": {cause}")]
-pub struct RuleError {
-    rule: String,
-    cause: String,
-}
-
-impl RuleError {
-    pub(crate) fn new(rule: &str, cause: impl Into<String>) -> Self {
-        Self { rule: excerpt(rule), cause: cause.into() }
-    }
-}
 
 impl FromStr for Rule {
     type Err = RuleError;

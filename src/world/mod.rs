@@ -17,5 +17,6 @@ pub use bitmap::{Bitmap, Transform};
 pub(crate) use builder::BitmapBuilder;
 pub use geometry::{Point, Rect, Size};
 pub use runs::Run;
+pub(crate) use runs::Strip;
 pub use soup::Fill;
 pub use topology::{Edges, Topology};

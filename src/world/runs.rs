@@ -1,5 +1,8 @@
 //! Reads a bitmap out as runs of cells, in reading order.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::tile::{self, HEIGHT, MOST_PLANES, Tile};
 use super::{Bitmap, Point};
 
@@ -14,15 +17,22 @@ pub struct Run {
     pub state: u8,
 }
 
-impl Bitmap {
-    /// Visits the longest possible runs in reading order, until `visit` fails.
+/// Whole rows of a bitmap, which one thread can read by itself.
+pub(crate) struct Strip<'a> {
+    origin: Point,
+    /// Each line, with the rows of it that belong here.
+    parts: Vec<(Line<'a>, Range<usize>)>,
+}
+
+/// The tiles at one height, from left to right.
+type Line<'a> = Arc<[(Point, &'a Tile)]>;
+
+impl Strip<'_> {
     pub fn try_for_each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
-        let mut tiles: Vec<(&Point, &Tile)> = self.tiles.iter().collect();
-        tiles.sort_unstable_by_key(|&(&position, _)| position);
         let mut held = Run { start: Point::default(), length: 0, state: 0 };
-        for band in tiles.chunk_by(|a, b| a.0.y == b.0.y) {
-            for y in 0..HEIGHT {
-                for &(&position, tile) in band {
+        for (tiles, rows) in &self.parts {
+            for y in rows.clone() {
+                for &(position, tile) in tiles.iter() {
                     let corner = self.origin + tile::cells_of(position).min + Point::new(0, y as i64);
                     runs_in_row(tile, y, |x, length, state| {
                         let start = corner + Point::new(x.into(), 0);
@@ -37,6 +47,34 @@ impl Bitmap {
             }
         }
         if held.length > 0 { visit(held) } else { Ok(()) }
+    }
+}
+
+impl Bitmap {
+    /// Visits the longest possible runs in reading order, until `visit` fails.
+    pub fn try_for_each_run<E>(&self, mut visit: impl FnMut(Run) -> Result<(), E>) -> Result<(), E> {
+        self.strips().iter().try_for_each(|strip| strip.try_for_each_run(&mut visit))
+    }
+
+    /// The bitmap from top to bottom, in pieces of a few million cells.
+    pub(crate) fn strips(&self) -> Vec<Strip<'_>> {
+        const TILE_ROWS_PER_STRIP: usize = 1 << 14;
+        let mut tiles: Vec<(Point, &Tile)> = self.tiles.iter().map(|(&position, tile)| (position, tile)).collect();
+        tiles.sort_unstable_by_key(|&(position, _)| position);
+        let (mut strips, mut parts, mut tile_rows) = (Vec::new(), Vec::new(), 0);
+        for line in tiles.chunk_by(|a, b| a.0.y == b.0.y).map(Arc::<[_]>::from) {
+            let step = TILE_ROWS_PER_STRIP.div_ceil(line.len());
+            for rows in (0..HEIGHT).step_by(step).map(|first| first..HEIGHT.min(first + step)) {
+                tile_rows += rows.len() * line.len();
+                parts.push((line.clone(), rows));
+                if tile_rows >= TILE_ROWS_PER_STRIP {
+                    strips.push(Strip { origin: self.origin, parts: std::mem::take(&mut parts) });
+                    tile_rows = 0;
+                }
+            }
+        }
+        strips.push(Strip { origin: self.origin, parts });
+        strips
     }
 
     /// Every cell in a state other than 0, in reading order. For small bitmaps.

@@ -19,7 +19,6 @@ pub enum Fill {
 }
 
 impl Default for Fill {
-    /// Near the density at which Life soups stay busy the longest.
     fn default() -> Self {
         Self::Density(0.35)
     }

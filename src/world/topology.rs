@@ -1,7 +1,7 @@
 //! The shape of a world, and Golly's rule suffix that names it.
 
 use super::{Rect, Size};
-use crate::rule::{Rule, RuleError};
+use crate::{Rule, RuleError};
 
 /// What lies beyond a bounded grid's edges.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -144,6 +144,17 @@ fn written(pattern: &Pattern, format: Format) -> Vec<u8> {
 }
 
 #[test]
+fn rle_that_is_written_in_pieces_reads_back_whole() {
+    for (size, density) in [("40000x300", 0.3), ("3000x3000", 0.0001)] {
+        let soup = teralife::Soup { fill: teralife::Fill::Density(density), ..Default::default() };
+        let pattern = soup.pattern(size.parse().unwrap()).unwrap();
+        let text = pattern.to_rle().unwrap();
+        assert!(text.lines().all(|line| line.len() <= 70));
+        assert_eq!(read(text).unwrap(), pattern);
+    }
+}
+
+#[test]
 fn credits_survive_and_stay_text() {
     let comments = vec!["  indented, with a ! and é".into(), String::new(), "two\nlines 3o!\r#r B2/S".into()];
     let credits = Credits { name: Some("A name".into()), author: Some("Someone".into()), comments };

@@ -1,19 +1,14 @@
-//! Run-length encoding, with Golly's extensions for position, generation and many states.
+//! Reads RLE as a stream, so that a line may be of any length.
 
-use std::io::{self, Write};
+use super::LETTERS;
+use crate::pattern::read::Draft;
+use crate::pattern::source::Source;
 
-use super::Pattern;
-use super::read::Draft;
-use super::source::Source;
-use super::write::write_credits;
 use crate::error::{excerpt, invalid};
 use crate::world::tile;
-use crate::{Point, Rect, Result};
+use crate::{Point, Result};
 
-const LINE_WIDTH: usize = 70;
 const LOOK_AHEAD: usize = 1 << 20;
-/// The states that each prefix letter spans.
-const LETTERS: u8 = 24;
 
 /// `start` is the start of a line, in lower case and without spaces.
 pub fn looks_like(start: &str) -> bool {
@@ -36,8 +31,8 @@ pub fn read_extension(fields: &str, draft: &mut Draft) -> Result<()> {
         if key.eq_ignore_ascii_case("gen") {
             draft.set_generation(value)?;
         } else if key.eq_ignore_ascii_case("pos") {
-            let position =
-                super::life::cell_in(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
+            let position = crate::pattern::life::cell_in(value)
+                .ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
             draft.position = Some(position?);
         }
     }
@@ -197,71 +192,5 @@ impl Cursor {
             }
             count => Ok(count as i64),
         }
-    }
-}
-
-pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    let bounds = pattern.cells.bounds().unwrap_or(Rect::new(Point::default(), 0, 0));
-    // Golly looks for this line only at the very top.
-    write!(out, "#CXRLE Pos={},{}", bounds.min.x, bounds.min.y)?;
-    if pattern.generation > 0 {
-        write!(out, " Gen={}", pattern.generation)?;
-    }
-    writeln!(out)?;
-    write_credits(&pattern.credits, ["#N ", "#O ", "#C "], out)?;
-    writeln!(out, "x = {}, y = {}, rule = {}", bounds.width(), bounds.height(), pattern.rule_text())?;
-
-    let two_states = pattern.rule.states() == 2;
-    let mut lines = Lines { out, text: Vec::new(), line_start: 0 };
-    let mut at = bounds.min;
-    pattern.cells.try_for_each_run(|run| {
-        if run.start.y > at.y {
-            lines.push((run.start.y - at.y) as u64, b"$")?;
-            at.x = bounds.min.x;
-        }
-        if run.start.x > at.x {
-            lines.push((run.start.x - at.x) as u64, if two_states { b"b" } else { b"." })?;
-        }
-        at = run.start + Point::new(run.length as i64, 0);
-        match ((run.state - 1) / LETTERS, b'A' + (run.state - 1) % LETTERS) {
-            _ if two_states => lines.push(run.length, b"o"),
-            (0, letter) => lines.push(run.length, &[letter]),
-            (page, letter) => lines.push(run.length, &[b'o' + page, letter]),
-        }
-    })?;
-    lines.push(1, b"!")?;
-    lines.text.push(b'\n');
-    lines.out.write_all(&lines.text)
-}
-
-/// Wraps runs into lines, never inside one.
-struct Lines<'a> {
-    out: &'a mut dyn Write,
-    text: Vec<u8>,
-    line_start: usize,
-}
-
-impl Lines<'_> {
-    #[inline(always)]
-    fn push<const LENGTH: usize>(&mut self, count: u64, tag: &[u8; LENGTH]) -> io::Result<()> {
-        let start = self.text.len();
-        if count < 10 {
-            // In a soup, whether a run has a count is a coin toss, so this avoids branching on it.
-            self.text.push(b'0' + count as u8);
-            self.text.truncate(start + usize::from(count > 1));
-        } else {
-            write!(self.text, "{count}")?;
-        }
-        self.text.extend_from_slice(tag);
-        if self.text.len() - self.line_start > LINE_WIDTH {
-            self.text.insert(start, b'\n');
-            self.line_start = start + 1;
-            if start > 1 << 16 {
-                self.out.write_all(&self.text[..=start])?;
-                self.text.drain(..=start);
-                self.line_start = 0;
-            }
-        }
-        Ok(())
     }
 }
