@@ -4,7 +4,11 @@
 @group(0) @binding(1) var destination: texture_storage_2d<r32uint, write>;
 
 fn three_cells(xs: vec3u, y: u32) -> vec3u {
-    return vec3(textureLoad(source, vec2(xs.x, y)).x, textureLoad(source, vec2(xs.y, y)).x, textureLoad(source, vec2(xs.z, y)).x);
+    return vec3(
+        textureLoad(source, vec2(xs.x, y)).x,
+        textureLoad(source, vec2(xs.y, y)).x,
+        textureLoad(source, vec2(xs.z, y)).x,
+    );
 }
 
 @compute @workgroup_size(16, 16)

@@ -58,7 +58,9 @@ fn averaged(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let middle = 1.0 - near - far;
     let across = vec3(near.x, middle.x, far.x);
     let at = vec2i(first);
-    let colour = near.y * row_average(at, across) + middle.y * row_average(at + vec2(0, 1), across) + far.y * row_average(at + vec2(0, 2), across);
+    let colour = near.y * row_average(at, across)
+        + middle.y * row_average(at + vec2(0, 1), across)
+        + far.y * row_average(at + vec2(0, 2), across);
     return framed(colour, position);
 }
 

@@ -64,9 +64,11 @@ fn colour_sample(@builtin(position) position: vec4f) -> @location(0) vec4f {
         var colour = paint.alive.rgb;
         if paint.style == AGED {
             let grown = sqrt(f32(age) / f32(OLDEST));
-            colour = mix(mix(paint.newborn.rgb, colour, saturate(grown * 4.0)), paint.old.rgb, saturate(grown * 1.5 - 0.5));
+            colour = mix(paint.newborn.rgb, colour, saturate(grown * 4.0));
+            colour = mix(colour, paint.old.rgb, saturate(grown * 1.5 - 0.5));
         } else if paint.style == CONFETTI {
-            colour = select(random_colour(paint.origin + vec2u(at), select(0u, paint.generation, known)), before.rgb, past >= BORN);
+            let birth = select(0u, paint.generation, known);
+            colour = select(random_colour(paint.origin + vec2u(at), birth), before.rgb, past >= BORN);
         }
         return vec4(colour, f32(BORN + age) / 255.0);
     }

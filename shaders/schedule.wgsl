@@ -85,7 +85,8 @@ fn fetch_beyond(@builtin(global_invocation_id) id: vec3u) {
         }
         let cut = patches[i];
         let words = load_row(place_of(cut.source), cut.source_row + (row - cut.first_row) * cut.row_step, plane);
-        var moved = Row(words[cut.source_word.x], words[cut.source_word.y], words[cut.source_word.z], words[cut.source_word.w]);
+        let order = cut.source_word;
+        var moved = Row(words[order.x], words[order.y], words[order.z], words[order.w]);
         if cut.mirrored != 0u {
             moved = reverseBits(moved);
         }

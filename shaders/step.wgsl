@@ -170,7 +170,9 @@ fn gather(places: array<vec3i, 3>, row: i32, seam: u32) -> Cells {
     let y = row & (TILE_HEIGHT - 1);
     var cells: Cells;
     for (var plane = 0u; plane < PLANES; plane++) {
-        cells[plane] = (load_row(places[0], y, plane) >> ACROSS) | load_row(places[1], y, plane) | (load_row(places[2], y, plane) << ACROSS);
+        cells[plane] = (load_row(places[0], y, plane) >> ACROSS)
+            | load_row(places[1], y, plane)
+            | (load_row(places[2], y, plane) << ACROSS);
         if SEAMS && seam != 0u {
             cells[plane] |= beyond[(seam * PLANES + plane) * WINDOW_HEIGHT + u32(row + HALO)];
         }

@@ -38,7 +38,8 @@ struct Atlas {
 /// The texel of a tile's first row, and the layer of its first plane.
 fn place_of(slot: u32) -> vec3i {
     let line = slot / SLOTS_PER_LINE;
-    return vec3i(vec3(slot % SLOTS_PER_LINE, line % atlas.lines_per_layer * u32(TILE_HEIGHT), line / atlas.lines_per_layer * PLANES));
+    let top = line % atlas.lines_per_layer * u32(TILE_HEIGHT);
+    return vec3i(vec3(slot % SLOTS_PER_LINE, top, line / atlas.lines_per_layer * PLANES));
 }
 
 fn load_row(place: vec3i, row: i32, plane: u32) -> Row {

@@ -55,7 +55,8 @@ pub struct WindowArgs {
     #[arg(long)]
     pub paused: bool,
     /// Generations a second, or "max"
-    #[arg(long, value_name = "GENS_PER_S|max", default_value = "30", value_parser = speed, allow_negative_numbers = true)]
+    #[arg(long, value_name = "GENS_PER_S|max", default_value = "30", value_parser = speed)]
+    #[arg(allow_negative_numbers = true)]
     pub speed: f64,
     /// Where screenshots and recordings go
     #[arg(long, value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
@@ -151,7 +152,8 @@ pub struct WorldArgs {
     #[arg(long, value_name = "DENSITY", value_parser = density, help_heading = "World", allow_negative_numbers = true)]
     pub random: Option<f64>,
     /// Scatter exactly this many live cells
-    #[arg(long, value_name = "N", value_parser = count, conflicts_with = "random", help_heading = "World", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    #[arg(conflicts_with = "random", help_heading = "World")]
     pub cells: Option<u64>,
     /// One seed gives one soup on every backend and system [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "World")]

@@ -63,7 +63,9 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
             "generation": world.generation(),
             "population": population,
             "rule": rule,
-            "bounding_box": bounds.map(|bounds| json!({ "x": bounds.min.x, "y": bounds.min.y, "width": bounds.width(), "height": bounds.height() })),
+            "bounding_box": bounds.map(|bounds| json!({
+                "x": bounds.min.x, "y": bounds.min.y, "width": bounds.width(), "height": bounds.height(),
+            })),
             "backend": if world.gpu().is_some() { "gpu" } else { "cpu" },
             "adapter": world.gpu().map(|gpu| gpu.info().name),
             "seed": seed,

@@ -50,7 +50,7 @@ pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
     let repeat = |out: &mut io::BufWriter<_>, byte, count| io::copy(&mut io::repeat(byte).take(count), out).map(drop);
     let mut at = bounds.min;
     pattern.cells.try_for_each_run(|run| {
-        // Golly skips blank lines, so an empty row gets a dot.
+        // An empty row gets a dot, because blank lines get lost in pasting.
         for y in at.y..run.start.y {
             out.write_all(if y == at.y { b"\n" } else { b".\n" })?;
             at.x = bounds.min.x;
