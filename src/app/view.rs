@@ -2,7 +2,7 @@
 
 use super::messages::Status;
 use crate::render::Camera;
-use crate::{Neighbourhood, Rect, Size};
+use crate::{Rect, Size};
 
 /// A cell's size in a soup that covers the window, in points.
 const CELL_POINTS: f64 = 3.0;
@@ -39,7 +39,7 @@ impl View {
 
     /// Follows the window's size and the world's shape.
     pub fn update(&mut self, size: [u32; 2], pixels_per_point: f64, status: &Status) {
-        let hexagonal = status.rule.neighbourhood() == Neighbourhood::Hexagonal;
+        let hexagonal = status.rule.is_hexagonal();
         (self.camera.size, self.camera.hexagonal, self.pixels_per_point) = (size, hexagonal, pixels_per_point);
         let Framing::Whole(area, scale) = self.framing else { return };
         let area = status.topology.bounds().unwrap_or(area);

@@ -320,7 +320,7 @@ impl Workbench {
 
     /// Without a size, the soup covers the window.
     pub fn start_soup(&mut self, soup: Soup, size: Option<Size>) {
-        self.view.camera.hexagonal = soup.rule.neighbourhood() == crate::Neighbourhood::Hexagonal;
+        self.view.camera.hexagonal = soup.rule.is_hexagonal();
         if let Some(extent) = size.or(self.view.covering_size()) {
             self.link.send(Request::NewSoup(soup, extent, size.is_none() && soup.edges.is_some()));
         }

@@ -7,7 +7,7 @@ use super::args::RunArgs;
 use super::{Failure, ignoring_closed_pipe, tell, usage};
 use crate::render::{Camera, Recorder};
 use crate::whole_file::WholeFile;
-use crate::{Backend, Error, Format, Framing, Gpu, Neighbourhood, Photographer, Result, Simulation};
+use crate::{Backend, Error, Format, Framing, Gpu, Photographer, Result, Simulation};
 
 /// The longest side of a recording whose size is left open.
 const RECORDING_SIDE: f64 = 1024.0;
@@ -71,17 +71,17 @@ impl<'a> Outputs<'a> {
                 tell(format_args!("warning: {}: {loss}", path.display()));
             }
         }
-        if !self.pictures.is_empty() {
+        if self.has_pictures() {
             Photographer::frame(world, self.framing).map_err(usage)?;
         }
-        if !self.pictures.is_empty() || self.args.record.is_some() {
+        if self.has_pictures() || self.args.record.is_some() {
             let gpu = world.gpu().cloned().map_or_else(|| Gpu::open(self.args.world.adapter.as_deref()), Ok)?;
             self.photographer = Some(Photographer::new(&gpu, self.args.view.look())?);
         }
         if let Some(path) = &self.args.record {
             // Finds a wrong ending or a missing ffmpeg before the rehearsal.
             Recorder::start(path, [2, 2])?;
-            let hexagonal = world.rule().neighbourhood() == Neighbourhood::Hexagonal;
+            let hexagonal = world.rule().is_hexagonal();
             let camera = self.framing.camera(self.stage(world, backend)?, hexagonal, RECORDING_SIDE)?;
             self.recording = Some((Recorder::start(path, camera.size)?, camera));
         }
@@ -124,6 +124,10 @@ impl<'a> Outputs<'a> {
             recorder.add(&photographer.take(world, camera)?)?;
         }
         Ok(())
+    }
+
+    pub fn has_pictures(&self) -> bool {
+        !self.pictures.is_empty()
     }
 
     /// Lets the final picture take its ages and trails from this generation. False if it has no use for them.

@@ -85,7 +85,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
 /// On any error, the world stands at an exact generation, unless its GPU is gone.
 fn advance(world: &mut Simulation, end: u64, args: &RunArgs, outputs: &mut Outputs) -> Result<()> {
     let start = world.generation();
-    let watch_from = end.saturating_sub(HISTORY);
+    let watch_from = if outputs.has_pictures() { end.saturating_sub(HISTORY) } else { end };
     let style = ProgressStyle::with_template("{wide_bar} {percent}%  generation {msg}  {per_sec:1}  {eta} left");
     let bar = ProgressBar::new(end - start).with_finish(indicatif::ProgressFinish::AndClear);
     bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));

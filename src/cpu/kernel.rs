@@ -248,7 +248,7 @@ impl Kernel<'_> {
             words.for_each(|word| word[top + links.to_bottom_edge as usize..][..ROWS].fill(0));
         }
         let columns = tile::column_mask(0, links.to_right_edge.min(tile::WIDTH as u32).into());
-        let before = &self.source[links.around[4] as usize];
+        let before = &self.source[links.slot() as usize];
         let mut changed = Marks::default();
         for (plane, (window, after)) in windows.iter().zip(&mut target.planes).enumerate() {
             let before = before.planes.get(plane).unwrap_or(&Plane::EMPTY);

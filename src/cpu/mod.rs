@@ -81,8 +81,8 @@ impl CpuStepper {
         };
         let wake_neighbours = |job: &Job| {
             if job.changed.anywhere() != 0 {
-                self.unsurveyed.insert(job.links.around[4]);
-                self.alarms.wake_around(map, job.links.around[4], job.changed);
+                self.unsurveyed.insert(job.links.slot());
+                self.alarms.wake_around(map, job.links.slot(), job.changed);
             }
         };
         // In a short pass, one thread sets all the alarms faster than several can share their cache lines.
@@ -169,7 +169,7 @@ impl Stepper for CpuStepper {
 
     fn relink(&mut self, map: &TileMap, slots: &[Slot]) -> Result<()> {
         for &slot in slots {
-            if map.links[slot as usize].around[4] == VOID {
+            if map.links[slot as usize].slot() == VOID {
                 self.current[slot as usize] = Stored::default();
                 self.previous[slot as usize] = Stored::default();
             } else {

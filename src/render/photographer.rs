@@ -6,7 +6,7 @@ use super::picture::{Picture, save_png};
 use super::theme::Style;
 use super::{Camera, Look, Renderer};
 use crate::error::invalid;
-use crate::{Gpu, Neighbourhood, Rect, Result, Simulation, Size};
+use crate::{Gpu, Rect, Result, Simulation, Size};
 
 /// The widest and tallest piece that is drawn at once.
 const PIECE: u32 = 4096;
@@ -88,7 +88,7 @@ impl Photographer {
     }
 
     pub(crate) fn frame(world: &mut Simulation, framing: Framing) -> Result<Camera> {
-        framing.camera(Self::subject(world)?, world.rule().neighbourhood() == Neighbourhood::Hexagonal, f64::MAX)
+        framing.camera(Self::subject(world)?, world.rule().is_hexagonal(), f64::MAX)
     }
 
     /// Whether looking at the generations before a picture would give it ages and trails.

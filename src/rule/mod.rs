@@ -80,6 +80,10 @@ impl Rule {
         self.table.get(block)
     }
 
+    pub(crate) fn is_hexagonal(&self) -> bool {
+        self.neighbourhood == Neighbourhood::Hexagonal
+    }
+
     /// Whether empty space flashes, so that even and odd generations run different tables.
     pub(crate) fn alternates(&self) -> bool {
         self.table.get(0) && !self.table.get(table::FULL)

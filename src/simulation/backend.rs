@@ -40,12 +40,14 @@ impl Backend {
     pub(super) fn wants_gpu(&self, awake_tiles: usize, generations: u64) -> bool {
         /// With fewer, launching a pass costs a GPU more than the whole pass costs a CPU.
         const FEWEST_TILES: usize = 8;
+        /// With fewer, the gain would be too small to be worth opening a GPU for.
+        const FEWEST_TILES_TO_START: usize = 192;
         const GPU_START_SECONDS: f64 = 0.5;
         const CELL_UPDATES_PER_CORE_SECOND: f64 = 1e11;
 
         let updates = awake_tiles as f64 * tile::CELLS.area() as f64 * generations as f64;
         match self {
-            Self::Auto if awake_tiles >= 24 * FEWEST_TILES => {
+            Self::Auto if awake_tiles >= FEWEST_TILES_TO_START => {
                 updates / CELL_UPDATES_PER_CORE_SECOND / rayon::current_num_threads() as f64 > GPU_START_SECONDS
             }
             Self::Prefer(_) => awake_tiles >= FEWEST_TILES,

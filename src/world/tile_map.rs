@@ -26,6 +26,14 @@ pub struct Links {
     pub seam: u32,
 }
 
+impl Links {
+    /// The tile's own slot, or [`VOID`] if that is unused.
+    #[inline(always)]
+    pub fn slot(&self) -> Slot {
+        self.around[4]
+    }
+}
+
 const UNBOUNDED: Links = Links {
     around: [VOID; 9],
     to_right_edge: (tile::WIDTH + tile::HALO) as u32,
@@ -118,7 +126,7 @@ impl TileMap {
 
     /// The slots in use.
     pub fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.links.iter().map(|links| links.around[4]).filter(|&slot| slot != VOID)
+        self.links.iter().map(Links::slot).filter(|&slot| slot != VOID)
     }
 
     pub fn patches_of(&self, links: &Links) -> &[Patch] {
