@@ -14,7 +14,7 @@ struct Request {
 /// Four samples to a word.
 @group(1) @binding(1) var<storage, read_write> samples: array<u32>;
 
-fn place_under(cell: vec2u) -> vec3i {
+fn place_under(cell: vec2u) -> Place {
     let tile = cell / vec2u(vec2(TILE_WIDTH, TILE_HEIGHT));
     return place_of(select(0u, request.slots[tile.y * request.tile_columns + tile.x], tile.x < request.tile_columns));
 }
@@ -24,11 +24,11 @@ fn four_states(cell: vec2u) -> vec4u {
     let place = place_under(cell);
     let row = i32(cell.y) % TILE_HEIGHT;
     let bit = vec4((cell.x % u32(TILE_WIDTH) + u32(HALO)) / 4u);
-    var age = vec4u();
+    var age = Row();
     for (var plane = 1u; plane < PLANES; plane++) {
         age |= ((load_row(place, row, plane) >> bit) & vec4(1u)) << vec4(plane - 1u);
     }
-    return select(age + 1u, (load_row(place, row, 0u) >> bit) & vec4(1u), age == vec4u());
+    return select(age + 1u, (load_row(place, row, 0u) >> bit) & vec4(1u), age == Row());
 }
 
 fn density(cell: vec2u) -> u32 {
@@ -44,18 +44,23 @@ fn density(cell: vec2u) -> u32 {
     return (count * 255u + u32(side * side) - 1u) >> (2u * request.level);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn take_samples(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= request.stride {
-        return;
-    }
-    var values: vec4u;
+/// The samples from `first` rightwards, a byte each.
+fn four_samples(first: vec2u) -> u32 {
     if request.level == 0u {
-        values = four_states(vec2(id.x * 4u, id.y));
-    } else {
-        for (var i = 0u; i < 4u; i++) {
-            values[i] = density(vec2(id.x * 4u + i, id.y) << vec2(request.level));
-        }
+        let states = four_states(first);
+        return states.x | (states.y << 8u) | (states.z << 16u) | (states.w << 24u);
     }
-    samples[id.y * request.stride + id.x] = values.x | (values.y << 8u) | (values.z << 16u) | (values.w << 24u);
+    var bytes = 0u;
+    for (var i = 0u; i < 4u; i++) {
+        bytes |= density((first + vec2(i, 0u)) << vec2(request.level)) << (8u * i);
+    }
+    return bytes;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn take_samples(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+    if id.x < request.stride {
+        samples[id.y * request.stride + id.x] = four_samples(vec2(id.x * 4u, id.y));
+    }
+    sign_workgroup(local, 0u);
 }

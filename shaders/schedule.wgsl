@@ -59,7 +59,9 @@ fn list_awake(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
         before += countOneBits(atomicLoad(&group_awake[word]));
     }
     if local == WORKGROUP - 1u {
-        group_start = atomicAdd(&this_pass.awake_count, before + u32(wakes));
+        let count = before + u32(wakes);
+        group_start = atomicAdd(&this_pass.awake_count, count);
+        sign_workgroup(0u, (WORKGROUP - count) * u32(TILE_HEIGHT));
     }
     workgroupBarrier();
 
@@ -69,12 +71,15 @@ fn list_awake(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn fetch_beyond(@builtin(global_invocation_id) id: vec3u) {
+fn fetch_beyond(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
     let nth = id.x + id.y * LONGEST_DISPATCH * WORKGROUP;
-    if nth >= arrayLength(&patched_rows) {
-        return;
+    if nth < arrayLength(&patched_rows) {
+        beyond[patched_rows[nth]] = patched_row(patched_rows[nth]);
     }
-    let index = patched_rows[nth];
+    sign_workgroup(local, 0u);
+}
+
+fn patched_row(index: u32) -> Row {
     let row = i32(index % WINDOW_HEIGHT) - HALO;
     let plane = index / WINDOW_HEIGHT % PLANES;
     let seam = seams[index / (WINDOW_HEIGHT * PLANES)];
@@ -92,5 +97,5 @@ fn fetch_beyond(@builtin(global_invocation_id) id: vec3u) {
         }
         cells |= ((moved << cut.rotation) | (moved >> ((32u - cut.rotation) % 32u))) & cut.mask;
     }
-    beyond[index] = cells;
+    return cells;
 }

@@ -165,7 +165,7 @@ fn generation(stage: ptr<function, Stage>, pair: Pair, row: i32, inside: Inside,
 @group(1) @binding(1) var<storage, read_write> beyond: array<Row>;
 
 /// A row with its halo filled from the tiles on each side, and from across a joined edge.
-fn gather(places: array<vec3i, 3>, row: i32, seam: u32) -> Cells {
+fn gather(places: array<Place, 3>, row: i32, seam: u32) -> Cells {
     const ACROSS = Row(u32(TILE_WIDTH) / 4u);
     let y = row & (TILE_HEIGHT - 1);
     var cells: Cells;
@@ -181,7 +181,7 @@ fn gather(places: array<vec3i, 3>, row: i32, seam: u32) -> Cells {
 }
 
 /// Stores a finished row, and returns whether the tile has changed so far.
-fn keep(place: vec3i, row: i32, finished: Cells, columns: Row, changed_above: bool) -> bool {
+fn keep(place: Place, row: i32, finished: Cells, columns: Row, changed_above: bool) -> bool {
     var cells = finished;
     var changed = changed_above;
     for (var plane = 0u; plane < PLANES; plane++) {
@@ -264,6 +264,10 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     }
     if changed {
         this_pass.quiet[slot] = 0u;
-        unsurveyed[slot] = 1u;
+        ledger.unsurveyed[slot] = 1u;
+    }
+    // One invocation signs for its workgroup's rows, and `list_awake` has signed for those asleep.
+    if id.x % STEP_WORKGROUP == 0u {
+        atomicAdd(&ledger.tally, min(atomicLoad(&this_pass.awake_count) - index, STEP_WORKGROUP) * u32(share));
     }
 }

@@ -14,34 +14,42 @@ struct Survey {
 
 @group(1) @binding(1) var<storage, read_write> survey: Survey;
 
+const BLOCK = vec2(TILE_WIDTH, TILE_HEIGHT) / 4;
+
 @compute @workgroup_size(WORKGROUP)
-fn summarise(@builtin(global_invocation_id) id: vec3u) {
-    const BLOCK = vec2(TILE_WIDTH, TILE_HEIGHT) / 4;
-    let slot = id.x;
-    if slot >= atlas.slot_count || unsurveyed[slot] == 0u {
-        return;
+fn summarise(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+    if id.x < atlas.slot_count && ledger.unsurveyed[id.x] != 0u {
+        ledger.unsurveyed[id.x] = 0u;
+        add_entry(id.x);
     }
-    unsurveyed[slot] = 0u;
+    sign_workgroup(local, 0u);
+}
+
+fn count_in_block(cells: Row, across: i32) -> u32 {
+    return count_cells(cells & column_mask(across * BLOCK.x, (across + 1) * BLOCK.x));
+}
+
+fn add_entry(slot: u32) {
     let entry = atomicAdd(&survey.length, 1u);
     let place = place_of(slot);
     var columns = Row();
     var top = TILE_HEIGHT;
     var bottom = 0;
     for (var block = 0; block < 4; block++) {
-        var counts = vec4u();
+        // Four blocks' counts, of 16 bits each.
+        var counts = vec2(0u);
         for (var row = block * BLOCK.y; row < (block + 1) * BLOCK.y; row++) {
             let cells = load_occupied(place, row);
-            for (var across = 0; across < 4; across++) {
-                counts[across] += count_cells(cells & column_mask(across * BLOCK.x, (across + 1) * BLOCK.x));
-            }
+            counts.x += count_in_block(cells, 0) + (count_in_block(cells, 1) << 16u);
+            counts.y += count_in_block(cells, 2) + (count_in_block(cells, 3) << 16u);
             if any(cells != Row()) {
                 columns |= cells;
                 top = min(top, row);
                 bottom = row + 1;
             }
         }
-        survey.entries[entry].counts[2 * block] = counts.x | (counts.y << 16u);
-        survey.entries[entry].counts[2 * block + 1] = counts.z | (counts.w << 16u);
+        survey.entries[entry].counts[2 * block] = counts.x;
+        survey.entries[entry].counts[2 * block + 1] = counts.y;
     }
     let offsets = vec4(0, 1, 2, 3) - HALO;
     let lefts = select(vec4i(firstTrailingBit(columns)) * 4 + offsets, vec4(TILE_WIDTH), columns == Row());

@@ -1,7 +1,8 @@
 // The tile atlas, shared by every compute shader. `src/world/tile.rs` explains the bit layout.
-// Constants in capitals that no file defines come from `src/gpu/shaders.rs`.
+// `load_texel`, `store_texel` and the constants that no file defines come from `src/gpu/shaders.rs`.
 
 /// One row of a tile: one texel, 128 bits. Column c is bit c / 4 of component c % 4.
+/// Write its zero only as `Row()`: beside a `vec4u()`, naga would define it twice in HLSL.
 alias Row = vec4u;
 
 struct Links {
@@ -19,39 +20,67 @@ struct Activity {
 }
 
 struct Atlas {
-    /// Lines of tiles in one layer of the textures.
     lines_per_layer: u32,
+    lines_per_page: u32,
     slot_count: u32,
     /// Where in the list of awake tiles this dispatch starts.
     first_awake: u32,
 }
 
-@group(0) @binding(0) var source: texture_storage_2d_array<rgba32uint, read>;
-@group(0) @binding(1) var destination: texture_storage_2d_array<rgba32uint, write>;
-@group(0) @binding(2) var<uniform> atlas: Atlas;
-@group(0) @binding(3) var<storage, read> links: array<Links>;
-@group(0) @binding(4) var<storage, read_write> last_pass: Activity;
-@group(0) @binding(5) var<storage, read_write> this_pass: Activity;
-/// For each slot, 1 if it changed since its last summary.
-@group(0) @binding(6) var<storage, read_write> unsurveyed: array<u32>;
-
-/// The texel of a tile's first row, and the layer of its first plane.
-fn place_of(slot: u32) -> vec3i {
-    let line = slot / SLOTS_PER_LINE;
-    let top = line % atlas.lines_per_layer * u32(TILE_HEIGHT);
-    return vec3i(vec3(slot % SLOTS_PER_LINE, top, line / atlas.lines_per_layer * PLANES));
+struct Ledger {
+    /// The sum of what the workgroups have signed for. `src/gpu/courier.rs` knows what it must be.
+    tally: atomic<u32>,
+    /// For each slot, 1 if it changed since its last summary.
+    unsurveyed: array<u32>,
 }
 
-fn load_row(place: vec3i, row: i32, plane: u32) -> Row {
-    return textureLoad(source, vec2(place.x, place.y + row), place.z + i32(plane));
+@group(0) @binding(0) var<uniform> atlas: Atlas;
+@group(0) @binding(1) var<storage, read> links: array<Links>;
+@group(0) @binding(2) var<storage, read_write> last_pass: Activity;
+@group(0) @binding(3) var<storage, read_write> this_pass: Activity;
+@group(0) @binding(4) var<storage, read_write> ledger: Ledger;
+/// Not bound as storage, because on DX12 wgpu puts no barrier between two such uses of a texture.
+@group(0) @binding(5) var source: texture_2d_array<u32>;
+@group(0) @binding(6) var destination: texture_storage_2d_array<rgba32uint, write>;
+
+/// Where a tile's first row and first plane are.
+struct Place {
+    texel: vec2i,
+    layer: i32,
+    /// Which pair of textures. There is only one, unless the world passes the limit on an allocation.
+    page: u32,
 }
 
-fn store_row(place: vec3i, row: i32, plane: u32, cells: Row) {
-    textureStore(destination, vec2(place.x, place.y + row), place.z + i32(plane), cells);
+/// The very first place holds the canary, so slot 0 has the second.
+fn place_of(slot: u32) -> Place {
+    var line = (slot + 1u) / SLOTS_PER_LINE;
+    var page = 0u;
+    if PAGES > 1u {
+        page = line / atlas.lines_per_page;
+        line %= atlas.lines_per_page;
+    }
+    let texel = vec2((slot + 1u) % SLOTS_PER_LINE, line % atlas.lines_per_layer * u32(TILE_HEIGHT));
+    return Place(vec2i(texel), i32(line / atlas.lines_per_layer * PLANES), page);
+}
+
+fn load_row(place: Place, row: i32, plane: u32) -> Row {
+    return load_texel(place.page, place.texel + vec2(0, row), place.layer + i32(plane));
+}
+
+fn store_row(place: Place, row: i32, plane: u32, cells: Row) {
+    store_texel(place.page, place.texel + vec2(0, row), place.layer + i32(plane), cells);
+}
+
+/// Each workgroup calls this once, as its last act. Its signature is the canary, a texel that is
+/// never zero, so the tally is also wrong if the texture has lost its contents.
+fn sign_workgroup(local_index: u32, extra: u32) {
+    if local_index == 0u {
+        atomicAdd(&ledger.tally, textureLoad(source, vec2(0), 0, 0).x + extra);
+    }
 }
 
 /// The cells in any state but 0.
-fn load_occupied(place: vec3i, row: i32) -> Row {
+fn load_occupied(place: Place, row: i32) -> Row {
     var cells = Row();
     for (var plane = 0u; plane < PLANES; plane++) {
         cells |= load_row(place, row, plane);

@@ -15,8 +15,9 @@ fn upload(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     store_row(place_of(slot), i32(row), group.y, Row(words[at.x], words[at.y], words[at.z], words[at.w]));
     if row == 0u {
         this_pass.quiet[slot] = 0u;
-        unsurveyed[slot] = 1u;
+        ledger.unsurveyed[slot] = 1u;
     }
+    sign_workgroup(row, 0u);
 }
 
 @compute @workgroup_size(TILE_HEIGHT)
@@ -25,4 +26,5 @@ fn download(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index
     for (var word = 0u; word < 4u; word++) {
         words[first_word(group, row) + word * u32(TILE_HEIGHT)] = cells[word];
     }
+    sign_workgroup(row, 0u);
 }

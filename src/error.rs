@@ -46,6 +46,14 @@ pub enum Error {
     /// There is no GPU to use.
     #[error("{0}")]
     NoAdapter(String),
+    /// A GPU cannot be trusted with a world: it rejects a shader, or gets a test wrong.
+    #[error("cannot use {adapter}: {cause}")]
+    GpuUnfit {
+        /// The adapter's name.
+        adapter: String,
+        /// What it failed at.
+        cause: String,
+    },
     /// The GPU stopped working, and what it held is gone.
     #[error("the GPU failed: {0}")]
     GpuFailed(String),

@@ -25,6 +25,7 @@ mod app;
 pub mod cli;
 mod cpu;
 mod error;
+mod faults;
 mod gpu;
 mod memory;
 mod pattern;

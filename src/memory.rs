@@ -1,7 +1,8 @@
 //! Asks before large allocations, because a failed one ends the process.
 
-use sysinfo::System;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::faults::{Fault, Faults};
 use crate::{Error, Result};
 
 /// Requests below this are not worth the system calls.
@@ -12,11 +13,21 @@ const HEADROOM: u64 = 128 << 20;
 
 /// Fails unless `needed` more bytes can be had.
 pub(crate) fn check(needed: u64) -> Result<()> {
-    if needed < SMALL {
+    check_growth(0, needed)
+}
+
+/// Fails unless something can grow from `held` bytes to `total`. It may do so in many small steps.
+pub(crate) fn check_growth(held: u64, total: u64) -> Result<()> {
+    if total < SMALL {
         return Ok(());
     }
+    let needed = total.saturating_sub(held);
     let needed = needed.saturating_add(needed / 16 + HEADROOM);
     let mut free = free_bytes();
+    if needed > free {
+        return_freed_memory();
+        free = free_bytes();
+    }
     if needed <= free {
         if can_reserve(needed) {
             return Ok(());
@@ -30,10 +41,34 @@ pub(crate) fn check(needed: u64) -> Result<()> {
 }
 
 fn free_bytes() -> u64 {
-    let mut system = System::new();
+    // Where the system tells nothing, only reserving can.
+    let (Ok(mut system), Ok(id)) = (System::new(), sysinfo::get_current_pid()) else { return u64::MAX };
     system.refresh_memory();
-    let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    system.available_memory().min(container.unwrap_or(u64::MAX))
+    let details = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, details);
+    let process = system.process(id);
+    // The process's own group and those above it, as set by a container, systemd or Slurm.
+    // Its own figure for what is free leaves out cached files, which the kernel would drop.
+    let in_group = process.and_then(|process| process.cgroup_limits()).map(|group| (group.total_memory, group.rss));
+    let injected = Faults::from_environment().pending(Fault::Memory).map(|megabytes| megabytes * 1_000_000);
+    // On macOS, what is "available" includes the pages that programs are using.
+    let in_system = (system.total_memory(), system.used_memory());
+    let limits = [in_group, injected.zip(process.map(|process| process.memory())), Some(in_system)];
+    limits
+        .into_iter()
+        .flatten()
+        .map(|(limit, used)| limit.saturating_sub(used))
+        .fold(system.available_memory(), u64::min)
+}
+
+/// glibc keeps the tiles of a world that has gone, and the system counts them as used.
+fn return_freed_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[expect(unsafe_code)]
+    // SAFETY: it takes no pointer, is thread-safe, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 /// Reserving touches no page, and it sees address-space limits that the system's totals miss.

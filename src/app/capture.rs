@@ -74,7 +74,11 @@ impl Captures {
         self.recording = Some(Recording { frames, size, last_frame: None });
         self.write_in_background(ending, move |path| {
             let mut recorder = Recorder::start(path, size)?;
-            pictures.into_iter().try_for_each(|picture| recorder.add(&picture.wait()?))?;
+            // A picture can only fail with its GPU, and the recording outlives that.
+            pictures
+                .into_iter()
+                .filter_map(|picture| picture.wait().ok())
+                .try_for_each(|picture| recorder.add(&picture))?;
             recorder.finish()
         });
     }

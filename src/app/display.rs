@@ -2,15 +2,65 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
+use crate::gpu::adapters;
 use crate::render::renderer::begin_pass;
 use crate::render::{Camera, Renderer};
 use crate::{Error, Gpu, Look, Result};
 
 /// How often in a row a frame may fail to arrive before the window gives up.
 const MOST_FAILURES: u32 = 100;
+
+/// An adapter that has failed so often is not opened again.
+const MOST_LOSSES: usize = 2;
+
+/// What outlasts a GPU, and is enough to go on with another.
+pub struct Opener {
+    window: Arc<Window>,
+    handle: OwnedDisplayHandle,
+    adapter_name: Option<String>,
+    /// An entry for each time that an adapter has failed.
+    pub losses: Vec<wgpu::AdapterInfo>,
+    /// All that has gone into each of the panels' textures. egui sends it only once.
+    textures: FxHashMap<egui::TextureId, Vec<egui::epaint::ImageDelta>>,
+}
+
+impl Opener {
+    pub fn new(window: Arc<Window>, handle: OwnedDisplayHandle, adapter_name: Option<String>) -> Self {
+        Self { window, handle, adapter_name, losses: Vec::new(), textures: FxHashMap::default() }
+    }
+
+    pub fn remember(&mut self, changes: &egui::TexturesDelta) {
+        for (id, changes) in &changes.set {
+            let history = self.textures.entry(*id).or_default();
+            for change in changes {
+                history.retain(|_| !change.is_whole());
+                history.push(change.clone());
+            }
+        }
+        changes.free.iter().for_each(|id| _ = self.textures.remove(id));
+    }
+
+    /// On the fastest adapter that can draw in the window.
+    pub fn open(&self) -> Result<Display> {
+        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(self.handle.clone()));
+        // Once the named adapter has failed, any will do.
+        let name = self.adapter_name.as_deref().filter(|_| self.losses.is_empty());
+        let mut display = adapters::first_that_works(name, descriptor, |instance, adapter| {
+            let info = adapter.get_info();
+            if self.losses.iter().filter(|&lost| *lost == info).count() >= MOST_LOSSES {
+                return Err(Error::NoAdapter(format!("{} keeps failing", info.name)));
+            }
+            Display::new(self.window.clone(), instance, adapter)
+        })?;
+        self.textures.iter().for_each(|(id, changes)| display.update_texture(*id, changes));
+        Ok(display)
+    }
+}
 
 pub struct Display {
     pub gpu: Gpu,
@@ -26,14 +76,11 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(window: Arc<Window>, adapter_name: Option<&str>) -> Result<Self> {
-        let instance = Gpu::instance();
-        // With no driver at all, this says what to install, and the surface's error would not.
-        let surface =
-            create_surface(&instance, &window).or_else(|error| Gpu::pick(&instance, None, None).and(Err(error)))?;
-        let gpu = Gpu::on(Gpu::pick(&instance, adapter_name, Some(&surface))?)?;
-        let unusable = || Error::NoAdapter(format!("{} cannot draw in this window", gpu.info().name));
-        let mut configuration = surface.get_default_config(&gpu.adapter, 0, 0).ok_or_else(unusable)?;
+    fn new(window: Arc<Window>, instance: &wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
+        let surface = create_surface(instance, &window)?;
+        let unusable = || Error::NoAdapter(format!("{} cannot draw in this window", adapter.get_info().name));
+        let mut configuration = surface.get_default_config(&adapter, 0, 0).ok_or_else(unusable)?;
+        let gpu = Gpu::on(adapter)?;
         let is_plain = |format: &wgpu::TextureFormat| {
             matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
         };
@@ -42,21 +89,22 @@ impl Display {
         let format = configuration.format.remove_srgb_suffix();
         configuration.view_formats = Vec::from_iter((format != configuration.format).then_some(format));
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        let panels = egui_wgpu::Renderer::new(
-            &gpu.device,
-            format,
-            egui_wgpu::RendererOptions { dithering: false, ..Default::default() },
-        );
+        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let panels = gpu.compile("panels", |device| egui_wgpu::Renderer::new(device, format, options))?;
         Ok(Self {
             renderer: Renderer::new(&gpu)?,
             gpu,
             window,
-            instance,
+            instance: instance.clone(),
             surface: Some(surface),
             configuration,
             panels,
             failures: 0,
         })
+    }
+
+    fn update_texture(&mut self, id: egui::TextureId, changes: &[egui::epaint::ImageDelta]) {
+        changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
     }
 
     /// Returns whether the frame reached the window.
@@ -67,10 +115,7 @@ impl Display {
         context: &egui::Context,
         mut output: egui::FullOutput,
     ) -> Result<bool> {
-        let Gpu { device, queue, .. } = &self.gpu;
-        for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.panels.update_texture(device, queue, id, change));
-        }
+        output.textures_delta.set.drain().for_each(|(id, changes)| self.update_texture(id, &changes));
         let unused = std::mem::take(&mut output.textures_delta.free);
         let frame = self.acquire(camera.size)?;
         let was_acquired = frame.is_some();
@@ -97,7 +142,7 @@ impl Display {
             lost => lost.insert(create_surface(&self.instance, &self.window)?),
         };
         let configuration = &mut self.configuration;
-        let size = size.map(|pixels| pixels.min(self.gpu.device.limits().max_texture_dimension_2d));
+        let size = size.map(|pixels| pixels.min(self.gpu.longest_side()));
         let mut acquired = Acquired::Outdated;
         let is_configured = [configuration.width, configuration.height] == size || {
             [configuration.width, configuration.height] = size;
@@ -117,11 +162,7 @@ impl Display {
             Acquired::Outdated | Acquired::Validation => {}
         }
         (configuration.width, self.failures) = (0, self.failures + 1);
-        if self.failures > MOST_FAILURES {
-            Err(Error::GpuFailed("it can no longer draw in the window".into()))
-        } else {
-            Ok(None)
-        }
+        if self.failures > MOST_FAILURES { Err(self.gpu.fail("it can no longer draw in the window")) } else { Ok(None) }
     }
 }
 

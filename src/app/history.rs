@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Bitmap, Pattern};
+use super::snapshot::Snapshot;
+use crate::Bitmap;
 
 /// The most memory for history. Only the newest step may pass it.
 pub const BUDGET: u64 = 1 << 30;
@@ -18,7 +19,7 @@ const MOST_STEPS: usize = 1000;
 
 #[derive(Clone)]
 struct Checkpoint {
-    pattern: Arc<Pattern>,
+    snapshot: Snapshot,
     /// Whether a replay from the checkpoint before would arrive at this one.
     is_shortcut: bool,
 }
@@ -26,10 +27,10 @@ struct Checkpoint {
 /// What is known about a world besides its cells. Undo brings this back too.
 #[derive(Clone, Default)]
 pub struct Story {
-    /// In rising order. Each holds good up to the next.
+    /// In rising order. A replay from each gives every generation before the next.
     checkpoints: Vec<Checkpoint>,
     /// What reset goes back to.
-    pub start: Option<Arc<Pattern>>,
+    pub start: Option<Snapshot>,
     pub covers_window: bool,
     /// Whether there are edits that no file holds.
     pub unsaved: bool,
@@ -37,12 +38,12 @@ pub struct Story {
 
 impl Story {
     /// Notes the world before it runs on from an edit, or as a shortcut while it runs.
-    pub fn add_checkpoint(&mut self, pattern: Arc<Pattern>, is_shortcut: bool) {
-        if self.start.as_ref().is_none_or(|start| start.generation >= pattern.generation) {
-            self.start = Some(pattern.clone());
+    pub fn add_checkpoint(&mut self, snapshot: Snapshot, is_shortcut: bool) {
+        if self.start.as_ref().is_none_or(|start| start.generation() >= snapshot.generation()) {
+            self.start = Some(snapshot.clone());
         }
-        self.checkpoints.retain(|earlier| earlier.pattern.generation < pattern.generation);
-        self.checkpoints.push(Checkpoint { pattern, is_shortcut });
+        self.checkpoints.retain(|earlier| earlier.snapshot.generation() < snapshot.generation());
+        self.checkpoints.push(Checkpoint { snapshot, is_shortcut });
         let shortcuts: Vec<usize> =
             (1..self.checkpoints.len()).filter(|&index| self.checkpoints[index].is_shortcut).collect();
         if shortcuts.len() > MOST_SHORTCUTS {
@@ -53,12 +54,13 @@ impl Story {
     }
 
     /// The last checkpoint at or before `generation`.
-    pub fn checkpoint_for(&self, generation: u64) -> Option<Arc<Pattern>> {
-        Some(self.checkpoints.iter().rfind(|checkpoint| checkpoint.pattern.generation <= generation)?.pattern.clone())
+    pub fn checkpoint_for(&self, generation: u64) -> Option<Snapshot> {
+        let mut snapshots = self.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot);
+        snapshots.rfind(|snapshot| snapshot.generation() <= generation).cloned()
     }
 
     pub fn forget_after(&mut self, generation: u64) {
-        self.checkpoints.retain(|checkpoint| checkpoint.pattern.generation <= generation);
+        self.checkpoints.retain(|checkpoint| checkpoint.snapshot.generation() <= generation);
     }
 
     /// For when the world runs on from a state that was too large to note.
@@ -66,8 +68,8 @@ impl Story {
         self.checkpoints.clear();
     }
 
-    fn patterns(&self) -> impl Iterator<Item = &Arc<Pattern>> {
-        self.checkpoints.iter().map(|checkpoint| &checkpoint.pattern).chain(&self.start)
+    fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
+        self.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot).chain(&self.start)
     }
 }
 
@@ -76,7 +78,7 @@ pub enum Step {
     /// Differences, which undo or redo an edit alike.
     Edit(Vec<Bitmap>),
     /// A whole world, to change places with the present one.
-    World(Arc<Pattern>, Story),
+    World(Snapshot, Story),
 }
 
 #[derive(Default)]
@@ -107,16 +109,19 @@ impl History {
         }
     }
 
-    fn bytes(&self, story: &Story) -> u64 {
+    /// The memory that it takes, together with `story`.
+    pub fn bytes(&self, story: &Story) -> u64 {
         // Steps share their patterns, so each is counted once.
         let mut patterns = FxHashMap::default();
-        let mut note = |pattern: &Arc<Pattern>| _ = patterns.insert(Arc::as_ptr(pattern), pattern.cells.bytes());
-        story.patterns().for_each(&mut note);
+        let mut note = |snapshot: &Snapshot| {
+            patterns.extend(snapshot.stored().map(|pattern| (Arc::as_ptr(pattern), pattern.cells.bytes())));
+        };
+        story.snapshots().for_each(&mut note);
         let mut edits = 0;
         for step in self.undo.iter().chain(&self.redo) {
             match step {
                 Step::Edit(differences) => edits += differences.iter().map(Bitmap::bytes).sum::<u64>(),
-                Step::World(pattern, story) => story.patterns().chain([pattern]).for_each(&mut note),
+                Step::World(snapshot, story) => story.snapshots().chain([snapshot]).for_each(&mut note),
             }
         }
         edits + patterns.values().sum::<u64>()

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 
 use super::messages::{Event, Reporter, Request};
 use super::worker::Worker;
-use crate::{Backend, Result};
+use crate::Backend;
 
 /// The workbench's end of the worker. Dropping it waits for what has been asked, such as a save.
 pub struct Link {
@@ -18,21 +18,16 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn start(
-        backend: Backend,
-        playing: bool,
-        folder: PathBuf,
-        wake: impl Fn() + Send + Sync + 'static,
-    ) -> Result<Self> {
+    pub fn start(backend: &Backend, playing: bool, folder: PathBuf, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let ((requests, inbox), (outbox, events)) = (mpsc::channel(), mpsc::channel());
         let reporter = Reporter { events: outbox, wake: Arc::new(wake) };
-        let worker = Worker::new(backend, playing, folder, reporter.clone())?;
-        Ok(Self {
+        let worker = Worker::new(backend, playing, folder, reporter.clone());
+        Self {
             requests: Some(requests.into()),
             events,
             reporter,
             thread: Some(thread::spawn(move || worker.serve(&inbox))),
-        })
+        }
     }
 
     pub fn send(&self, request: Request) {

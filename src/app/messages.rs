@@ -41,6 +41,8 @@ pub enum Request {
     Screenshot,
     /// Asks for [`Event::Quit`], or for [`Event::UnsavedWork`].
     Quit,
+    /// The window has lost its GPU, so the world must let go of it too.
+    GiveUpGpu(Error),
     /// Save any unsaved work without asking, and quit.
     Rescue,
     /// The same, because the window cannot go on.

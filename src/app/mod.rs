@@ -15,6 +15,7 @@ mod panels;
 mod probe;
 mod session;
 mod shell;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod view;

@@ -7,6 +7,8 @@ use super::messages::Request;
 use super::workbench::Workbench;
 use crate::{Size, Soup};
 
+/// The seconds from the start in which the default speed is checked.
+const FIRST_SECONDS: usize = 4;
 const WARM_UP: Duration = Duration::from_secs(1);
 const COUNTING: Duration = Duration::from_secs(4);
 const PLAY_BETWEEN_PAUSES: Duration = Duration::from_millis(150);
@@ -14,6 +16,8 @@ const PAUSES: usize = 12;
 
 #[derive(Default)]
 pub struct Timings {
+    /// The default soup's generations a second at the default speed, in each of its first seconds on the screen.
+    pub first_rates: Vec<f64>,
     /// Frames that show a new generation of the default soup, at full speed.
     pub frames_per_second: f64,
     /// In the large world at full speed: from a pause command to the end of the frame that shows it.
@@ -23,6 +27,8 @@ pub struct Timings {
 }
 
 enum Phase {
+    Opening,
+    Starting { from_generation: u64 },
     Counting { frames: u32 },
     Loading,
     Playing,
@@ -39,13 +45,7 @@ pub struct Probe {
 
 impl Probe {
     pub fn new(large: Size) -> Self {
-        Self {
-            timings: Timings::default(),
-            large,
-            phase: Phase::Counting { frames: 0 },
-            since: Instant::now(),
-            generation: 0,
-        }
+        Self { timings: Timings::default(), large, phase: Phase::Opening, since: Instant::now(), generation: 0 }
     }
 
     pub fn after_frame(&mut self, bench: &mut Workbench, frame_time: Duration) {
@@ -55,6 +55,16 @@ impl Probe {
             self.timings.longest_frame = self.timings.longest_frame.max(frame_time);
         }
         let next = match &mut self.phase {
+            Phase::Opening if bench.status.population > 0 => Phase::Starting { from_generation: self.generation },
+            Phase::Starting { from_generation } if is_new && elapsed.as_secs() >= 1 => {
+                self.timings.first_rates.push((self.generation - *from_generation) as f64 / elapsed.as_secs_f64());
+                if self.timings.first_rates.len() < FIRST_SECONDS {
+                    Phase::Starting { from_generation: self.generation }
+                } else {
+                    bench.set_speed(f64::INFINITY);
+                    Phase::Counting { frames: 0 }
+                }
+            }
             Phase::Counting { frames } if elapsed < WARM_UP + COUNTING => {
                 return *frames += u32::from(is_new && elapsed > WARM_UP);
             }

@@ -1,20 +1,23 @@
 //! The world in the window, with its history. Everything here can be undone.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::history::{BUDGET, History, Step, Story};
 use super::messages::{Edit, Status};
+use super::snapshot::Snapshot;
 use crate::error::invalid;
-use crate::{Backend, Bitmap, Fill, Format, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology};
+use crate::{
+    Backend, Bitmap, Error, Fill, Format, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology,
+};
 
 /// The time spent running between checkpoints, and so the longest that a recent step back takes.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(500);
+/// After a GPU fails, a replay that takes longer than this goes on between requests, in view.
+const LONGEST_HIDDEN_REPLAY: Duration = Duration::from_secs(1);
 
 pub struct Session {
     pub world: Simulation,
-    backend: Backend,
     story: Story,
     history: History,
     /// Whether nothing but generations has happened since the last step of history.
@@ -22,22 +25,31 @@ pub struct Session {
     since_checkpoint: Duration,
     /// The state that the present stroke gives to cells.
     ink: u8,
-    /// The world as of the last edit, in case its GPU is lost.
-    spare: Option<Pattern>,
+    /// The present world, while it has not changed since it came from a snapshot that costs nothing to keep.
+    origin: Option<Snapshot>,
+    notice: Option<String>,
 }
 
 impl Session {
-    pub fn new(backend: Backend) -> Result<Self> {
-        Ok(Self {
-            world: Simulation::new(Pattern::default(), &Backend::Cpu)?,
-            backend,
+    /// There is no world until [`Self::replace`].
+    pub fn new(backend: &Backend) -> Self {
+        let mut world = Simulation::vacant(backend);
+        world.replay_for_at_most(LONGEST_HIDDEN_REPLAY);
+        Self {
+            world,
             story: Story::default(),
             history: History::default(),
             running: false,
             since_checkpoint: Duration::ZERO,
             ink: 0,
-            spare: None,
-        })
+            origin: Some(Pattern::default().into()),
+            notice: None,
+        }
+    }
+
+    /// Something that the user should know, and that no request has failed for.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.notice.take().or_else(|| self.world.take_notice())
     }
 
     pub fn status(&mut self) -> Result<Status> {
@@ -81,14 +93,19 @@ impl Session {
     }
 
     fn checkpoint(&mut self) -> Result<()> {
-        self.since_checkpoint = Duration::ZERO;
-        let is_shortcut = std::mem::replace(&mut self.running, true);
-        if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? {
-            let pattern = Arc::new(self.world.to_pattern()?);
-            if !is_shortcut {
-                self.history.record(Step::World(pattern.clone(), self.story.clone()));
+        let is_shortcut = self.running;
+        let snapshot = match self.origin.take() {
+            None if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
+                Some(self.world.to_pattern()?.into())
             }
-            self.story.add_checkpoint(pattern, is_shortcut);
+            origin => origin,
+        };
+        (self.running, self.since_checkpoint) = (true, Duration::ZERO);
+        if let Some(snapshot) = snapshot {
+            if !is_shortcut {
+                self.history.record(Step::World(snapshot.clone(), self.story.clone()));
+            }
+            self.story.add_checkpoint(snapshot, is_shortcut);
             self.history.trim(&mut self.story, BUDGET);
         } else if !is_shortcut {
             // Every older step assumes a world that is about to be left behind.
@@ -109,35 +126,81 @@ impl Session {
         let checkpoint = self.story.checkpoint_for(generation);
         let checkpoint =
             checkpoint.ok_or_else(|| invalid!("generation {generation} is before what history remembers"))?;
+        self.world.check_room_for(checkpoint.footprint(), 0)?;
         if !self.running {
             self.checkpoint()?;
         }
-        self.world = Simulation::new(Pattern::clone(&checkpoint), &self.backend)?;
+        self.load(checkpoint.clone(), Some(checkpoint))?;
         self.story.forget_after(generation);
         self.since_checkpoint = Duration::ZERO;
         Ok(())
     }
 
     /// Puts another world in this one's place.
-    pub fn replace(&mut self, pattern: Pattern, covers_window: bool) -> Result<()> {
+    pub fn replace(&mut self, next: impl Into<Snapshot>, covers_window: bool) -> Result<()> {
         let mut story = Story::default();
         story.covers_window = covers_window;
-        self.change_world(pattern, story)
+        self.change_world(next.into(), story)
     }
 
-    fn change_world(&mut self, pattern: Pattern, story: Story) -> Result<()> {
-        let old = self.swap(pattern, story)?;
-        self.history.record(old);
+    fn change_world(&mut self, next: Snapshot, story: Story) -> Result<()> {
+        if let Some(back) = self.swap(next, story)? {
+            self.history.record(back);
+        }
         self.history.trim(&mut self.story, BUDGET);
         Ok(())
     }
 
-    /// Returns the step that would change back. A failure changes nothing.
-    fn swap(&mut self, pattern: Pattern, story: Story) -> Result<Step> {
-        let old = Arc::new(self.world.to_pattern()?);
-        self.world = Simulation::new(pattern, &self.backend)?;
-        (self.running, self.spare) = (false, None);
-        Ok(Step::World(old, std::mem::replace(&mut self.story, story)))
+    /// Returns the step that would change back, if there is room to keep one.
+    fn swap(&mut self, next: Snapshot, story: Story) -> Result<Option<Step>> {
+        next.stored().map_or(Ok(()), |pattern| pattern.validate())?;
+        let old = self.make_room_for(&next, &story)?;
+        let origin = (next.own_bytes() == 0).then(|| next.clone());
+        let old = self.load(next, old)?;
+        (self.running, self.origin) = (false, origin);
+        let old_story = std::mem::replace(&mut self.story, story);
+        Ok(old.map(|old| Step::World(old, old_story)))
+    }
+
+    /// Takes the world out, and returns it if there is room for it beside `next`. Otherwise history goes with it.
+    /// A failure changes nothing.
+    fn make_room_for(&mut self, next: &Snapshot, next_story: &Story) -> Result<Option<Snapshot>> {
+        let (footprint, credit) = (next.footprint(), next.own_bytes() as i64);
+        let kept_bytes = if self.origin.is_some() { 0 } else { self.world.pattern_bytes()? };
+        let old = self
+            .world
+            .check_room_for(footprint, credit - kept_bytes as i64)
+            .and_then(|()| self.origin.clone().map_or_else(|| self.world.take_pattern().map(Snapshot::from), Ok));
+        if !old.as_ref().is_err_and(Error::is_out_of_memory) {
+            return old.map(Some);
+        }
+        let history_bytes = self.history.bytes(&self.story).saturating_sub(History::default().bytes(next_story));
+        self.world.check_room_for(footprint, credit + history_bytes as i64)?;
+        if self.story.unsaved {
+            return Err(invalid!("there is no memory to keep this world for undo, so save your edits first"));
+        }
+        (self.history, self.story, self.origin) = Default::default();
+        self.notice = Some("there was no memory to keep the last world, so this cannot be undone".into());
+        Ok(None)
+    }
+
+    /// Frees the world, loads `next` and hands `fallback` back. If that fails, `fallback` is loaded instead.
+    fn load(&mut self, next: Snapshot, fallback: Option<Snapshot>) -> Result<Option<Snapshot>> {
+        self.world.vacate();
+        let mut load = |snapshot: Snapshot| self.world.load(snapshot.into_pattern()?);
+        let Err(error) = load(next) else { return Ok(fallback) };
+        let unsaved = fallback.clone().filter(|_| self.story.unsaved);
+        if fallback.is_none_or(|fallback| load(fallback).is_err()) {
+            // The world is left empty, and unsaved work waits in history until there is room again.
+            let story = std::mem::take(&mut self.story);
+            match unsaved {
+                Some(unsaved) => self.history.record(Step::World(unsaved, story)),
+                None => self.forget_history(),
+            }
+            (self.running, self.origin) = (false, None);
+            self.world.load(Pattern::default())?;
+        }
+        Err(error)
     }
 
     pub fn reset(&mut self) -> Result<()> {
@@ -149,8 +212,8 @@ impl Session {
             };
         };
         let mut story = self.story.clone();
-        story.forget_after(start.generation);
-        self.change_world(Pattern::clone(&start), story)
+        story.forget_after(start.generation());
+        self.change_world(start, story)
     }
 
     pub fn set_rule(&mut self, rule: Rule, topology: Option<Topology>) -> Result<()> {
@@ -158,7 +221,7 @@ impl Session {
         let mut story = self.story.clone();
         story.covers_window &= topology.is_none_or(|topology| topology == pattern.topology);
         pattern.cells = pattern.cells.within_states(rule.states())?;
-        self.change_world(Pattern { rule, topology: topology.unwrap_or(pattern.topology), ..pattern }, story)
+        self.change_world(Pattern { rule, topology: topology.unwrap_or(pattern.topology), ..pattern }.into(), story)
     }
 
     /// Grows a grid that covers the window to at least `size`.
@@ -166,11 +229,13 @@ impl Session {
         let Topology::Grid(old, edges) = self.world.topology() else { return Ok(()) };
         let size = Size::new(size.width().max(old.width()).into(), size.height().max(old.height()).into())?;
         if self.story.covers_window && size != old {
-            let pattern = Pattern { topology: Topology::Grid(size, edges), ..self.world.to_pattern()? };
-            self.world = Simulation::new(pattern.clone(), &self.backend)?;
+            let smaller = self.world.to_pattern()?;
+            let larger = Snapshot::from(Pattern { topology: Topology::Grid(size, edges), ..smaller.clone() });
+            self.load(larger.clone(), Some(smaller.into()))?;
+            self.origin = None;
             if self.running {
                 // A replay on the smaller grid would not arrive here.
-                self.story.add_checkpoint(Arc::new(pattern), false);
+                self.story.add_checkpoint(larger, false);
             }
         }
         Ok(())
@@ -187,14 +252,15 @@ impl Session {
     fn travel(&mut self, from_and_to: fn(&mut History) -> (&mut Steps, &mut Steps)) -> Result<()> {
         let Some(step) = from_and_to(&mut self.history).0.pop_back() else { return Ok(()) };
         let reverse = match &step {
-            Step::Edit(differences) => {
-                differences.iter().try_for_each(|difference| self.apply(difference)).map(|()| None)
-            }
-            Step::World(pattern, story) => self.swap(Pattern::clone(pattern), story.clone()).map(Some),
+            Step::Edit(differences) => differences
+                .iter()
+                .try_for_each(|difference| self.apply(difference))
+                .map(|()| Some(Step::Edit(differences.clone()))),
+            Step::World(snapshot, story) => self.swap(snapshot.clone(), story.clone()),
         };
         let (from, to) = from_and_to(&mut self.history);
         match reverse {
-            Ok(reverse) => to.push_back(reverse.unwrap_or(step)),
+            Ok(reverse) => to.extend(reverse),
             Err(error) => {
                 from.push_back(step);
                 return Err(error);
@@ -243,17 +309,9 @@ impl Session {
     }
 
     fn apply(&mut self, difference: &Bitmap) -> Result<()> {
-        if self.running || self.spare.is_none() {
-            let affordable = self.world.gpu().is_some() && self.can_copy(BUDGET / 8)?;
-            self.spare = affordable.then(|| self.world.to_pattern()).transpose()?;
-        }
         self.world.apply_difference(difference)?;
-        if let Some(spare) = &mut self.spare {
-            spare.cells = std::mem::take(&mut spare.cells).difference(difference.clone())?;
-            spare.topology = self.world.topology();
-        }
         self.story.unsaved |= !difference.is_empty();
-        self.running = false;
+        (self.running, self.origin) = (false, None);
         Ok(())
     }
 
@@ -287,12 +345,24 @@ impl Session {
         Ok(loss)
     }
 
+    /// After a call has failed with the GPU: makes sure that the world is on the CPU, with every edit.
+    /// It may stand at an earlier generation.
+    pub fn recover(&mut self, error: &Error) -> Result<()> {
+        if self.world.gpu().is_none() && self.world.population().is_ok() {
+            return Ok(());
+        }
+        // There was no memory for the simulation's own copy, but history may have a recipe.
+        let checkpoint = self.story.checkpoint_for(self.world.generation()).filter(|_| self.running);
+        let known = self.origin.clone().or(checkpoint).ok_or_else(|| invalid!("{error}"))?;
+        self.world.vacate();
+        self.world.load_on_cpu(known.into_pattern()?, error)
+    }
+
     /// The world, or if its GPU is lost, the latest state of it that is known.
     pub fn salvage(&mut self) -> Option<Pattern> {
-        self.world.to_pattern().ok().or_else(|| {
-            let checkpoint = self.story.checkpoint_for(u64::MAX).filter(|_| self.running || self.spare.is_none());
-            checkpoint.as_deref().or(self.spare.as_ref()).cloned()
-        })
+        // The first try may be the one that finds the GPU gone, and starts a replay.
+        let present = self.world.to_pattern().or_else(|_| self.world.to_pattern());
+        present.ok().or_else(|| self.story.checkpoint_for(u64::MAX)?.into_pattern().ok())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The event loop: it owns the window, draws when something has changed, and otherwise sleeps.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,17 +11,23 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use super::capture::Captures;
 use super::command::Command;
-use super::display::Display;
+use super::display::{Display, Opener};
 use super::messages::Request;
 use super::workbench::{Effect, Workbench};
 use super::{Probe, Settings};
-use crate::error::invalid;
+use crate::error::{invalid, tell};
+use crate::render::Renderer;
 use crate::simulation::BackendName;
-use crate::{Backend, Result};
+use crate::world::sample::{Samples, Values};
+use crate::{Backend, Error, Result};
 
 /// Where nothing waits for the screen, as with software drivers, this caps the frame rate.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 const RETRY: Duration = Duration::from_millis(30);
+/// Between tries to open a GPU after one has failed. By the first, the worker has let go of the old one.
+const REOPEN_PAUSE: Duration = Duration::from_millis(300);
+/// A driver's reset can take seconds.
+const MOST_REOPEN_TRIES: u32 = 30;
 
 /// Opens the window, and returns when it has closed.
 pub fn run(settings: Settings, probe: Option<&mut Probe>) -> Result<()> {
@@ -52,7 +59,11 @@ struct Running {
     // These two finish their files when dropped, so they come before what they draw with.
     captures: Captures,
     bench: Workbench,
-    display: Display,
+    /// `None` from the failure of a GPU until another is open.
+    display: Option<Display>,
+    opener: Opener,
+    /// When to try for a display next, and how many tries have failed.
+    reopening: (Instant, u32),
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
@@ -69,17 +80,20 @@ impl Running {
             .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| invalid!("cannot open a window: {error}"))?);
-        let display = Display::new(window.clone(), settings.adapter.as_deref())?;
+        let opener = Opener::new(window.clone(), event_loop.owned_display_handle(), settings.adapter.clone());
+        let display = opener.open()?;
         let backend = match settings.backend {
             BackendName::Gpu => Backend::gpu(display.gpu.clone()),
-            BackendName::Auto if display.gpu.is_hardware() => Backend::Prefer(display.gpu.clone()),
+            BackendName::Auto if display.gpu.is_hardware() && display.gpu.can_simulate() => {
+                Backend::Prefer(display.gpu.clone())
+            }
             BackendName::Auto | BackendName::Cpu => Backend::Cpu,
         };
         let folder = settings.folder.clone();
-        let bench = Workbench::new(settings, backend, move || _ = waker.send_event(()))?;
+        let bench = Workbench::new(settings, &backend, move || _ = waker.send_event(()));
         let remote = bench.link.remote();
         _ = ctrlc::set_handler(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
-        let longest_side = Some(display.gpu.device.limits().max_texture_dimension_2d as usize);
+        let longest_side = Some(display.gpu.longest_side() as usize);
         let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(
             egui::Context::default(),
@@ -93,7 +107,9 @@ impl Running {
         Ok(Self {
             captures,
             bench,
-            display,
+            display: Some(display),
+            opener,
+            reopening: (now, 0),
             input,
             window,
             title: String::new(),
@@ -117,16 +133,62 @@ impl Running {
         }
     }
 
-    fn draw(&mut self) -> Result<()> {
+    fn redraw(&mut self) {
         (self.last_frame, self.next_frame) = (Instant::now(), None);
+        let Some(mut display) = self.display.take() else { return self.reopen() };
+        // wgpu and egui panic at some of the calls that find a device gone.
+        let drawn = catch_unwind(AssertUnwindSafe(|| self.draw(&mut display)))
+            .unwrap_or_else(|panic| display.gpu.check().map(|()| resume_unwind(panic)));
+        match drawn {
+            Ok(()) => {}
+            Err(error) if error.is_out_of_memory() => self.bench.say(error.to_string(), true),
+            Err(error) => {
+                tell(format_args!("reopening the display: {error}"));
+                self.opener.losses.push(display.gpu.info());
+                self.bench.link.send(Request::GiveUpGpu(display.gpu.fail(&error.to_string())));
+                self.reopening = (Instant::now() + REOPEN_PAUSE, 0);
+                // The display is dropped, because DX12 opens no new device while anything holds the old one.
+                return self.draw_after(REOPEN_PAUSE);
+            }
+        }
+        self.display = Some(display);
+    }
+
+    fn reopen(&mut self) {
+        let (due, tries) = self.reopening;
+        if let Some(wait) = due.checked_duration_since(Instant::now()) {
+            return self.draw_after(wait);
+        }
+        match self.opener.open() {
+            Ok(display) => {
+                self.input.set_max_texture_side(display.gpu.longest_side() as usize);
+                self.display = Some(display);
+                // This brings a frame, even if the world is paused.
+                self.bench.link.send(Request::Visible(true));
+                self.draw_after(Duration::ZERO);
+            }
+            Err(_) if tries < MOST_REOPEN_TRIES => {
+                self.reopening = (Instant::now() + REOPEN_PAUSE, tries + 1);
+                self.draw_after(REOPEN_PAUSE);
+            }
+            Err(error) => {
+                self.visible = false;
+                self.bench.link.send(Request::Abandon(Error::GpuFailed(error.to_string())));
+            }
+        }
+    }
+
+    fn draw(&mut self, display: &mut Display) -> Result<()> {
+        display.gpu.check()?;
         let context = self.input.egui_ctx().clone();
         self.bench.is_recording = self.captures.is_recording();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.bench.show(ui));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         output.viewport_output.values().for_each(|viewport| self.draw_after(viewport.repaint_delay));
-        let carried_out = self.carry_out_effects();
+        self.opener.remember(&output.textures_delta);
+        let carried_out = self.carry_out_effects(&mut display.renderer);
         self.bench.link.send(Request::Drawn);
-        if !self.display.present(&self.bench.view.camera, self.bench.look, &context, output)? {
+        if !display.present(&self.bench.view.camera, self.bench.look, &context, output)? {
             self.draw_after(RETRY);
         }
         let status = &self.bench.status;
@@ -140,14 +202,15 @@ impl Running {
     }
 
     /// Leaves only [`Effect::Quit`] undone.
-    fn carry_out_effects(&mut self) -> Result<()> {
+    fn carry_out_effects(&mut self, renderer: &mut Renderer) -> Result<()> {
         let (camera, look) = (self.bench.view.camera, self.bench.look);
         let effects: Vec<Effect> =
             self.bench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))).collect();
         for effect in effects {
-            let renderer = &mut self.display.renderer;
             match effect {
                 Effect::Forget => renderer.forget(),
+                // These were made on a GPU that has since failed.
+                Effect::Paint(Samples { values: Values::Device(_), .. }) if !self.opener.losses.is_empty() => {}
                 Effect::Paint(samples) => {
                     renderer.paint(samples, look.theme)?;
                     self.captures.record(renderer, camera, look)?;
@@ -181,14 +244,7 @@ impl Running {
                 self.update_visibility();
             }
             WindowEvent::Resized(_) | WindowEvent::Focused(_) => self.update_visibility(),
-            WindowEvent::RedrawRequested if self.visible => match self.draw() {
-                Ok(()) => {}
-                Err(error) if error.is_out_of_memory() => self.bench.say(error.to_string(), true),
-                Err(error) => {
-                    self.visible = false;
-                    self.bench.link.send(Request::Abandon(error));
-                }
-            },
+            WindowEvent::RedrawRequested if self.visible => self.redraw(),
             _ => {}
         }
     }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use egui::os::OperatingSystem;
 use egui::{Key, Modifiers, PointerButton, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
@@ -11,7 +12,9 @@ use super::command::{Command, GROUPS};
 use super::history::{History, Step, Story};
 use super::messages::{Edit, Request};
 use super::session::Session;
+use super::snapshot::Snapshot;
 use super::workbench::{Effect, Workbench};
+use crate::faults::Fault;
 use crate::{Backend, Bitmap, Gpu, Overrides, Pattern, Point, Rect, Size, Soup};
 
 struct Window {
@@ -25,7 +28,7 @@ impl Window {
         let folder = tempfile::tempdir().unwrap();
         let pattern = name.map(|name| Pattern::find(name, Overrides::default()).unwrap());
         let settings = Settings { pattern, speed: 30.0, folder: folder.path().into(), ..Settings::default() };
-        let bench = Workbench::new(settings, Backend::Cpu, || ()).unwrap();
+        let bench = Workbench::new(settings, &Backend::Cpu, || ());
         let harness = Harness::builder()
             .with_size([1200.0, 720.0])
             .build_ui_state(|ui, bench: &mut Workbench| bench.show(ui), bench);
@@ -163,6 +166,21 @@ fn a_selection_turns_fills_and_clears() {
 }
 
 #[test]
+fn on_a_mac_the_delete_key_clears_a_selection_and_otherwise_steps_back() {
+    for (system, counts) in [(OperatingSystem::Mac, (1, 0)), (OperatingSystem::Windows, (0, 5))] {
+        let mut window = Window::open(Some("r-pentomino"));
+        window.harness.ctx.set_os(system);
+        for key in [Key::Space, Key::Space, Key::Backspace] {
+            window.press(Modifiers::NONE, key);
+        }
+        assert_eq!(window.counts(), (1, 6));
+        window.press(Modifiers::COMMAND, Key::A);
+        window.press(Modifiers::NONE, Key::Backspace);
+        assert_eq!(window.counts(), counts);
+    }
+}
+
+#[test]
 fn pasted_and_built_in_patterns_are_placed_by_a_click() {
     let mut window = Window::open(Some("block"));
     window.harness.event(egui::Event::Paste("x = 3, y = 1\n3o!".into()));
@@ -288,7 +306,7 @@ fn help_lists_every_command_and_no_key_has_two() {
 }
 
 fn session(backend: Backend) -> Session {
-    let mut session = Session::new(backend).unwrap();
+    let mut session = Session::new(&backend);
     session.replace(Soup::default().pattern(Size::new(150, 150).unwrap()).unwrap(), false).unwrap();
     session
 }
@@ -326,8 +344,53 @@ fn a_drawing_outlives_its_gpu() {
     draw_line(&mut session, 5);
     let drawn = session.world.to_pattern().unwrap();
     gpu.device.destroy();
-    assert!(session.world.to_pattern().is_err());
     assert!(session.salvage() == Some(drawn));
+    assert!(session.take_notice().is_some_and(|notice| notice.contains("running on the CPU")));
+
+    session.undo().unwrap();
+    let mut expected = self::session(Backend::Cpu);
+    expected.advance(16, Duration::MAX).unwrap();
+    draw_line(&mut expected, 1);
+    assert!(session.world.to_pattern().unwrap() == expected.world.to_pattern().unwrap());
+}
+
+#[test]
+fn back_reset_and_new_soup_need_room_for_one_world_on_the_gpu() {
+    let gpu = Gpu::open(None).unwrap();
+    let soup = |seed| Snapshot::Recipe(Soup { seed, ..Soup::default() }.into(), Size::new(3000, 3000).unwrap());
+    let mut session = Session::new(&Backend::gpu(gpu.clone()));
+    session.replace(soup(1), false).unwrap();
+    let start = session.world.to_pattern().unwrap();
+    let held = gpu.device.generate_allocator_report().unwrap().total_allocated_bytes;
+    gpu.faults.plan(Fault::GpuMemory, held + held / 8);
+
+    session.advance(9, Duration::MAX).unwrap();
+    session.rewind(8).unwrap();
+    session.advance(8, Duration::MAX).unwrap();
+    session.reset().unwrap();
+    assert!(session.world.to_pattern().unwrap() == start);
+    session.replace(soup(2), false).unwrap();
+    session.undo().unwrap();
+    assert!(session.world.gpu().is_some() && session.world.to_pattern().unwrap() == start);
+}
+
+#[test]
+fn a_world_that_cannot_be_loaded_leaves_the_last_one_and_its_edits() {
+    let gpu = Gpu::open(None).unwrap();
+    let mut session = session(Backend::gpu(gpu.clone()));
+    draw_line(&mut session, 1);
+    let drawn = session.world.to_pattern().unwrap();
+    let next = || Soup { seed: 9, ..Soup::default() }.pattern(Size::new(200, 200).unwrap()).unwrap();
+    gpu.faults.plan(Fault::Allocate, 1);
+    assert!(session.replace(next(), false).unwrap_err().is_out_of_memory());
+    assert!(session.has_unsaved_work() && session.world.to_pattern().unwrap() == drawn);
+
+    // Nor is there room for the last one again, until later.
+    gpu.faults.plan(Fault::Allocate, 1);
+    gpu.faults.plan(Fault::Allocate, 2);
+    assert!(session.replace(next(), false).is_err());
+    session.undo().unwrap();
+    assert!(session.has_unsaved_work() && session.world.to_pattern().unwrap() == drawn);
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::messages::{Edit, Event, Request, Status};
 use super::panels::{self, Dialog, FileDialog, Forms, Tab};
 use super::view::View;
 use crate::world::sample::{Level, Samples};
-use crate::{Backend, Look, Overrides, Pattern, Rect, Result, Rule, Size, Soup, THEMES, Topology};
+use crate::{Backend, Look, Overrides, Pattern, Rect, Rule, Size, Soup, THEMES, Topology};
 
 /// The speeds that `+` and `-` step through, in generations a second.
 pub const SPEEDS: [f64; 18] =
@@ -68,14 +68,16 @@ pub struct Workbench {
     /// Whether the next frame is the first of another world.
     expects_new_world: bool,
     watched: Option<(Level, Rect)>,
+    /// The most samples along a side that the GPU can draw from.
+    longest_side: u32,
     covered: Option<(Size, Topology)>,
 }
 
 impl Workbench {
-    pub fn new(settings: Settings, backend: Backend, wake: impl Fn() + Send + Sync + 'static) -> Result<Self> {
-        let link = Link::start(backend, settings.playing, settings.folder, wake)?;
+    pub fn new(settings: Settings, backend: &Backend, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let link = Link::start(backend, settings.playing, settings.folder, wake);
         link.send(Request::Speed(settings.speed));
-        Ok(Self {
+        Self {
             link,
             effects: Vec::new(),
             status: Status::default(),
@@ -98,8 +100,9 @@ impl Workbench {
             opening: Some((settings.pattern, settings.soup, settings.size)),
             expects_new_world: false,
             watched: None,
+            longest_side: u32::MAX,
             covered: None,
-        })
+        }
     }
 
     /// One frame: takes in events and input, and lays out the panels.
@@ -113,6 +116,7 @@ impl Workbench {
                 &this.status,
             );
         };
+        self.longest_side = ui.input(|input| input.max_texture_side) as u32;
         self.receive(ui.ctx());
         follow_window(self);
         match self.opening.take() {
@@ -128,7 +132,7 @@ impl Workbench {
     }
 
     fn tell_worker_of_view(&mut self) {
-        let watched = (self.view.camera.level(), self.view.camera.visible());
+        let watched = self.view.camera.sampling(self.longest_side);
         if self.watched.replace(watched) != Some(watched) {
             self.link.send(Request::Watch(watched.0, watched.1));
         }
@@ -152,7 +156,11 @@ impl Workbench {
             memory.stop_text_input();
         });
         for event in context.input(|input| input.events.clone()) {
-            match (&event, Command::for_event(&event)) {
+            // The key that a Mac calls delete is Backspace elsewhere.
+            let is_mac_delete =
+                context.os().is_mac() && matches!(event, egui::Event::Key { key: egui::Key::Backspace, .. });
+            let clears = is_mac_delete && self.selection.is_some();
+            match (&event, Command::for_event(&event).map(|command| if clears { Command::Clear } else { command })) {
                 (egui::Event::Paste(text), _) => self.paste(text),
                 (egui::Event::Key { repeat: true, .. }, Some(command)) if !command.repeats() => {}
                 (_, Some(command)) => self.apply(command),

@@ -9,12 +9,15 @@ use super::capture::fresh_path;
 use super::messages::{Edit, Event, Frame, Reporter, Request};
 use super::pace::{Pace, Rate, SLICE};
 use super::session::Session;
+use super::snapshot::Snapshot;
 use crate::error::{invalid, tell};
 use crate::world::sample::Level;
 use crate::{Backend, Error, Overrides, Pattern, Rect, Result};
 
 /// A grid up to this size is sampled whole, so that cells keep their colours out of view.
 const SMALL_GRID: u64 = 1 << 20;
+/// In whole tiles, this still fits in any device's textures.
+const SMALL_GRID_SIDE: i64 = 2016;
 /// Wayland does not say that a window is hidden. It just stops asking for frames.
 const LONGEST_UNDRAWN: Duration = Duration::from_secs(2);
 const IDENTIFY_LIMIT: u64 = 10_000;
@@ -36,9 +39,9 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(backend: Backend, playing: bool, folder: PathBuf, reporter: Reporter) -> Result<Self> {
-        Ok(Self {
-            session: Session::new(backend)?,
+    pub fn new(backend: &Backend, playing: bool, folder: PathBuf, reporter: Reporter) -> Self {
+        Self {
+            session: Session::new(backend),
             reporter,
             folder,
             has_world: false,
@@ -49,7 +52,7 @@ impl Worker {
             frame_welcome: true,
             next_frame: Instant::now(),
             rate: Rate::new(),
-        })
+        }
     }
 
     /// Runs until the other end of `inbox` is dropped.
@@ -60,6 +63,7 @@ impl Worker {
             let due = self.pace.next_due().filter(|_| is_seen && self.has_world);
             let frame_due = (self.changed && self.frame_welcome).then_some(self.next_frame);
             let timeout = due.into_iter().chain(frame_due).min().map(|at| at.saturating_duration_since(Instant::now()));
+            let reached = self.session.world.generation();
             let outcome = match inbox.recv_timeout(timeout.unwrap_or(Duration::MAX)) {
                 Ok(request) => self.answer(request),
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -67,12 +71,22 @@ impl Worker {
                 Err(RecvTimeoutError::Timeout) => self.run(),
             };
             if let Err(error) = outcome {
-                self.fail(&error);
+                self.fail(&error, reached);
+            }
+            while let Some(notice) = self.session.take_notice() {
+                tell(&notice);
+                self.reporter.send(Event::Failed(notice));
             }
         }
     }
 
-    fn fail(&mut self, error: &Error) {
+    /// `reached` is the generation at which the world stood before.
+    fn fail(&mut self, error: &Error, reached: u64) {
+        if matches!(error, Error::GpuFailed(_)) && self.has_world && self.session.recover(error).is_ok() {
+            self.pace.target = self.pace.target.or(Some(reached));
+            self.changed = true;
+            return;
+        }
         if matches!(error, Error::GpuFailed(_)) || !self.has_world {
             self.has_world = false;
             self.changed = false;
@@ -95,7 +109,9 @@ impl Worker {
         if generations > 0 {
             self.changed = true;
             let done = self.session.advance(generations, SLICE).map_err(|error| {
-                self.pace.set_playing(false);
+                if !matches!(error, Error::GpuFailed(_)) {
+                    self.pace.set_playing(false);
+                }
                 let generation = self.session.world.generation();
                 if error.is_out_of_memory() {
                     invalid!("Stopped at generation {generation}, which can still be saved: {error}")
@@ -121,7 +137,7 @@ impl Worker {
                 Some(grid)
                     if level == Level::CELLS
                         && grid.area() <= SMALL_GRID
-                        && grid.width().max(grid.height()) <= 4096 =>
+                        && grid.width().max(grid.height()) <= SMALL_GRID_SIDE =>
                 {
                     grid
                 }
@@ -191,7 +207,9 @@ impl Worker {
                 self.answer(Request::Edit(Edit::Clear(Some(area))))?;
             }
             Request::SetRule(rule, topology) => self.session.set_rule(rule, topology)?,
-            Request::NewSoup(soup, size, covers_window) => self.replace(soup.pattern(size)?, covers_window)?,
+            Request::NewSoup(soup, size, covers_window) => {
+                self.replace(Snapshot::Recipe(soup.into(), size), covers_window)?
+            }
             Request::Load(pattern) => self.replace(*pattern, false)?,
             Request::Open(path) => self.replace(Pattern::load(path, Overrides::default())?, false)?,
             Request::Save(path) => {
@@ -215,6 +233,7 @@ impl Worker {
                 self.rescue().into_iter().for_each(tell);
                 self.reporter.send(Event::Quit(None));
             }
+            Request::GiveUpGpu(error) => self.session.world.give_up_gpu(error)?,
             Request::Abandon(error) => {
                 self.has_world = false;
                 return Err(error);
@@ -223,8 +242,8 @@ impl Worker {
         Ok(())
     }
 
-    fn replace(&mut self, pattern: Pattern, covers_window: bool) -> Result<()> {
-        self.session.replace(pattern, covers_window)?;
+    fn replace(&mut self, next: impl Into<Snapshot>, covers_window: bool) -> Result<()> {
+        self.session.replace(next, covers_window)?;
         if !std::mem::replace(&mut self.has_world, true) {
             self.session.forget_history();
         }

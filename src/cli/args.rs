@@ -119,12 +119,15 @@ pub struct BenchArgs {
     /// Report as one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Time every shape of the GPU kernel instead
+    /// Also time the GPU kernel's shapes, and how well `auto` chooses. This takes a few minutes
     #[arg(long)]
+    pub full: bool,
+    /// Time only the GPU kernel's shapes
+    #[arg(long, conflicts_with = "full")]
     pub sweep: bool,
     /// Time the window's frames and its answers to input instead
     #[cfg(feature = "window")]
-    #[arg(long, conflicts_with = "sweep")]
+    #[arg(long, conflicts_with_all = ["sweep", "full"])]
     pub window: bool,
     /// Measure only this backend [default: both]
     #[arg(long, value_enum, default_value_t, hide_default_value = true)]

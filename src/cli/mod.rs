@@ -3,7 +3,9 @@
 mod args;
 mod bench;
 mod outputs;
+mod platform;
 mod run;
+mod shell;
 mod world;
 
 use std::fmt::Display;
@@ -15,6 +17,7 @@ use serde_json::json;
 
 use self::args::{Arguments, Command, IdentifyArgs, WindowArgs};
 use crate::error::tell;
+use crate::simulation::scout;
 use crate::{BUILT_IN, Behaviour, Error, Gpu};
 
 /// Why a command did not finish.
@@ -32,14 +35,9 @@ fn usage(message: impl ToString) -> Failure {
 
 /// Runs the program. The exit status is 0 if it is done, 1 if it failed and 2 for wrong usage.
 pub fn main() -> ExitCode {
+    platform::quiet_drivers();
+    platform::hide_expected_panics();
     let arguments = Arguments::parse();
-    // A lost device makes wgpu panic in `poll`. That is caught and reported as an error, so it should not print.
-    let print_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !panic.payload_as_str().is_some_and(|message| message.contains("Device::poll")) {
-            print_panic(panic);
-        }
-    }));
     let outcome = match arguments.command {
         None => window(&arguments.window),
         Some(Command::Run(args)) => run::run(&args),
@@ -56,9 +54,17 @@ pub fn main() -> ExitCode {
             print(String::from_utf8_lossy(&script).trim_end())
         }
     };
-    let Err(failure) = outcome else { return ExitCode::SUCCESS };
-    tell(format_args!("error: {failure}"));
-    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
+    let status = outcome.map_or_else(
+        |failure| {
+            tell(format_args!("error: {failure}"));
+            if matches!(failure, Failure::Usage(_)) { 2 } else { 1 }
+        },
+        |()| 0,
+    );
+    if scout::is_any_at_work() {
+        platform::exit_at_once(status);
+    }
+    ExitCode::from(status)
 }
 
 /// A line of results, on standard output.
@@ -114,8 +120,8 @@ fn window(_: &WindowArgs) -> Result<(), Failure> {
 }
 
 fn identify(args: &IdentifyArgs) -> Result<(), Failure> {
-    let (pattern, _) = args.world.pattern()?;
-    let behaviour = crate::identify(&pattern, args.limit, &args.world.backend()?, || true)?;
+    let (pattern, _, backend) = args.world.open()?;
+    let behaviour = crate::identify(&pattern, args.limit, &backend, || true)?;
     if !args.json {
         return print(behaviour);
     }

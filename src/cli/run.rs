@@ -1,5 +1,6 @@
 //! `teralife run`: advance a world with no window.
 
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -8,6 +9,7 @@ use serde_json::json;
 
 use super::args::RunArgs;
 use super::outputs::Outputs;
+use super::shell::{self, Dialect};
 use super::{Failure, print, tell, usage};
 use crate::error::invalid;
 use crate::{Result, Simulation};
@@ -21,12 +23,12 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut outputs = Outputs::new(args)?;
-    let (pattern, seed) = args.world.pattern()?;
+    let (pattern, seed, backend) = args.world.open()?;
     let end = pattern.generation.checked_add(args.generations);
     let end = end.ok_or_else(|| usage("too many generations: with the file's own, they pass the limit of 2^64 - 1"))?;
     let rule = pattern.rule_text();
-    let backend = args.world.backend()?;
     let mut world = Simulation::new(pattern, &backend)?;
+    world.plan_to_reach(end);
     outputs.prepare(&mut world, &backend)?;
     if let (Some(seed), None) = (seed, args.world.seed) {
         tell(format_args!("seed {seed}"));
@@ -43,15 +45,14 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let seconds = started.elapsed().as_secs_f64();
     let resumable = outputs.resumable();
     let written = outputs.finish(&mut world);
+    world.take_notice().into_iter().for_each(tell);
+    world.leave_scout_behind();
     if let Err(cause) = stopped {
         tell(format_args!("Stopped at generation {}.", world.generation()));
         match (written, resumable) {
             (Err(error), _) => tell(format_args!("error: {error}")),
             (Ok(()), None) => tell("To be able to resume, give an output that ends in .rle or .mc."),
-            (Ok(()), Some(path)) => {
-                let path = quoted(&path.to_string_lossy());
-                tell(format_args!("To resume: teralife run {path} -g {} -o {path}", end - world.generation()));
-            }
+            (Ok(()), Some(path)) => tell(how_to_resume(path, end - world.generation())),
         }
         return Err(cause.into());
     }
@@ -105,6 +106,9 @@ fn advance(world: &mut Simulation, end: u64, args: &RunArgs, outputs: &mut Outpu
             step = if outputs.watch(world)? { 1 } else { end - world.generation() };
         }
         world.advance_for(if outputs.samples() { step.min(args.every - since_sample) } else { step }, SLICE)?;
+        if let Some(notice) = world.take_notice() {
+            bar.suspend(|| tell(notice));
+        }
         if shown.elapsed() >= SLICE {
             bar.set_message(world.generation().to_string());
             bar.set_position(world.generation() - start);
@@ -119,10 +123,11 @@ fn advance(world: &mut Simulation, end: u64, args: &RunArgs, outputs: &mut Outpu
     }
 }
 
-/// As a shell would need it.
-fn quoted(word: &str) -> String {
-    match word.chars().all(|c| c.is_alphanumeric() || "._-/".contains(c)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+fn how_to_resume(path: &Path, generations: u64) -> String {
+    // As it was called, because it may not be on the PATH.
+    let program = std::env::args_os().next().unwrap_or_else(|| "teralife".into());
+    // A leading dash would make the file an option.
+    let path = if path.to_string_lossy().starts_with('-') { Path::new(".").join(path) } else { path.to_owned() };
+    let (program, path, generations) = (program.to_string_lossy(), path.to_string_lossy(), generations.to_string());
+    shell::instructions("To resume", &[&program, "run", &path, "-g", &generations, "-o", &path], Dialect::LIKELY)
 }

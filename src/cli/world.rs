@@ -5,7 +5,7 @@ use std::path::Path;
 use super::args::{EdgesName, WorldArgs};
 use super::{Failure, usage};
 use crate::pattern::Soup;
-use crate::simulation::BackendName;
+use crate::simulation::{BackendName, Footprint};
 use crate::{Backend, Edges, Fill, Gpu, Overrides, Pattern, Size, Topology};
 
 /// What a world starts from.
@@ -63,11 +63,16 @@ impl WorldArgs {
         Ok(Start::Pattern(pattern.into()))
     }
 
-    /// The pattern for a command with no window, and the seed if it is a soup.
-    pub fn pattern(&self) -> Result<(Pattern, Option<u64>), Failure> {
+    /// For a command with no window: the pattern, the seed if it is a soup, and the backend.
+    pub fn open(&self) -> Result<(Pattern, Option<u64>, Backend), Failure> {
         match self.start()? {
-            Start::Pattern(pattern) => Ok((*pattern, None)),
-            Start::Soup(soup, Some(size)) => Ok((soup.pattern(size)?, Some(soup.seed))),
+            Start::Pattern(pattern) => Ok((*pattern, None, self.backend()?)),
+            Start::Soup(soup, Some(size)) => {
+                let backend = self.backend()?;
+                // So that a soup too large to run is refused before it is made.
+                backend.find_room(Footprint::of_soup(&soup, size), 0)?;
+                Ok((soup.pattern(size)?, Some(soup.seed), backend))
+            }
             Start::Soup(..) => Err(usage("give a pattern, or --size for a random soup")),
         }
     }
@@ -77,7 +82,7 @@ impl WorldArgs {
         if self.backend == BackendName::Auto && self.adapter.is_some() { BackendName::Gpu } else { self.backend }
     }
 
-    pub fn backend(&self) -> crate::Result<Backend> {
+    fn backend(&self) -> crate::Result<Backend> {
         Ok(match self.backend_name() {
             BackendName::Auto => Backend::Auto,
             BackendName::Cpu => Backend::Cpu,

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 
 use self::alarms::{Alarms, SlotSet};
 use self::bands::Marks;
+pub use self::bands::PER_TILE as BANDS_PER_TILE;
 use self::kernel::{Job, Kernel, Stored};
 use crate::rule::circuit::Circuit;
 use crate::world::sample::{Level, Values, stride};
@@ -154,8 +155,7 @@ impl Stepper for CpuStepper {
         } else if slots > self.allowance {
             // Tiles are allocated during passes, when it is too late to refuse.
             let allowance = slots + slots / 16;
-            let held = self.current.iter().chain(&self.previous).filter(|stored| !stored.planes.is_empty()).count();
-            memory::check(tile::bytes((2 * allowance - held) as u64, self.planes))?;
+            memory::check_growth(self.main_memory(), tile::bytes(2 * allowance as u64, self.planes))?;
             self.allowance = allowance;
         }
         if slots > self.current.len() {
@@ -167,7 +167,7 @@ impl Stepper for CpuStepper {
         Ok(())
     }
 
-    fn relink(&mut self, map: &TileMap, slots: &[Slot]) -> Result<()> {
+    fn relink(&mut self, map: &TileMap, slots: &[Slot]) {
         for &slot in slots {
             if map.links[slot as usize].slot() == VOID {
                 self.current[slot as usize] = Stored::default();
@@ -176,7 +176,6 @@ impl Stepper for CpuStepper {
                 self.alarms.wake(slot, bands::ALL);
             }
         }
-        Ok(())
     }
 
     fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
@@ -207,9 +206,21 @@ impl Stepper for CpuStepper {
         Ok(slots.iter().map(copy).collect())
     }
 
-    fn wake_all(&mut self, map: &TileMap) -> Result<()> {
+    fn take(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+        let take = |&slot: &Slot| match std::mem::take(&mut self.current[slot as usize]).planes {
+            planes if planes.is_empty() => tile::empty(self.planes),
+            planes => planes,
+        };
+        Ok(slots.iter().map(take).collect())
+    }
+
+    fn main_memory(&self) -> u64 {
+        let held = self.current.iter().chain(&self.previous).filter(|stored| !stored.planes.is_empty());
+        tile::bytes(held.count() as u64, self.planes)
+    }
+
+    fn wake_all(&mut self, map: &TileMap) {
         map.slots().for_each(|slot| self.alarms.wake(slot, bands::ALL));
-        Ok(())
     }
 
     fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {

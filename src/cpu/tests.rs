@@ -1,30 +1,59 @@
 use fearless_simd::Level;
 
 use super::CpuStepper;
+use crate::world::sample::{self, Values};
 use crate::world::stepper::{Pass, Stepper};
+use crate::world::summary::Summary;
 use crate::world::tile::{self, Tile};
-use crate::world::tile_map::TileMap;
+use crate::world::tile_map::{Slot, TileMap};
 use crate::{Bitmap, Edges, Fill, Rule, Size, Topology};
 
-fn run(rule: &Rule, vectors: Level) -> Vec<Tile> {
+/// The tiles, their summaries, and their samples at each level.
+type Outcome = (Vec<Tile>, Vec<(Slot, Summary)>, Vec<Vec<u8>>);
+
+/// Runs passes of every length.
+fn run(rule: &Rule, edges: Edges, vectors: Level) -> Outcome {
     let size = Size::new(250, 270).unwrap();
-    let map = TileMap::new(Topology::Grid(size, Edges::Wrap));
+    let map = TileMap::new(Topology::Grid(size, edges));
     let soup =
         Bitmap::soup(size.centred(), Fill::Density(0.4), 5).unwrap().with_planes(tile::planes_for(rule.states()));
     let mut stepper = CpuStepper::with_vectors(rule, vectors);
     stepper.reserve(map.slot_count()).unwrap();
     stepper.write(&map, soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()).unwrap();
-    stepper.run(&map, Pass { generations: 8, odd: false }, 12).unwrap();
-    stepper.read(&map.slots().collect::<Vec<_>>()).unwrap()
+    for (generations, count) in [(8, 12), (4, 2), (2, 2), (1, 1)] {
+        stepper.wake_all(&map);
+        stepper.run(&map, Pass { generations, odd: false }, count).unwrap();
+    }
+    let slots: Vec<_> = map.slots().collect();
+    let samples = (0..sample::Level::SUMMARIES.0).map(|level| match stepper.sample(sample::Level(level), &slots, 3) {
+        Ok(Values::Host(bytes)) => bytes,
+        _ => panic!("the CPU's samples are in main memory"),
+    });
+    let samples = samples.collect();
+    (stepper.read(&slots).unwrap(), stepper.survey(&map).unwrap(), samples)
 }
 
-/// The other tests run only the widest vectors that this machine has.
+/// From the narrowest vectors that this processor has to the widest.
+fn levels() -> Vec<Level> {
+    let widest = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let between = [widest.as_sse4_2().map(Level::Sse4_2), widest.as_avx2().map(Level::Avx2)];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let between = [None];
+    [Level::baseline()].into_iter().chain(between.into_iter().flatten()).chain([widest]).collect()
+}
+
+/// The other tests run only the widest vectors, and judge those by the reference.
 #[test]
-fn the_narrowest_vectors_agree_with_the_widest() {
-    for rule in ["B3/S23", "B36/S23", "B2-a/S12", "345/2/4"] {
-        let rule = rule.parse().unwrap();
-        let widest = run(&rule, Level::new());
-        assert!(widest.iter().any(|tile| !tile::is_empty(tile)), "{rule} died out");
-        assert!(run(&rule, Level::baseline()) == widest, "{rule}");
+fn every_width_of_vector_agrees_with_the_widest() {
+    for rule in ["B3/S23", "B36/S23", "B03/S23", "B2-a/S12", "B2/S34H", "345/2/4", "2/13/200"] {
+        for edges in [Edges::Wrap, Edges::Dead, Edges::TwistedSides] {
+            let rule = rule.parse().unwrap();
+            let widest = run(&rule, edges, Level::new());
+            assert!(widest.0.iter().any(|tile| !tile::is_empty(tile)), "{rule} died out");
+            for level in levels() {
+                assert!(run(&rule, edges, level) == widest, "{rule} with {edges:?} at {level:?}");
+            }
+        }
     }
 }

@@ -1,33 +1,38 @@
 //! The two storage textures that hold every tile, and the tables beside them.
-//!
-//! A tile is a column of texels. Slots lie side by side in lines, and lines stack up in the
-//! layers of a texture array, so no side of a world is bound by the texture limit.
 
 use bytemuck::{Pod, Zeroable};
+use wgpu::BindingResource;
 
 use super::Gpu;
+use super::courier::Courier;
+use super::layout::{Layout, SLOTS_PER_LINE};
 use super::pipelines::{ATLAS_FORMAT, Pipelines};
 use super::seams::Seams;
-use super::shaders::{LONGEST_DISPATCH, WORKGROUP};
 use crate::world::summary::Summary;
 use crate::world::tile;
-use crate::world::tile_map::{Links, Slot};
+use crate::world::tile_map::{Links, Slot, TileMap};
 use crate::{Error, Result, memory};
 
-pub const SLOTS_PER_LINE: usize = 256;
 /// A pass can be cut between submissions at multiples of this many awake tiles.
 pub const SLICE: usize = 16_384;
+/// What the first texel of both textures holds. Workgroups sign with it; see `tiles.wgsl`.
+pub const CANARY: u32 = 0x5eed_c311;
 /// A multiple of every adapter's alignment for uniform offsets.
 const UNIFORM_STRIDE: usize = 256;
+/// The most bytes of tiles that go to or from the GPU in one job.
+const LARGEST_TRANSFER: u64 = 8 << 20;
+/// What a large atlas must leave free. Drawing allocates all the time, and a refusal there loses the device.
+const HEADROOM: u64 = 128 << 20;
 
 /// `Atlas` in `tiles.wgsl`. There is one for each slice.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Uniforms {
+struct Uniforms {
     lines_per_layer: u32,
+    lines_per_page: u32,
     slot_count: u32,
     first_awake: u32,
-    padding: [u32; UNIFORM_STRIDE / 4 - 3],
+    padding: [u32; UNIFORM_STRIDE / 4 - 4],
 }
 
 /// `Entry` in `survey.wgsl`.
@@ -43,102 +48,96 @@ pub fn after_counter(slot: usize) -> u64 {
     4 + 4 * slot as u64
 }
 
+/// Everything that running, counting, editing and saving need. None of them allocates any more.
 pub struct Atlas {
-    planes: usize,
-    lines: usize,
-    lines_per_layer: usize,
-    textures: [wgpu::Texture; 2],
-    /// Which texture holds the present.
+    pub layout: Layout,
+    /// The two copies of each page.
+    textures: Vec<[wgpu::Texture; 2]>,
+    /// Which copy holds the present.
     current: usize,
     pub links: wgpu::Buffer,
-    /// Each is written by the passes that write the texture of the same index.
+    /// Each is written by the passes that write the textures of the same index.
     activity: [wgpu::Buffer; 2],
-    unsurveyed: wgpu::Buffer,
-    pub survey: wgpu::Buffer,
-    /// Group 0, for reading each texture and writing the other.
+    ledger: wgpu::Buffer,
+    /// Group 0, for reading each copy and writing the other.
     groups: [wgpu::BindGroup; 2],
+    pub seams: Seams,
     pub pass_group: wgpu::BindGroup,
+    pub survey: wgpu::Buffer,
+    pub survey_group: wgpu::BindGroup,
+    /// The slots and the words of `transfer.wgsl`.
+    pub transfer: [wgpu::Buffer; 2],
+    pub transfer_group: wgpu::BindGroup,
 }
 
 impl Atlas {
-    /// An empty atlas with at least `slots` slots.
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, seams: &Seams, slots: usize) -> Result<Self> {
-        let planes = tile::planes_for(pipelines.step.states);
-        let lines = slots.div_ceil(SLOTS_PER_LINE);
-        let slots = lines * SLOTS_PER_LINE;
-        if slots > (LONGEST_DISPATCH * WORKGROUP) as usize {
-            return Err(Error::GpuMemory(format!("{slots} tiles are more than one dispatch can cover")));
-        }
-        if gpu.info().device_type != wgpu::DeviceType::DiscreteGpu {
-            // These share main memory, and may promise more of it than there is.
-            memory::check(tile::bytes(2 * slots as u64, planes))?;
-        }
-        let layers = lines.div_ceil(gpu.device.limits().max_texture_dimension_2d as usize / tile::HEIGHT);
-        let lines_per_layer = lines.div_ceil(layers);
-        let size = [SLOTS_PER_LINE, lines_per_layer * tile::HEIGHT, layers * planes].map(|length| length as u32);
-        let usage =
-            wgpu::TextureUsages::STORAGE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
-        let textures =
-            [gpu.texture("atlas", size, ATLAS_FORMAT, usage)?, gpu.texture("atlas", size, ATLAS_FORMAT, usage)?];
-        let dimension = Some(wgpu::TextureViewDimension::D2Array);
-        let views = textures
-            .each_ref()
-            .map(|texture| texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }));
+    /// An empty atlas, and the courier that serves it. Its links are left to be sent.
+    pub fn new(gpu: &Gpu, pipelines: &Pipelines, layout: Layout, map: &TileMap) -> Result<(Self, Courier)> {
+        gpu.settle()?;
+        check_room(gpu, layout)?;
+        use wgpu::TextureUsages as Usage;
+        let usage = Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
+        let texture = || gpu.texture("atlas", layout.texture_size(), ATLAS_FORMAT, usage);
+        let textures = (0..layout.pages()).map(|_| Ok([texture()?, texture()?])).collect::<Result<Vec<_>>>()?;
 
-        let uniforms: Vec<_> = (0..slots)
-            .step_by(SLICE)
-            .map(|first| Uniforms {
-                lines_per_layer: lines_per_layer as u32,
-                slot_count: slots as u32,
-                first_awake: first as u32,
-                ..Uniforms::zeroed()
-            })
-            .collect();
-        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-        let uniform_buffer = gpu.buffer("atlas shape", uniforms.len() * UNIFORM_STRIDE, usage)?;
-        gpu.queue.write_buffer(&uniform_buffer, 0, bytemuck::cast_slice(&uniforms));
+        let slots = layout.slots();
+        let per_slot = |label| gpu.storage(label, after_counter(slots) as usize);
+        let (activity, ledger) = ([per_slot("activity")?, per_slot("activity")?], per_slot("ledger")?);
         let links = gpu.storage("links", slots * size_of::<Links>())?;
-        // No tile is awake, and the void is quiet.
-        let new_activity = || {
-            let buffer = gpu.storage("activity", after_counter(slots) as usize)?;
-            gpu.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(&[0u32, 1]));
-            Ok::<_, Error>(buffer)
+        let survey = gpu.storage("survey", 4 + slots * size_of::<SurveyEntry>())?;
+        let tile_bytes = tile::bytes(1, layout.planes) as usize;
+        let in_transfer = slots.min(LARGEST_TRANSFER as usize / tile_bytes);
+        let transfer = [gpu.storage("slots", 4 * in_transfer)?, gpu.storage("tiles", tile_bytes * in_transfer)?];
+        let mut courier = Courier::new(gpu, &ledger, (4 + tile_bytes) * in_transfer)?;
+
+        let uniforms = uniforms(gpu, &mut courier, layout)?;
+        let view = |texture: &wgpu::Texture| {
+            let dimension = Some(wgpu::TextureViewDimension::D2Array);
+            texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
         };
-        let activity = [new_activity()?, new_activity()?];
-        let unsurveyed = gpu.storage("unsurveyed", slots * 4)?;
+        let views: Vec<_> = textures.iter().map(|copies| copies.each_ref().map(view)).collect();
         let group = |from: usize| {
             let size = wgpu::BufferSize::new(UNIFORM_STRIDE as u64);
-            let resources = [
-                wgpu::BindingResource::TextureView(&views[from]),
-                wgpu::BindingResource::TextureView(&views[1 - from]),
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &uniform_buffer, offset: 0, size }),
-                links.as_entire_binding(),
-                activity[from].as_entire_binding(),
-                activity[1 - from].as_entire_binding(),
-                unsurveyed.as_entire_binding(),
-            ];
-            gpu.bind("atlas", &pipelines.atlas_layout, resources)
+            let buffers = [&links, &activity[from], &activity[1 - from], &ledger].map(wgpu::Buffer::as_entire_binding);
+            let pages =
+                views.iter().flat_map(|views| [&views[from], &views[1 - from]].map(BindingResource::TextureView));
+            let resources = [BindingResource::Buffer(wgpu::BufferBinding { buffer: &uniforms, offset: 0, size })];
+            gpu.bind("atlas", &pipelines.atlas_layout, resources.into_iter().chain(buffers).chain(pages))
         };
         let groups = [group(0)?, group(1)?];
-        let awake = gpu.storage("awake", slots * 4)?;
-
-        Ok(Self {
-            pass_group: seams.bind_with(gpu, pipelines, &awake)?,
-            survey: gpu.storage("survey", 4 + slots * size_of::<SurveyEntry>())?,
+        let seams = Seams::new(gpu, pipelines, &mut courier, map)?;
+        let atlas = Self {
+            pass_group: seams.bind_with(gpu, pipelines, &per_slot("awake")?)?,
+            survey_group: pipelines.bind_query(gpu, &links, &survey)?,
+            transfer_group: pipelines.bind_query(gpu, &transfer[0], &transfer[1])?,
             current: 0,
-            planes,
-            lines,
-            lines_per_layer,
+            layout,
             textures,
             links,
             activity,
-            unsurveyed,
+            ledger,
             groups,
-        })
+            seams,
+            survey,
+            transfer,
+        };
+        if layout.bytes() > HEADROOM {
+            gpu.storage("headroom", HEADROOM.min(gpu.device.limits().max_buffer_size) as usize)?;
+        }
+
+        let mut job = courier.begin()?;
+        job.send_texel([CANARY; 4], &atlas.textures[0])?;
+        for activity in &atlas.activity {
+            // No tile is awake, and the void is quiet.
+            job.send([bytemuck::bytes_of(&[0u32, 1])], activity, 0)?;
+        }
+        job.finish()?;
+        Ok((atlas, courier))
     }
 
-    pub fn slots(&self) -> usize {
-        self.lines * SLOTS_PER_LINE
+    /// The most tiles that go to or from the GPU in one job.
+    pub fn tiles_per_transfer(&self) -> usize {
+        self.transfer[0].size() as usize / size_of::<Slot>()
     }
 
     /// What the last pass found, which is also what the next one goes by.
@@ -160,24 +159,57 @@ impl Atlas {
         self.current = 1 - self.current;
     }
 
-    /// Copies the present from a smaller atlas. Every tile will wake, and so fill the other texture.
+    /// Copies the present from a smaller atlas. Every tile will wake, and so fill the other copy.
     pub fn take_over(&self, encoder: &mut wgpu::CommandEncoder, old: &Self) {
         let size = wgpu::Extent3d {
             width: SLOTS_PER_LINE as u32,
             height: tile::HEIGHT as u32,
-            depth_or_array_layers: self.planes as u32,
+            depth_or_array_layers: self.layout.planes as u32,
         };
-        for line in 0..old.lines {
+        for line in 0..old.layout.lines {
             encoder.copy_texture_to_texture(old.present_line(line), self.present_line(line), size);
         }
-        for (from, to) in [(&old.links, &self.links), (&old.unsurveyed, &self.unsurveyed)] {
-            encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size());
-        }
+        encoder.copy_buffer_to_buffer(&old.ledger, 0, &self.ledger, 0, old.ledger.size());
     }
 
     fn present_line(&self, line: usize) -> wgpu::TexelCopyTextureInfo<'_> {
-        let (y, z) = (line % self.lines_per_layer * tile::HEIGHT, line / self.lines_per_layer * self.planes);
-        let origin = wgpu::Origin3d { x: 0, y: y as u32, z: z as u32 };
-        wgpu::TexelCopyTextureInfo { origin, ..self.textures[self.current].as_image_copy() }
+        let (page, origin) = self.layout.locate(line);
+        wgpu::TexelCopyTextureInfo { origin, ..self.textures[page][self.current].as_image_copy() }
     }
+
+    /// Does what a driver does that loses video memory.
+    #[cfg(test)]
+    pub fn wipe(&self, gpu: &Gpu) {
+        for texture in self.textures.as_flattened() {
+            let size = [texture.width(), texture.height(), texture.depth_or_array_layers()];
+            let zeros = gpu.texture("zeros", size, ATLAS_FORMAT, wgpu::TextureUsages::COPY_SRC).unwrap();
+            let mut encoder = gpu.encoder("wipe");
+            encoder.copy_texture_to_texture(zeros.as_image_copy(), texture.as_image_copy(), texture.size());
+            gpu.submit(encoder);
+        }
+    }
+}
+
+/// Refuses what the driver would promise and then not have. Vulkan and DX12 keep to a budget themselves.
+fn check_room(gpu: &Gpu, layout: Layout) -> Result<()> {
+    // Metal has no budget to ask for through wgpu, but its largest buffer is a safe share of the GPU's memory.
+    let most = gpu.device.limits().max_buffer_size;
+    if gpu.info().backend == wgpu::Backend::Metal && layout.bytes() > most {
+        return Err(Error::GpuMemory(format!("this needs {} MiB, and it has {}", layout.bytes() >> 20, most >> 20)));
+    }
+    if gpu.has_own_memory() { Ok(()) } else { memory::check(layout.bytes()) }
+}
+
+fn uniforms(gpu: &Gpu, courier: &mut Courier, layout: Layout) -> Result<wgpu::Buffer> {
+    let for_slice = |first_awake: usize| Uniforms {
+        lines_per_layer: layout.lines_per_layer as u32,
+        lines_per_page: layout.lines_per_page as u32,
+        slot_count: layout.slots() as u32,
+        first_awake: first_awake as u32,
+        ..Uniforms::zeroed()
+    };
+    let uniforms: Vec<_> = (0..layout.slots()).step_by(SLICE).map(for_slice).collect();
+    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+    let buffer = gpu.buffer("atlas shape", size_of_val(&uniforms[..]), usage)?;
+    courier.begin_by_sending(&uniforms, &buffer)?.finish().map(|()| buffer)
 }

@@ -1,16 +1,17 @@
-//! Finds and opens a GPU, and turns everything that can go wrong on it into an error.
+//! An open GPU, on which everything that can go wrong becomes an error.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, mpsc};
 
-use rustc_hash::FxHashMap;
-use wgpu::DeviceType;
+use wgpu::{DeviceType, ErrorFilter};
 
-use crate::error::excerpt;
+use super::adapters;
+use super::pipelines::PipelineCache;
+use crate::faults::{Fault, Faults};
 use crate::{Error, Result};
 
-const WHAT_TO_INSTALL: &str = "install a Vulkan, Metal or DX12 driver; on Debian or Ubuntu, \
-    `apt-get install mesa-vulkan-drivers libvulkan1` brings one that needs no GPU";
+/// Those of `TERALIFE_FAULT`, until the first GPU to open takes them.
+static FAULTS: LazyLock<Mutex<Faults>> = LazyLock::new(|| Faults::from_environment().into());
 
 /// An open graphics device. Clones share it.
 #[derive(Clone, Debug)]
@@ -22,19 +23,21 @@ pub struct Gpu {
     failure: Arc<OnceLock<String>>,
     /// Held to submit, because wgpu refuses to resize a surface while another thread does that.
     submitting: Arc<Mutex<()>>,
-    /// Pipelines by their source and entry point, so that the next world starts without compiling.
-    pub(super) compiled: Arc<Mutex<FxHashMap<(String, &'static str), wgpu::ComputePipeline>>>,
+    pub(super) pipelines: Arc<PipelineCache>,
+    pub(crate) faults: Arc<Faults>,
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, or the fastest whose name contains `name`. It may be a software one.
+    /// Opens the fastest adapter that will open, of those whose name contains `name`.
+    /// It may be a software one, or as a last resort an OpenGL one, which only draws.
     pub fn open(name: Option<&str>) -> Result<Self> {
-        Self::on(Self::pick(&Self::instance(), name, None)?)
+        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
+        adapters::first_that_works(name, descriptor, |_, adapter| Self::on(adapter))
     }
 
     /// Every adapter, fastest first. `WGPU_BACKEND` narrows the list.
     pub fn adapters() -> Vec<wgpu::AdapterInfo> {
-        Self::ranked(&Self::instance()).iter().map(wgpu::Adapter::get_info).collect()
+        adapters::all().iter().map(wgpu::Adapter::get_info).collect()
     }
 
     /// The adapter's name, kind and driver.
@@ -47,48 +50,19 @@ impl Gpu {
         self.info().device_type != DeviceType::Cpu
     }
 
-    /// Opens the fastest adapter that is not a software one, if that can be done.
-    pub(crate) fn open_hardware() -> Option<Self> {
-        let adapter = Self::pick(&Self::instance(), None, None).ok()?;
-        (adapter.get_info().device_type != DeviceType::Cpu).then(|| Self::on(adapter).ok())?
+    /// False for an adapter that can only draw.
+    pub fn can_simulate(&self) -> bool {
+        self.info().backend != wgpu::Backend::Gl
     }
 
-    pub(crate) fn instance() -> wgpu::Instance {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        // Refusing an allocation early beats having the driver page the atlas in and out.
-        descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
-        wgpu::Instance::new(descriptor.with_env())
+    /// Whether what it holds takes no main memory.
+    pub(crate) fn has_own_memory(&self) -> bool {
+        self.info().device_type == DeviceType::DiscreteGpu
     }
 
-    fn ranked(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-            DeviceType::DiscreteGpu => 0,
-            DeviceType::IntegratedGpu => 1,
-            DeviceType::VirtualGpu | DeviceType::Other => 2,
-            DeviceType::Cpu => 3,
-        });
-        adapters
-    }
-
-    pub(crate) fn pick(
-        instance: &wgpu::Instance,
-        name: Option<&str>,
-        surface: Option<&wgpu::Surface>,
-    ) -> Result<wgpu::Adapter> {
-        let mut adapters = Self::ranked(instance);
-        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-        let names: Vec<String> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-        let wanted = name.unwrap_or("").to_lowercase();
-        match names.iter().position(|name| name.to_lowercase().contains(&wanted)) {
-            Some(index) => Ok(adapters.swap_remove(index)),
-            None if names.is_empty() => Err(Error::NoAdapter(format!("no graphics adapter found: {WHAT_TO_INSTALL}"))),
-            None => Err(Error::NoAdapter(format!(
-                "no adapter is named \"{}\"; there is: {}",
-                excerpt(&wanted),
-                names.join("; ")
-            ))),
-        }
+    /// The most texels along a texture's side.
+    pub(crate) fn longest_side(&self) -> u32 {
+        self.device.limits().max_texture_dimension_2d
     }
 
     pub(crate) fn on(adapter: wgpu::Adapter) -> Result<Self> {
@@ -97,16 +71,36 @@ impl Gpu {
     }
 
     pub(crate) fn with_limits(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
-        let descriptor = wgpu::DeviceDescriptor { label: Some("teralife"), required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::NoAdapter(format!("cannot open {}: {error}", adapter.get_info().name)))?;
+        let refusal = |cause: String| Error::NoAdapter(format!("cannot open {}: {cause}", adapter.get_info().name));
+        let mut planned = FAULTS.lock().unwrap_or_else(PoisonError::into_inner);
+        if planned.strikes(Fault::Open) {
+            return Err(refusal("an injected fault".into()));
+        }
+        let faults = Arc::new(std::mem::take(&mut *planned));
+        drop(planned);
+
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("teralife"),
+            required_limits,
+            // Small blocks, so that the memory of a world that has gone is given back.
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        };
+        let (device, queue) =
+            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| refusal(root_cause(&error)))?;
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(error.to_string())));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(root_cause(&error))));
         device.set_device_lost_callback(move |reason, message| {
             _ = on_loss.set(format!("the device was lost ({reason:?}) {message}").trim_end().to_owned());
         });
-        Ok(Self { adapter, device, queue, failure, submitting: Arc::default(), compiled: Arc::default() })
+        Ok(Self { adapter, device, queue, failure, submitting: Arc::default(), pipelines: Arc::default(), faults })
+    }
+
+    /// The same device and pipelines, with any failure forgotten and no fault to come.
+    #[cfg(test)]
+    pub(crate) fn forgiven(&self) -> Self {
+        Self { failure: Arc::default(), faults: Arc::default(), ..self.clone() }
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {
@@ -118,17 +112,41 @@ impl Gpu {
         self.failure.get().map_or(Ok(()), |cause| Err(Error::GpuFailed(cause.clone())))
     }
 
+    /// Stops trusting the device, and returns the error that says so.
+    pub(crate) fn fail(&self, cause: &str) -> Error {
+        Error::GpuFailed(self.failure.get_or_init(|| cause.into()).clone())
+    }
+
+    pub(crate) fn unfit(&self, cause: impl Into<String>) -> Error {
+        Error::GpuUnfit { adapter: self.info().name, cause: cause.into() }
+    }
+
     /// Creates resources. A refusal is an error that leaves the device as it was.
     pub(crate) fn allocate<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
-        let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
+        if self.faults.strikes(Fault::Allocate) {
+            return Err(Error::GpuMemory("an injected fault".into()));
+        }
+        let created = self.in_scopes(create, Error::GpuMemory)?;
+        let is_over =
+            |limit| self.device.generate_allocator_report().is_some_and(|report| report.total_allocated_bytes > limit);
+        if self.faults.pending(Fault::GpuMemory).is_some_and(is_over) {
+            return Err(Error::GpuMemory("an injected limit".into()));
+        }
+        Ok(created)
+    }
+
+    /// Creates pipelines. A shader that the driver rejects is an error that leaves the device as it was.
+    pub(crate) fn compile<T>(&self, name: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+        self.in_scopes(create, |cause| self.unfit(format!("the shader `{name}` does not compile: {cause}")))
+    }
+
+    fn in_scopes<T>(&self, create: impl FnOnce(&wgpu::Device) -> T, refusal: impl Fn(String) -> Error) -> Result<T> {
+        let scopes = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory]
             .map(|filter| self.device.push_error_scope(filter));
         let created = create(&self.device);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         self.check()?;
-        let Some(error) = errors.first() else { return Ok(created) };
-        let error: &dyn std::error::Error = error;
-        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        Err(Error::GpuMemory(root.to_string()))
+        errors.first().map_or(Ok(created), |error| Err(refusal(root_cause(error))))
     }
 
     pub(crate) fn texture(
@@ -152,10 +170,12 @@ impl Gpu {
         })
     }
 
+    /// One that can be mapped for writing starts so.
     pub(crate) fn buffer(&self, label: &str, size: usize, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let size = size.max(1).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT as usize) as u64;
+        let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
         self.allocate(|device| {
-            device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+            device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation })
         })
     }
 
@@ -163,12 +183,6 @@ impl Gpu {
     pub(crate) fn storage(&self, label: &str, size: usize) -> Result<wgpu::Buffer> {
         use wgpu::BufferUsages as Usage;
         self.buffer(label, size, Usage::STORAGE | Usage::COPY_SRC | Usage::COPY_DST)
-    }
-
-    pub(crate) fn storage_with<T: bytemuck::Pod>(&self, label: &str, contents: &[T]) -> Result<wgpu::Buffer> {
-        let buffer = self.storage(label, size_of_val(contents).max(size_of::<T>()))?;
-        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
-        Ok(buffer)
     }
 
     /// Binds `resources` to consecutive numbers from 0.
@@ -191,6 +205,9 @@ impl Gpu {
 
     pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
         let commands = encoder.finish();
+        if self.faults.strikes(Fault::Lose) {
+            self.device.destroy();
+        }
         self.exclusively(|| self.queue.submit([commands]))
     }
 
@@ -201,14 +218,22 @@ impl Gpu {
     }
 
     pub(crate) fn wait_for(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        self.wait(Some(submission))
+    }
+
+    /// Waits for all that has been submitted. What was dropped is freed by then.
+    pub(crate) fn settle(&self) -> Result<()> {
+        self.wait(None)
+    }
+
+    fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.check()?;
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: None };
+        let wait = wgpu::PollType::Wait { submission_index, timeout: None };
         // wgpu reports a device that is lost during the wait by panicking.
-        let outcome = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
-        if !matches!(outcome, Ok(Ok(_))) {
-            _ = self.failure.set("the device was lost".into());
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
+            Ok(Ok(_)) => self.check(),
+            _ => Err(self.fail("the device was lost")),
         }
-        self.check()
     }
 
     /// Has `copy` record the filling of a new buffer of `size` bytes, and submits `encoder`.
@@ -220,42 +245,64 @@ impl Gpu {
     ) -> Result<Reading> {
         let staging = self.buffer("read-back", size, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)?;
         copy(&mut encoder, &staging);
-        let (sender, mapped) = mpsc::channel();
-        encoder
-            .map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome.is_ok()));
-        Ok(Reading { submission: self.submit(encoder), gpu: self.clone(), staging, mapped })
+        Ok(self.submit_and_map(encoder, &staging, staging.size()))
     }
 
-    /// Submits `encoder`, and lends the first `size` bytes of `buffer` to `take` when it is done.
-    pub(crate) fn read<T>(
-        &self,
-        encoder: wgpu::CommandEncoder,
-        buffer: &wgpu::Buffer,
-        size: usize,
-        take: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
+    /// Submits `encoder`, which fills the first `size` bytes of `staging`.
+    pub(super) fn submit_and_map(&self, encoder: wgpu::CommandEncoder, staging: &wgpu::Buffer, size: u64) -> Reading {
+        let mapping = Mapping::after(&encoder, staging, wgpu::MapMode::Read, size);
+        Reading { submission: self.submit(encoder), gpu: self.clone(), staging: staging.clone(), size, mapping }
+    }
+
+    /// A copy of all that `buffer` holds.
+    pub(crate) fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
         let copy = |encoder: &mut wgpu::CommandEncoder, staging: &_| {
-            encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, size as u64)
+            encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, buffer.size())
         };
-        self.start_reading(encoder, size, copy)?.finish(take)
+        self.start_reading(self.encoder("read"), buffer.size() as usize, copy)?.finish(<[u8]>::to_vec)
+    }
+}
+
+/// The innermost cause of an error, on one line.
+fn root_cause(error: &dyn std::error::Error) -> String {
+    const MOST_WORDS: usize = 40;
+    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
+    root.to_string().split_whitespace().take(MOST_WORDS).collect::<Vec<_>>().join(" ")
+}
+
+/// A buffer that the CPU will have access to when a submission is done.
+pub(super) struct Mapping(mpsc::Receiver<bool>);
+
+impl Mapping {
+    pub fn after(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer, mode: wgpu::MapMode, size: u64) -> Self {
+        let (sender, outcome) = mpsc::channel();
+        encoder.map_buffer_on_submit(buffer, mode, ..size, move |outcome| _ = sender.send(outcome.is_ok()));
+        Self(outcome)
+    }
+
+    /// For after the submission. Another thread's poll may be the one that reports it, a moment from now.
+    pub fn succeeded(self) -> bool {
+        self.0.recv() == Ok(true)
     }
 }
 
 /// Bytes on their way from the GPU. Any thread may wait for them.
 pub struct Reading {
-    gpu: Gpu,
+    pub gpu: Gpu,
     submission: wgpu::SubmissionIndex,
     staging: wgpu::Buffer,
-    mapped: mpsc::Receiver<bool>,
+    size: u64,
+    mapping: Mapping,
 }
 
 impl Reading {
     pub fn finish<T>(self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.gpu.wait_for(self.submission)?;
-        // Another thread's poll may be the one that runs the callback, a moment from now.
-        let view =
-            self.mapped.recv().is_ok_and(|mapped| mapped).then(|| self.staging.get_mapped_range(..).ok()).flatten();
-        let view = view.ok_or_else(|| Error::GpuFailed("its results could not be read back".into()))?;
-        Ok(take(&view))
+        let view = self.mapping.succeeded().then(|| self.staging.get_mapped_range(..self.size).ok()).flatten();
+        let view = view.ok_or_else(|| self.gpu.fail("its results could not be read back"))?;
+        let taken = if self.gpu.faults.strikes(Fault::Zeros) { take(&vec![0; view.len()]) } else { take(&view) };
+        drop(view);
+        self.staging.unmap();
+        Ok(taken)
     }
 }

@@ -1,17 +1,26 @@
 //! The GPU stepper: two storage textures that ping-pong through the shaders in `shaders/`.
 
+pub(crate) mod adapters;
 mod atlas;
 pub(crate) mod baseline;
+mod courier;
 mod device;
+mod layout;
 mod pipelines;
+mod plan;
+mod profile;
+mod proof;
 mod seams;
 mod shaders;
 mod shape;
 mod stepper;
 #[cfg(test)]
 mod tests;
+pub(crate) mod tuner;
 
 pub use device::Gpu;
 pub(crate) use device::Reading;
+pub(crate) use pipelines::Effort;
+pub(crate) use plan::Plan;
+pub(crate) use profile::Profile;
 pub use shape::KernelShape;
-pub(crate) use stepper::GpuStepper;

@@ -1,100 +1,165 @@
-//! Bind group layouts, and compute pipelines that are compiled when first needed.
+//! Bind group layouts and compute pipelines.
 
-use std::sync::PoisonError;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
-use wgpu::{BindingType, BufferBindingType, StorageTextureAccess};
+use wgpu::{BindingType, BufferBindingType};
 
 use super::Gpu;
-use super::shaders::{self, StepVariant};
-use crate::world::stepper::Pass;
-use crate::world::tile;
+use super::shaders::{Kernel, Variant};
+use crate::Result;
+use crate::faults::Fault;
 
 pub const ATLAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
-/// Pipelines that a device keeps for later worlds.
-const MOST_SHARED: usize = 128;
+/// Of each kind of thing that a device keeps for later worlds.
+const MOST_CACHED: usize = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kernel {
-    ListAwake,
-    FetchBeyond,
-    Step(Pass),
-    Upload,
-    Download,
-    Survey,
-    Sample,
+/// How much of the machine a preparation may take.
+#[derive(Clone, Copy)]
+pub struct Effort<'a> {
+    pub threads: usize,
+    /// Once this is set, the preparation fails at its next step.
+    pub is_cancelled: &'a AtomicBool,
 }
 
-impl Kernel {
-    /// The module's text and the entry point.
-    pub fn source(self, step: &StepVariant) -> (String, &'static str) {
-        let (body, entry_point) = match self {
-            Self::ListAwake => (shaders::SCHEDULE, "list_awake"),
-            Self::FetchBeyond => (shaders::SCHEDULE, "fetch_beyond"),
-            Self::Step(pass) => (&*step.body(pass), "advance"),
-            Self::Upload => (shaders::TRANSFER, "upload"),
-            Self::Download => (shaders::TRANSFER, "download"),
-            Self::Survey => (shaders::SURVEY, "summarise"),
-            Self::Sample => (shaders::SAMPLE, "take_samples"),
-        };
-        (shaders::module(body, tile::planes_for(step.states)), entry_point)
+impl Effort<'_> {
+    /// For when nothing else can go on meanwhile.
+    pub fn full() -> Self {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        Self { threads: rayon::current_num_threads(), is_cancelled: &NEVER }
+    }
+
+    pub fn check(self, gpu: &Gpu) -> Result<()> {
+        if self.is_cancelled.load(Relaxed) { Err(gpu.unfit("it is no longer wanted")) } else { Ok(()) }
     }
 }
 
+/// What a device keeps, so that the next world starts without compiling.
+#[derive(Debug, Default)]
+pub struct PipelineCache(Mutex<Cached>);
+
+#[derive(Debug, Default)]
+struct Cached {
+    by_source: FxHashMap<(String, Kernel), wgpu::ComputePipeline>,
+    proven: Vec<Pipelines>,
+}
+
+impl PipelineCache {
+    fn lock(&self) -> MutexGuard<'_, Cached> {
+        let mut cached = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if cached.by_source.len().max(cached.proven.len()) > MOST_CACHED {
+            *cached = Cached::default();
+        }
+        cached
+    }
+
+    pub fn proven(&self, variant: &Variant) -> Option<Pipelines> {
+        self.lock().proven.iter().find(|pipelines| pipelines.variant == *variant).cloned()
+    }
+
+    pub fn add_proven(&self, pipelines: Pipelines) {
+        self.lock().proven.push(pipelines);
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Pipelines {
+    pub variant: Variant,
     /// Group 0 of every kernel, declared in `tiles.wgsl`.
     pub atlas_layout: wgpu::BindGroupLayout,
     /// Group 1 of the kernels that make up a pass, declared in `schedule.wgsl`.
     pub pass_layout: wgpu::BindGroupLayout,
     /// Group 1 of the others: a buffer to read and a buffer to write.
-    pub query_layout: wgpu::BindGroupLayout,
-    pub step: StepVariant,
+    query_layout: wgpu::BindGroupLayout,
     compiled: FxHashMap<Kernel, wgpu::ComputePipeline>,
 }
 
 impl Pipelines {
-    pub fn new(gpu: &Gpu, step: StepVariant) -> Self {
-        let texture = |access| BindingType::StorageTexture {
-            access,
-            format: ATLAS_FORMAT,
-            view_dimension: wgpu::TextureViewDimension::D2Array,
+    /// Compiles the kernels that are listed with each variant, side by side.
+    pub fn compile(gpu: &Gpu, wanted: &[(Variant, Vec<Kernel>)], effort: Effort) -> Result<Vec<Self>> {
+        let with_layouts = |&(variant, _): &_| gpu.compile("layouts", |device| Self::with_layouts(device, variant));
+        let mut all = wanted.iter().map(with_layouts).collect::<Result<Vec<_>>>()?;
+        let mut tasks = Vec::new();
+        for (index, (_, kernels)) in wanted.iter().enumerate() {
+            tasks.extend(kernels.iter().map(|&kernel| (index, kernel)));
+        }
+        // Not on rayon's threads, which may be running the world meanwhile.
+        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let work = || {
+            while let Some(&(index, kernel)) = tasks.get(next.fetch_add(1, Relaxed)) {
+                let pipeline = effort.check(gpu).and_then(|()| all[index].compile_kernel(gpu, kernel));
+                done.lock().unwrap_or_else(PoisonError::into_inner).push((index, kernel, pipeline));
+            }
         };
+        std::thread::scope(|scope| {
+            for _ in 1..effort.threads.min(tasks.len()) {
+                // Without another thread, this one does more.
+                _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        for (index, kernel, pipeline) in done.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            all[index].compiled.insert(kernel, pipeline?);
+        }
+        Ok(all)
+    }
+
+    fn with_layouts(device: &wgpu::Device, variant: Variant) -> Self {
+        let view_dimension = wgpu::TextureViewDimension::D2Array;
+        let page = [
+            BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false },
+            BindingType::StorageTexture {
+                access: wgpu::StorageTextureAccess::WriteOnly,
+                format: ATLAS_FORMAT,
+                view_dimension,
+            },
+        ];
         let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let [read, write] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }, false));
         let layout = |label, types: &[BindingType]| {
             let visibility = wgpu::ShaderStages::COMPUTE;
             let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
-            gpu.device
-                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
         };
-        let [source, destination] = [StorageTextureAccess::ReadOnly, StorageTextureAccess::WriteOnly].map(texture);
-        let uniform = buffer(BufferBindingType::Uniform, true);
+        let tables = [buffer(BufferBindingType::Uniform, true), read, write, write, write];
         Self {
-            atlas_layout: layout("atlas", &[source, destination, uniform, read, write, write, write]),
+            atlas_layout: layout("atlas", &[&tables[..], &page.repeat(variant.pages)].concat()),
             pass_layout: layout("pass", &[write, write, read, read]),
             query_layout: layout("query", &[read, write]),
-            step,
+            variant,
             compiled: FxHashMap::default(),
         }
     }
 
-    pub fn get(&mut self, gpu: &Gpu, kernel: Kernel) -> wgpu::ComputePipeline {
-        if !self.compiled.contains_key(&kernel) {
-            let mut shared = gpu.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-            if shared.len() >= MOST_SHARED {
-                shared.clear();
-            }
-            let entry = shared.entry(kernel.source(&self.step));
-            let pipeline = entry
-                .or_insert_with_key(|(source, entry_point)| self.compile(&gpu.device, kernel, source, entry_point));
-            self.compiled.insert(kernel, pipeline.clone());
-        }
-        self.compiled[&kernel].clone()
+    /// It must be among those that were compiled.
+    pub fn get(&self, kernel: Kernel) -> &wgpu::ComputePipeline {
+        &self.compiled[&kernel]
     }
 
-    fn compile(&self, device: &wgpu::Device, kernel: Kernel, source: &str, entry_point: &str) -> wgpu::ComputePipeline {
-        let label = Some(entry_point);
+    pub fn bind_query(&self, gpu: &Gpu, input: &wgpu::Buffer, output: &wgpu::Buffer) -> Result<wgpu::BindGroup> {
+        gpu.bind("query", &self.query_layout, [input, output].map(wgpu::Buffer::as_entire_binding))
+    }
+
+    fn compile_kernel(&self, gpu: &Gpu, kernel: Kernel) -> Result<wgpu::ComputePipeline> {
+        let mut source = self.variant.source(kernel);
+        if gpu.faults.strikes(Fault::Compile) {
+            source.push('?');
+        } else if gpu.faults.strikes(Fault::Miscompile) {
+            source = source.replacen("vec2(0, row)", "vec2(0, row ^ 33)", 1);
+        }
+        let key = (source, kernel);
+        if let Some(pipeline) = gpu.pipelines.lock().by_source.get(&key) {
+            return Ok(pipeline.clone());
+        }
+        let pipeline = gpu.compile(kernel.entry_point(), |device| self.create(device, kernel, &key.0))?;
+        gpu.pipelines.lock().by_source.insert(key, pipeline.clone());
+        Ok(pipeline)
+    }
+
+    fn create(&self, device: &wgpu::Device, kernel: Kernel, source: &str) -> wgpu::ComputePipeline {
+        let label = Some(kernel.entry_point());
         let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
         // SAFETY: every loop in these shaders counts up to a fixed bound, so all of them end.
@@ -115,7 +180,7 @@ impl Pipelines {
             label,
             layout: Some(&layout),
             module: &module,
-            entry_point: Some(entry_point),
+            entry_point: label,
             compilation_options: Default::default(),
             cache: None,
         })

@@ -1,10 +1,11 @@
 //! The tables for a grid's joined edges. They never change.
 
 use super::Gpu;
+use super::courier::Courier;
 use super::pipelines::Pipelines;
 use super::shaders::WINDOW_HEIGHT;
 use crate::Result;
-use crate::world::tile::{self, HALO};
+use crate::world::tile::HALO;
 use crate::world::tile_map::TileMap;
 
 pub struct Seams {
@@ -15,11 +16,11 @@ pub struct Seams {
 }
 
 impl Seams {
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, map: &TileMap) -> Result<Self> {
-        let planes = tile::planes_for(pipelines.step.states);
+    pub fn new(gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier, map: &TileMap) -> Result<Self> {
+        let planes = pipelines.variant.planes();
         let rows = map.seams.len() * planes * WINDOW_HEIGHT;
         let beyond = gpu.storage("beyond", rows * size_of::<[u32; 4]>())?;
-        let tables = [beyond, gpu.storage_with("seams", &map.seams)?, gpu.storage_with("patches", &map.patches)?];
+        let tables = [beyond, table(gpu, courier, &map.seams)?, table(gpu, courier, &map.patches)?];
         let mut seams = Self { tables, fetch: None };
 
         let is_patched = |&index: &usize| {
@@ -29,7 +30,7 @@ impl Seams {
         };
         let patched: Vec<u32> = (0..rows).filter(is_patched).map(|index| index as u32).collect();
         if !patched.is_empty() {
-            let group = seams.bind_with(gpu, pipelines, &gpu.storage_with("patched rows", &patched)?)?;
+            let group = seams.bind_with(gpu, pipelines, &table(gpu, courier, &patched)?)?;
             seams.fetch = Some((group, patched.len() as u32));
         }
         Ok(seams)
@@ -43,4 +44,10 @@ impl Seams {
             [list].into_iter().chain(&self.tables).map(wgpu::Buffer::as_entire_binding),
         )
     }
+}
+
+/// A shader's array cannot be empty, so there is room for one entry at least.
+fn table<T: bytemuck::Pod>(gpu: &Gpu, courier: &mut Courier, entries: &[T]) -> Result<wgpu::Buffer> {
+    let buffer = gpu.storage("seams", size_of_val(entries).max(size_of::<T>()))?;
+    courier.begin_by_sending(entries, &buffer)?.finish().map(|()| buffer)
 }

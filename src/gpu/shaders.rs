@@ -1,55 +1,113 @@
 //! Puts the compute shaders together: the files in `shaders/`, some constants, and the rule.
 
-use super::atlas::SLOTS_PER_LINE;
+use super::layout::{LONGEST_DISPATCH, SLOTS_PER_LINE};
 use crate::rule::circuit::{Circuit, WHEN_ALIVE, WHEN_DEAD};
 use crate::world::stepper::Pass;
 use crate::world::tile;
+use crate::{Edges, Rule};
 
 /// Invocations in a workgroup, for the shaders other than the step.
-pub const WORKGROUP: u32 = 256;
-/// The most workgroups that any adapter allows along one axis.
-pub const LONGEST_DISPATCH: u32 = 65_535;
+pub const WORKGROUP: u32 = SLOTS_PER_LINE as u32;
 /// A tile's rows with its halo.
 pub const WINDOW_HEIGHT: usize = tile::HEIGHT + 2 * tile::HALO;
+/// The binding of `source` in `tiles.wgsl`. Its `destination` follows, and then those of any further pages.
+const FIRST_TEXTURE: usize = 5;
 
-pub const SCHEDULE: &str = include_str!("../../shaders/schedule.wgsl");
-pub const TRANSFER: &str = include_str!("../../shaders/transfer.wgsl");
-pub const SURVEY: &str = include_str!("../../shaders/survey.wgsl");
-pub const SAMPLE: &str = include_str!("../../shaders/sample.wgsl");
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kernel {
+    ListAwake,
+    FetchBeyond,
+    Step(Pass),
+    Upload,
+    Download,
+    Survey,
+    Sample,
+}
 
-/// A whole module: `body` with what every compute shader needs.
-pub fn module(body: &str, planes: usize) -> String {
-    format!(
-        "const TILE_WIDTH = {}i;
+impl Kernel {
+    pub fn entry_point(self) -> &'static str {
+        match self {
+            Self::ListAwake => "list_awake",
+            Self::FetchBeyond => "fetch_beyond",
+            Self::Step(_) => "advance",
+            Self::Upload => "upload",
+            Self::Download => "download",
+            Self::Survey => "summarise",
+            Self::Sample => "take_samples",
+        }
+    }
+}
+
+/// All that the shaders are specialised for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variant {
+    pub rule: Rule,
+    /// `None` for the open plane.
+    pub edges: Option<Edges>,
+    pub pages: usize,
+    /// The generations in the longest pass.
+    pub generations: u32,
+    pub workgroup: u32,
+    pub three_input_gates: bool,
+}
+
+impl Variant {
+    pub fn planes(&self) -> usize {
+        tile::planes_for(self.rule.states())
+    }
+
+    fn has_seams(&self) -> bool {
+        self.edges.is_some_and(|edges| edges != Edges::Dead)
+    }
+
+    /// Every pass that a run can ask for, the longest first.
+    pub fn passes(&self) -> Vec<Pass> {
+        let parities: &[bool] = if self.rule.alternates() { &[false, true] } else { &[false] };
+        let lengths = (0..=self.generations.ilog2()).rev().map(|power| 1 << power);
+        lengths.flat_map(|generations| parities.iter().map(move |&odd| Pass { generations, odd })).collect()
+    }
+
+    /// Every kernel that a world can need, the slowest to compile first.
+    pub fn kernels(&self) -> Vec<Kernel> {
+        let others = [Kernel::Survey, Kernel::Sample, Kernel::ListAwake, Kernel::Upload, Kernel::Download];
+        let steps = self.passes().into_iter().map(Kernel::Step);
+        steps.chain(others).chain(self.has_seams().then_some(Kernel::FetchBeyond)).collect()
+    }
+
+    /// The whole module that holds `kernel`.
+    pub fn source(&self, kernel: Kernel) -> String {
+        let body = match kernel {
+            Kernel::ListAwake | Kernel::FetchBeyond => include_str!("../../shaders/schedule.wgsl"),
+            Kernel::Step(pass) => &self.step(pass),
+            Kernel::Upload | Kernel::Download => include_str!("../../shaders/transfer.wgsl"),
+            Kernel::Survey => include_str!("../../shaders/survey.wgsl"),
+            Kernel::Sample => include_str!("../../shaders/sample.wgsl"),
+        };
+        format!(
+            "const TILE_WIDTH = {}i;
 const TILE_HEIGHT = {}i;
 const HALO = {}i;
 const WINDOW_HEIGHT = {WINDOW_HEIGHT}u;
 const SLOTS_PER_LINE = {SLOTS_PER_LINE}u;
 const WORKGROUP = {WORKGROUP}u;
 const LONGEST_DISPATCH = {LONGEST_DISPATCH}u;
-const PLANES = {planes}u;
-{}{body}",
-        tile::WIDTH,
-        tile::HEIGHT,
-        tile::HALO,
-        include_str!("../../shaders/tiles.wgsl"),
-    )
-}
+const PLANES = {}u;
+const PAGES = {}u;
+{}{}{body}",
+            tile::WIDTH,
+            tile::HEIGHT,
+            tile::HALO,
+            self.planes(),
+            self.pages,
+            include_str!("../../shaders/tiles.wgsl"),
+            page_access(self.pages),
+        )
+    }
 
-/// What the step shader is specialised for, besides the pass.
-pub struct StepVariant {
-    pub circuits: [Circuit; 2],
-    pub states: u16,
-    pub dead_edges: bool,
-    pub seams: bool,
-    pub workgroup: u32,
-    pub three_input_gates: bool,
-}
-
-impl StepVariant {
-    pub fn body(&self, pass: Pass) -> String {
+    fn step(&self, pass: Pass) -> String {
+        let circuits = self.rule.circuits();
         let [first, second] =
-            [pass.odd, !pass.odd].map(|odd| statements(&self.circuits[usize::from(odd)], self.three_input_gates));
+            [pass.odd, !pass.odd].map(|odd| statements(&circuits[usize::from(odd)], self.three_input_gates));
         let statements = if first == second { first } else { format!("if second {{\n{second}}}\n{first}") };
         format!(
             "const GENERATIONS = {}i;
@@ -63,12 +121,36 @@ fn next_state(above: Row, middle: Row, below: Row, columns: Columns, second: boo
 ",
             pass.generations,
             self.workgroup,
-            self.states - 2,
-            self.dead_edges,
-            self.seams,
+            self.rule.states() - 2,
+            self.edges == Some(Edges::Dead),
+            self.has_seams(),
             include_str!("../../shaders/step.wgsl"),
         )
     }
+}
+
+/// `load_texel` and `store_texel`. WGSL has no arrays of textures, so each further page gets a branch.
+fn page_access(pages: usize) -> String {
+    let (mut bindings, mut loads, mut stores) = (String::new(), String::new(), String::new());
+    for page in 1..pages {
+        let binding = FIRST_TEXTURE + 2 * page;
+        bindings += &format!(
+            "@group(0) @binding({binding}) var source_{page}: texture_2d_array<u32>;
+@group(0) @binding({}) var destination_{page}: texture_storage_2d_array<rgba32uint, write>;\n",
+            binding + 1
+        );
+        loads += &format!("if page == {page}u {{ return textureLoad(source_{page}, texel, layer, 0); }}\n");
+        stores += &format!("if page == {page}u {{ textureStore(destination_{page}, texel, layer, cells); return; }}\n");
+    }
+    format!(
+        "{bindings}fn load_texel(page: u32, texel: vec2i, layer: i32) -> Row {{
+{loads}return textureLoad(source, texel, layer, 0);
+}}
+fn store_texel(page: u32, texel: vec2i, layer: i32, cells: Row) {{
+{stores}textureStore(destination, texel, layer, cells);
+}}
+"
+    )
 }
 
 /// The body of `next_state`. The driver folds away whatever is constant.

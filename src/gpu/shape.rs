@@ -1,11 +1,14 @@
-//! The step kernel's tunable shape, and its defaults.
+//! The step kernel's shape: what a caller asks for, and what suits the adapter.
 
+use serde::{Deserialize, Serialize};
+
+use super::shaders::Variant;
 use crate::rule::circuit::Circuit;
 use crate::world::tile;
-use crate::{Gpu, Result, error::invalid};
+use crate::{Edges, Result, Rule, error::invalid};
 
 /// How the step shader divides its work. Whatever is `None` is chosen for the adapter and the rule.
-/// Every shape gives the same cells; `teralife bench --sweep` times them all.
+/// Every shape gives the same cells; `teralife bench --sweep` times them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct KernelShape {
     /// Generations in a pass: 1, 2, 4 or 8.
@@ -28,34 +31,78 @@ impl KernelShape {
         valid.then_some(()).ok_or_else(|| invalid!("{self:?} is not a possible shape"))
     }
 
-    /// As many as keep the pipeline of generations in registers. Large circuits are bound
-    /// by their logic, and gain nothing from a longer pass.
-    pub(super) fn generations_for(self, circuit: &Circuit, planes: usize) -> u32 {
-        self.generations.unwrap_or(match (circuit, planes) {
+    /// The shaders for a world, with `tuning` where this shape leaves a choice.
+    pub(super) fn variant(self, tuning: Tuning, rule: Rule, edges: Option<Edges>, pages: usize) -> Variant {
+        let [circuit, _] = rule.circuits();
+        // As many as keep the pipeline of generations in registers. Large circuits are bound
+        // by their logic, and gain nothing from a longer pass.
+        let fitting = match (&circuit, tile::planes_for(rule.states())) {
             (Circuit::Diagram(diagram), _) if diagram.signals() > 16 => 2,
             (_, ..=2) => 8,
             (_, ..=5) => 4,
             _ => 2,
-        })
+        };
+        Variant {
+            generations: self.generations.unwrap_or(tuning.generations.min(fitting)),
+            workgroup: self.workgroup.unwrap_or(tuning.workgroup),
+            three_input_gates: self.three_input_gates.unwrap_or(tuning.three_input_gates),
+            rule,
+            edges,
+            pages,
+        }
     }
 
-    pub(super) fn uses_three_input_gates(self, gpu: &Gpu) -> bool {
+    pub(super) fn splitting(self, tuning: Tuning) -> Splitting {
+        let fixed = |rows| Splitting::Always(tile::HEIGHT as u32 / rows);
+        self.rows.map_or(Splitting::ToReach(tuning.busy_invocations), fixed)
+    }
+}
+
+/// The shape that suits an adapter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tuning {
+    pub generations: u32,
+    pub workgroup: u32,
+    pub three_input_gates: bool,
+    /// How many invocations it takes to keep the GPU busy.
+    pub busy_invocations: u32,
+}
+
+impl Tuning {
+    /// For an adapter that has not been measured.
+    pub fn guess(adapter: &wgpu::AdapterInfo) -> Self {
         const NVIDIA: u32 = 0x10de;
-        self.three_input_gates.unwrap_or(gpu.info().vendor == NVIDIA)
-    }
-
-    pub(super) fn workgroup_size(self) -> u32 {
-        self.workgroup.unwrap_or(64)
-    }
-
-    /// Invocations for each tile. More repeat more halo rows, so split only to keep the GPU busy.
-    pub(super) fn splits(self, gpu: &Gpu, awake_tiles: usize) -> u32 {
-        let busy_invocations = match gpu.info().device_type {
+        let busy_invocations = match adapter.device_type {
             wgpu::DeviceType::DiscreteGpu => 16_384,
             wgpu::DeviceType::Cpu => 1,
             _ => 4_096,
         };
-        let automatic = (busy_invocations / awake_tiles.max(1)).clamp(1, 8).next_power_of_two() as u32;
-        self.rows.map_or(automatic, |rows| tile::HEIGHT as u32 / rows)
+        Self { generations: 8, workgroup: 64, three_input_gates: adapter.vendor == NVIDIA, busy_invocations }
+    }
+
+    pub fn shape(self) -> KernelShape {
+        KernelShape {
+            generations: Some(self.generations),
+            rows: None,
+            workgroup: Some(self.workgroup),
+            three_input_gates: Some(self.three_input_gates),
+        }
+    }
+}
+
+/// Among how many invocations a tile is split. More repeat more halo rows.
+#[derive(Clone, Copy)]
+pub enum Splitting {
+    Always(u32),
+    /// As few as make about this many invocations in all.
+    ToReach(u32),
+}
+
+impl Splitting {
+    pub fn splits(self, awake_tiles: usize) -> u32 {
+        match self {
+            Self::Always(splits) => splits,
+            Self::ToReach(invocations) => (invocations / awake_tiles.max(1) as u32).clamp(1, 8).next_power_of_two(),
+        }
     }
 }

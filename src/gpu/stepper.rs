@@ -1,217 +1,250 @@
 //! The GPU stepper: records dispatches over the atlas and reads back what they find.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::atlas::{Atlas, SLICE, SurveyEntry, after_counter};
-use super::pipelines::{Kernel, Pipelines};
-use super::seams::Seams;
-use super::shaders::{LONGEST_DISPATCH, StepVariant, WORKGROUP};
-use super::{Gpu, KernelShape};
+use super::Gpu;
+use super::atlas::{Atlas, CANARY, SLICE, SurveyEntry, after_counter};
+use super::courier::Courier;
+use super::layout::{LONGEST_DISPATCH, Layout};
+use super::pipelines::Pipelines;
+use super::shaders::{Kernel, Variant, WORKGROUP};
+use super::shape::Splitting;
+use crate::faults::Fault;
 use crate::world::sample::{Level, Values, stride};
 use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
-use crate::world::tile::{self, Plane, Tile};
+use crate::world::tile::{self, Tile};
 use crate::world::tile_map::{Slot, TileMap};
-use crate::{Result, Rule, memory};
+use crate::{Result, memory};
 
 /// What one submission should take at most: far below the two seconds at which Windows resets a GPU.
 const SUBMISSION_TIME: Duration = Duration::from_millis(25);
-const SUBMISSIONS_IN_FLIGHT: usize = 3;
 /// So that the GPU starts on some passes while more are being recorded.
 const PASSES_PER_SUBMISSION: usize = 32;
-/// Planes moved to or from the GPU at a time: 16 MiB.
-const PLANES_PER_TRANSFER: usize = 8192;
+
+/// Gives the pipelines for an atlas that has grown to more pages.
+pub type Supplier = fn(&Gpu, Variant) -> Result<Pipelines>;
 
 pub struct GpuStepper {
-    gpu: Gpu,
-    shape: KernelShape,
-    planes: usize,
-    pipelines: Pipelines,
-    seams: Seams,
-    atlas: Atlas,
+    kernels: Kernels,
+    supplier: Option<Supplier>,
+    splitting: Splitting,
+    pub(super) atlas: Atlas,
+    courier: Courier,
+    /// Whether the next pass must first send the links.
+    has_stale_links: bool,
+    /// The slots that the next pass must first wake.
+    to_wake: Vec<Range<usize>>,
     /// In the last pass.
     awake_tiles: usize,
     /// The tile generations that fit in [`SUBMISSION_TIME`], at the best rate measured so far.
     submission_budget: usize,
 }
 
-impl GpuStepper {
-    pub fn new(gpu: &Gpu, shape: KernelShape, rule: &Rule, map: &TileMap) -> Result<Self> {
-        shape.validate()?;
-        let planes = tile::planes_for(rule.states());
-        let step = StepVariant {
-            circuits: rule.circuits(),
-            states: rule.states(),
-            dead_edges: map.has_dead_edges(),
-            seams: !map.patches.is_empty(),
-            workgroup: shape.workgroup_size(),
-            three_input_gates: shape.uses_three_input_gates(gpu),
+/// Records dispatches. Each method returns what they will add to the job's tally.
+struct Kernels {
+    gpu: Gpu,
+    pipelines: Pipelines,
+}
+
+impl Kernels {
+    /// Group 0 must be bound already.
+    fn dispatch(
+        &self,
+        commands: &mut wgpu::ComputePass,
+        kernel: Kernel,
+        group: &wgpu::BindGroup,
+        size: [usize; 2],
+    ) -> u32 {
+        let [across, down] = size.map(|workgroups| workgroups as u32);
+        commands.set_bind_group(1, group, &[]);
+        commands.set_pipeline(self.pipelines.get(kernel));
+        if !self.gpu.faults.strikes(Fault::SkipDispatch) {
+            commands.dispatch_workgroups(across, down, 1);
+        }
+        let signature = match kernel {
+            // Together these two also sign for every row of every slot, awake or asleep.
+            Kernel::ListAwake => CANARY + WORKGROUP * tile::HEIGHT as u32,
+            Kernel::Step(_) => 0,
+            _ => CANARY,
         };
-        let pipelines = Pipelines::new(gpu, step);
-        let seams = Seams::new(gpu, &pipelines, map)?;
-        let atlas = Atlas::new(gpu, &pipelines, &seams, map.slot_count())?;
-        gpu.queue.write_buffer(&atlas.links, 0, bytemuck::cast_slice(&map.links));
+        signature.wrapping_mul(across).wrapping_mul(down)
+    }
+
+    /// The part of a pass that covers `slice` of the list of awake tiles.
+    fn pass(
+        &self,
+        commands: &mut wgpu::ComputePass,
+        atlas: &Atlas,
+        pass: Pass,
+        slice: Range<usize>,
+        splits: u32,
+    ) -> u32 {
+        atlas.bind_for_reading(commands, slice.start);
+        let mut tally = 0u32;
+        let mut dispatch =
+            |kernel, group, size| tally = tally.wrapping_add(self.dispatch(commands, kernel, group, size));
+        if slice.start == 0 {
+            dispatch(Kernel::ListAwake, &atlas.pass_group, [atlas.layout.lines, 1]);
+            if let Some((group, rows)) = &atlas.seams.fetch {
+                let (workgroups, longest) = (rows.div_ceil(WORKGROUP) as usize, LONGEST_DISPATCH as usize);
+                dispatch(Kernel::FetchBeyond, group, [workgroups.min(longest), workgroups.div_ceil(longest)]);
+            }
+        }
+        // Invocations past the end of the list return at once, which is cheaper than reading its length.
+        let workgroups = slice.len().div_ceil(self.pipelines.variant.workgroup as usize);
+        dispatch(Kernel::Step(pass), &atlas.pass_group, [workgroups, splits as usize]);
+        tally
+    }
+}
+
+impl GpuStepper {
+    /// Without a `supplier` it cannot grow to more pages.
+    pub(super) fn new(
+        gpu: &Gpu,
+        pipelines: Pipelines,
+        supplier: Option<Supplier>,
+        splitting: Splitting,
+        layout: Layout,
+        map: &TileMap,
+    ) -> Result<Self> {
+        let (atlas, courier) = Atlas::new(gpu, &pipelines, layout, map)?;
         Ok(Self {
-            gpu: gpu.clone(),
-            shape,
-            planes,
-            pipelines,
-            seams,
+            kernels: Kernels { gpu: gpu.clone(), pipelines },
+            supplier,
+            splitting,
             atlas,
+            courier,
+            has_stale_links: true,
+            to_wake: Vec::new(),
             awake_tiles: map.slot_count(),
             submission_budget: SLICE,
         })
     }
 
-    /// Records one dispatch of a kernel that reads `input` and writes `output`.
-    fn query(
-        &mut self,
-        kernel: Kernel,
-        input: &wgpu::Buffer,
-        output: &wgpu::Buffer,
-        groups: [usize; 2],
-    ) -> Result<wgpu::CommandEncoder> {
-        let buffers = self.gpu.bind(
-            "query",
-            &self.pipelines.query_layout,
-            [input, output].map(wgpu::Buffer::as_entire_binding),
-        )?;
-        let mut encoder = self.gpu.encoder("query");
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&self.pipelines.get(&self.gpu, kernel));
-        if kernel == Kernel::Upload {
-            self.atlas.bind_for_writing(&mut pass);
-        } else {
-            self.atlas.bind_for_reading(&mut pass, 0);
-        }
-        pass.set_bind_group(1, &buffers, &[]);
-        pass.dispatch_workgroups(groups[0] as u32, groups[1] as u32, 1);
-        drop(pass);
-        Ok(encoder)
+    /// Goes on in another shape. The planes, edges and pages must be the same.
+    pub(super) fn reshape(&mut self, pipelines: Pipelines, splitting: Splitting) {
+        (self.kernels.pipelines, self.splitting) = (pipelines, splitting);
     }
 
-    /// Records the part of a pass that covers `slice` of the list of awake tiles.
-    fn record(&mut self, commands: &mut wgpu::ComputePass, pass: Pass, slice: std::ops::Range<usize>, splits: u32) {
-        self.atlas.bind_for_reading(commands, slice.start);
-        let mut dispatch = |kernel, group: &wgpu::BindGroup, across, down| {
-            commands.set_bind_group(1, group, &[]);
-            commands.set_pipeline(&self.pipelines.get(&self.gpu, kernel));
-            commands.dispatch_workgroups(across, down, 1);
+    fn grow(&mut self, slots: usize) -> Result<()> {
+        let Kernels { gpu, pipelines } = &self.kernels;
+        let layout = Layout::new(&gpu.device.limits(), slots as u64, self.atlas.layout.planes)?;
+        let pipelines = match self.supplier {
+            _ if layout.pages() == pipelines.variant.pages => pipelines.clone(),
+            Some(supply) => supply(gpu, Variant { pages: layout.pages(), ..pipelines.variant })?,
+            None => return Err(gpu.unfit("this world cannot take more textures")),
         };
-        if slice.start == 0 {
-            dispatch(Kernel::ListAwake, &self.atlas.pass_group, (self.atlas.slots() as u32).div_ceil(WORKGROUP), 1);
-            if let Some((group, rows)) = &self.seams.fetch {
-                let groups = rows.div_ceil(WORKGROUP);
-                dispatch(Kernel::FetchBeyond, group, groups.min(LONGEST_DISPATCH), groups.div_ceil(LONGEST_DISPATCH));
-            }
-        }
-        // Invocations past the end of the list return at once, which is cheaper than reading its length.
-        dispatch(
-            Kernel::Step(pass),
-            &self.atlas.pass_group,
-            (slice.len() as u32).div_ceil(self.shape.workgroup_size()),
-            splits,
-        );
+        // Only the plane grows, and it has no seams.
+        let (atlas, mut courier) = Atlas::new(gpu, &pipelines, layout, &TileMap::new(crate::Topology::Plane))?;
+        let mut job = courier.begin()?;
+        atlas.take_over(&mut job.encoder, &self.atlas);
+        job.finish()?;
+        (self.kernels.pipelines, self.atlas, self.courier, self.has_stale_links) = (pipelines, atlas, courier, true);
+        Ok(())
     }
 }
 
 impl Stepper for GpuStepper {
     fn longest_pass(&self) -> u32 {
-        self.shape.generations_for(&self.pipelines.step.circuits[0], self.planes)
+        self.kernels.pipelines.variant.generations
     }
 
     fn reserve(&mut self, slots: usize) -> Result<()> {
-        if slots <= self.atlas.slots() {
+        let held = self.atlas.layout.slots();
+        if slots <= held {
             return Ok(());
         }
-        let new_atlas = |slots| Atlas::new(&self.gpu, &self.pipelines, &self.seams, slots);
-        let larger = new_atlas(slots.max(self.atlas.slots() * 3 / 2)).or_else(|_| new_atlas(slots))?;
-        let mut encoder = self.gpu.encoder("grow atlas");
-        larger.take_over(&mut encoder, &self.atlas);
-        self.atlas = larger;
-        self.gpu.wait_for(self.gpu.submit(encoder))
+        self.grow(slots.max(held * 3 / 2)).or_else(|_| self.grow(slots))
     }
 
-    fn relink(&mut self, map: &TileMap, slots: &[Slot]) -> Result<()> {
+    fn relink(&mut self, _map: &TileMap, slots: &[Slot]) {
         // A removed tile no longer says who its neighbours were, so the whole table is sent.
-        self.gpu.queue.write_buffer(&self.atlas.links, 0, bytemuck::cast_slice(&map.links));
-        let mut encoder = self.gpu.encoder("wake new tiles");
-        for run in slots.chunk_by(|a, b| a + 1 == *b) {
-            encoder.clear_buffer(
-                self.atlas.last_activity(),
-                after_counter(run[0] as usize),
-                Some(4 * run.len() as u64),
-            );
-        }
-        self.gpu.submit(encoder);
-        self.gpu.check()
+        self.has_stale_links = true;
+        let runs = slots.chunk_by(|a, b| a + 1 == *b);
+        self.to_wake.extend(runs.map(|run| run[0] as usize..run[0] as usize + run.len()));
     }
 
     fn write(&mut self, _map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
+        let Self { kernels, atlas, courier, .. } = self;
         let mut tiles = tiles.into_iter();
         while tiles.len() > 0 {
-            let (slots, batch): (Vec<Slot>, Vec<Tile>) = tiles.by_ref().take(PLANES_PER_TRANSFER / self.planes).unzip();
-            let (input, words) =
-                (self.gpu.storage_with("slots", &slots)?, self.gpu.storage_with("tiles", &batch.concat())?);
-            let encoder = self.query(Kernel::Upload, &input, &words, [slots.len(), self.planes])?;
-            self.gpu.wait_for(self.gpu.submit(encoder))?;
+            let (slots, batch): (Vec<Slot>, Vec<Tile>) = tiles.by_ref().take(atlas.tiles_per_transfer()).unzip();
+            let mut job = courier.begin_by_sending(&slots, &atlas.transfer[0])?;
+            job.send(batch.iter().map(|tile| bytemuck::cast_slice(tile)), &atlas.transfer[1], 0)?;
+            job.dispatch(|commands| {
+                atlas.bind_for_writing(commands);
+                kernels.dispatch(commands, Kernel::Upload, &atlas.transfer_group, [slots.len(), atlas.layout.planes])
+            })?;
+            job.finish()?;
         }
         Ok(())
     }
 
     fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
-        memory::check(tile::bytes(slots.len() as u64, self.planes))?;
-        let mut tiles = Vec::with_capacity(slots.len());
-        let tile_bytes = self.planes * size_of::<Plane>();
-        for slots in slots.chunks(PLANES_PER_TRANSFER / self.planes) {
-            let size = slots.len() * tile_bytes;
-            let (input, words) = (self.gpu.storage_with("slots", slots)?, self.gpu.storage("tiles", size)?);
-            let encoder = self.query(Kernel::Download, &input, &words, [slots.len(), self.planes])?;
-            self.gpu.read(encoder, &words, size, |bytes| {
+        let Self { kernels, atlas, courier, .. } = self;
+        let planes = atlas.layout.planes;
+        memory::check(tile::bytes(slots.len() as u64, planes))?;
+        let (mut tiles, tile_bytes) = (Vec::with_capacity(slots.len()), tile::bytes(1, planes) as usize);
+        for slots in slots.chunks(atlas.tiles_per_transfer()) {
+            let mut job = courier.begin_by_sending(slots, &atlas.transfer[0])?;
+            job.dispatch(|commands| {
+                atlas.bind_for_reading(commands, 0);
+                kernels.dispatch(commands, Kernel::Download, &atlas.transfer_group, [slots.len(), planes])
+            })?;
+            job.fetch(&atlas.transfer[1], 0..slots.len() * tile_bytes, |bytes| {
                 tiles.extend(bytes.chunks(tile_bytes).map(|tile| Tile::from(bytemuck::pod_collect_to_vec(tile))));
             })?;
         }
         Ok(tiles)
     }
 
-    fn wake_all(&mut self, _map: &TileMap) -> Result<()> {
-        let mut encoder = self.gpu.encoder("wake all");
-        encoder.clear_buffer(self.atlas.last_activity(), after_counter(1), None);
-        self.gpu.submit(encoder);
-        self.gpu.check()
+    fn main_memory(&self) -> u64 {
+        if self.kernels.gpu.has_own_memory() { 0 } else { self.atlas.layout.bytes() }
+    }
+
+    fn wake_all(&mut self, map: &TileMap) {
+        self.to_wake.clear();
+        self.to_wake.push(1..map.slot_count());
     }
 
     fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
         // Any tile may wake at any time, so submissions are sized as if all were awake.
         let (tiles, budget) = (map.slot_count(), self.submission_budget / pass.generations as usize);
-        let longest_slice = (LONGEST_DISPATCH * self.shape.workgroup_size()) as usize;
+        let longest_slice = (LONGEST_DISPATCH * self.kernels.pipelines.variant.workgroup) as usize;
         let slice = (budget.min(longest_slice) / SLICE).max(1) * SLICE;
         let passes_per_submission =
             if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
-        let splits = self.shape.splits(&self.gpu, self.awake_tiles);
-        self.pipelines.get(&self.gpu, Kernel::Step(pass));
+        let splits = self.splitting.splits(self.awake_tiles);
 
         let started = Instant::now();
-        let mut in_flight = Vec::new();
+        let Self { kernels, atlas, courier, .. } = self;
+        let mut job = match std::mem::take(&mut self.has_stale_links) {
+            true => courier.begin_by_sending(&map.links, &atlas.links)?,
+            false => courier.begin()?,
+        };
+        for slots in self.to_wake.drain(..) {
+            job.encoder.clear_buffer(atlas.last_activity(), after_counter(slots.start), Some(4 * slots.len() as u64));
+        }
         for first in (0..count).step_by(passes_per_submission as usize) {
             // A submission is either a slice of one pass or several whole passes.
             for start in (0..tiles).step_by(slice) {
-                let mut encoder = self.gpu.encoder("passes");
-                let mut commands = encoder.begin_compute_pass(&Default::default());
-                for _ in 0..passes_per_submission.min(count - first) {
-                    self.record(&mut commands, pass, start..tiles.min(start + slice), splits);
-                    if start + slice >= tiles {
-                        self.atlas.swap();
-                    }
+                if (first, start) != (0, 0) {
+                    job.submit()?;
                 }
-                drop(commands);
-                in_flight.push(self.gpu.submit(encoder));
-                if in_flight.len() > SUBMISSIONS_IN_FLIGHT {
-                    self.gpu.wait_for(in_flight.remove(0))?;
-                }
+                job.dispatch(|commands| {
+                    (0..passes_per_submission.min(count - first)).fold(0, |tally: u32, _| {
+                        let added = kernels.pass(commands, atlas, pass, start..tiles.min(start + slice), splits);
+                        if start + slice >= tiles {
+                            atlas.swap();
+                        }
+                        tally.wrapping_add(added)
+                    })
+                })?;
             }
         }
-        let awake = self.gpu.read(self.gpu.encoder("count awake"), self.atlas.last_activity(), 4, first_word)?;
+        let awake = job.fetch(atlas.last_activity(), 0..4, first_word)?;
         // Going by the fewer of the two counts errs towards short submissions.
         let done = awake.min(self.awake_tiles) as f64 * f64::from(count * pass.generations);
         let budget = done * SUBMISSION_TIME.div_duration_f64(started.elapsed());
@@ -221,31 +254,51 @@ impl Stepper for GpuStepper {
     }
 
     fn survey(&mut self, map: &TileMap) -> Result<Vec<(Slot, Summary)>> {
-        let (links, survey) = (self.atlas.links.clone(), self.atlas.survey.clone());
-        self.gpu.queue.write_buffer(&survey, 0, &[0; 4]);
-        let mut encoder =
-            self.query(Kernel::Survey, &links, &survey, [map.slot_count().div_ceil(WORKGROUP as usize), 1])?;
-        let mut entries = map.slot_count();
-        if entries > SLICE {
-            // In a large world, asking how much changed is cheaper than fetching all the space for it.
-            entries = self.gpu.read(encoder, &survey, 4, first_word)?;
-            encoder = self.gpu.encoder("fetch survey");
+        const ENTRY: usize = size_of::<SurveyEntry>();
+        let Self { kernels, atlas, courier, .. } = self;
+        let mut changes = Vec::new();
+        let parse = |bytes: &[u8]| {
+            let SurveyEntry { slot, summary } = bytemuck::pod_read_unaligned(bytes);
+            (slot, summary)
+        };
+        let mut job = courier.begin()?;
+        job.encoder.clear_buffer(&atlas.survey, 0, Some(4));
+        job.dispatch(|commands| {
+            atlas.bind_for_reading(commands, 0);
+            kernels.dispatch(
+                commands,
+                Kernel::Survey,
+                &atlas.survey_group,
+                [map.slot_count().div_ceil(WORKGROUP as usize), 1],
+            )
+        })?;
+        // The first entries come along with their number, which for most worlds is all of them.
+        let length = job.fetch(&atlas.survey, 0..4 + map.slot_count().min(SLICE) * ENTRY, |bytes| {
+            changes.extend(bytes[4..].chunks(ENTRY).take(first_word(bytes)).map(parse));
+            first_word(bytes)
+        })?;
+        while changes.len() < length {
+            let entries = changes.len()..length.min(changes.len() + courier.capacity() / ENTRY);
+            let range = 4 + entries.start * ENTRY..4 + entries.end * ENTRY;
+            courier.begin()?.fetch(&atlas.survey, range, |bytes| changes.extend(bytes.chunks(ENTRY).map(parse)))?;
         }
-        self.gpu.read(encoder, &survey, 4 + entries * size_of::<SurveyEntry>(), |bytes| {
-            let entries = bytes[4..].chunks(size_of::<SurveyEntry>()).take(first_word(bytes));
-            entries.map(bytemuck::pod_read_unaligned).map(|SurveyEntry { slot, summary }| (slot, summary)).collect()
-        })
+        Ok(changes)
     }
 
     fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
+        let Self { kernels, atlas, courier, .. } = self;
         let (across, down) = level.per_tile();
         let (words, rows) = (stride(columns * across) / 4, slots.len() / columns * down);
-        let request =
-            self.gpu.storage_with("sample request", &[&[level.0, columns as u32, words as u32], slots].concat())?;
-        let samples = self.gpu.storage("samples", 4 * words * rows)?;
-        let encoder = self.query(Kernel::Sample, &request, &samples, [words.div_ceil(WORKGROUP as usize), rows])?;
-        self.gpu.submit(encoder);
-        self.gpu.check().map(|()| Values::Device(samples))
+        let request = [&[level.0, columns as u32, words as u32], slots].concat();
+        let input = kernels.gpu.storage("sample request", size_of_val(&request[..]))?;
+        let samples = kernels.gpu.storage("samples", 4 * words * rows)?;
+        let group = kernels.pipelines.bind_query(&kernels.gpu, &input, &samples)?;
+        let mut job = courier.begin_by_sending(&request, &input)?;
+        job.dispatch(|commands| {
+            atlas.bind_for_reading(commands, 0);
+            kernels.dispatch(commands, Kernel::Sample, &group, [words.div_ceil(WORKGROUP as usize), rows])
+        })?;
+        job.finish().map(|()| Values::Device(samples))
     }
 }
 

@@ -140,7 +140,19 @@ impl Camera {
 
     /// The cells in view, with a few samples to spare.
     pub fn visible(&self) -> Rect {
-        Rect::spanning(self.cell_under([0.0; 2]), self.cell_under(self.size.map(f64::from)))
-            .grown(2 * self.level().height())
+        self.visible_at(self.level())
+    }
+
+    fn visible_at(&self, level: Level) -> Rect {
+        Rect::spanning(self.cell_under([0.0; 2]), self.cell_under(self.size.map(f64::from))).grown(2 * level.height())
+    }
+
+    /// What to sample: at [`Self::level`], or coarser if the samples would not fit in a texture.
+    pub fn sampling(&self, longest_side: u32) -> (Level, Rect) {
+        let mut level = self.level();
+        while level.most_samples_along(self.visible_at(level)) > longest_side.into() {
+            level.0 += 1;
+        }
+        (level, self.visible_at(level))
     }
 }

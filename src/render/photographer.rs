@@ -6,9 +6,9 @@ use super::picture::{Picture, save_png};
 use super::theme::Style;
 use super::{Camera, Look, Renderer};
 use crate::error::invalid;
-use crate::{Gpu, Rect, Result, Simulation, Size};
+use crate::{Error, Gpu, Rect, Result, Simulation, Size};
 
-/// The widest and tallest piece that is drawn at once.
+/// The widest and tallest piece that is drawn at once, if the GPU allows it.
 const PIECE: u32 = 4096;
 /// The most bytes in a strip of pieces.
 const STRIP_BYTES: u32 = 64 << 20;
@@ -96,30 +96,67 @@ impl Photographer {
         self.look.theme.style != Style::Flat
             && camera.visible().area() <= MOST_CELLS_WITH_HISTORY
             && camera.scale() >= 1.0
-            && camera.size.iter().all(|&pixels| pixels <= PIECE)
+            && self.is_one_piece(camera)
+    }
+
+    fn is_one_piece(&self, camera: &Camera) -> bool {
+        let longest_side = self.gpu.longest_side();
+        camera.size.iter().all(|&pixels| pixels <= PIECE.min(longest_side))
+            && camera.sampling(longest_side).0 == camera.level()
+    }
+
+    /// Does `work`. If the GPU fails at it, it is done once more on one that is opened afresh.
+    fn retrying<T>(&mut self, mut work: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        match work(self) {
+            Err(error @ Error::GpuFailed(_)) => {
+                *self = Gpu::open(None).and_then(|gpu| Self::new(&gpu, self.look)).map_err(|_| error)?;
+                work(self)
+            }
+            outcome => outcome,
+        }
     }
 
     /// Looks at a generation without taking a picture, so that the next has it as history.
     pub(crate) fn watch(&mut self, world: &mut Simulation, camera: &Camera) -> Result<()> {
+        self.retrying(|photographer| photographer.paint(world, camera))
+    }
+
+    fn paint(&mut self, world: &mut Simulation, camera: &Camera) -> Result<()> {
+        let (level, area) = camera.sampling(world.gpu().unwrap_or(&self.gpu).longest_side());
+        let samples = world.sample(level, area)?;
         if let Some(gpu) = world.gpu().filter(|gpu| !gpu.is_same(&self.gpu)) {
             // Samples cannot leave the device that made them.
             *self = Self::new(gpu, self.look)?;
         }
-        self.renderer.paint(world.sample(camera.level(), camera.visible())?, self.look.theme)
+        self.renderer.paint(samples, self.look.theme)
     }
 
-    /// A picture that is at most [`PIECE`] pixels tall.
     pub(crate) fn take(&mut self, world: &mut Simulation, camera: &Camera) -> Result<Picture> {
+        if self.is_one_piece(camera) {
+            return self.take_piece(world, camera);
+        }
+        // A side of a piece has up to three times as many samples as pixels, with hexagons from afar.
+        let side = PIECE.min(self.gpu.longest_side() / 4);
         let [width, height] = camera.size;
         let mut rgb = vec![0; 3 * width as usize * height as usize];
-        for left in (0..width).step_by(PIECE as usize) {
-            let piece = camera.part([left, 0], [PIECE.min(width - left), height]);
-            self.watch(world, &piece)?;
-            let piece = self.renderer.capture(&piece, self.look)?.wait()?;
-            for (row, pixels) in rgb.chunks_mut(3 * width as usize).zip(piece.rgb.chunks(3 * piece.size[0] as usize)) {
-                row[3 * left as usize..][..pixels.len()].copy_from_slice(pixels);
+        for (top, strip) in (0..).step_by(side as usize).zip(rgb.chunks_mut(3 * width as usize * side as usize)) {
+            for left in (0..width).step_by(side as usize) {
+                let part = camera.part([left, top], [side.min(width - left), side.min(height - top)]);
+                let piece = self.take_piece(world, &part)?;
+                for (row, pixels) in
+                    strip.chunks_mut(3 * width as usize).zip(piece.rgb.chunks(3 * piece.size[0] as usize))
+                {
+                    row[3 * left as usize..][..pixels.len()].copy_from_slice(pixels);
+                }
             }
         }
         Ok(Picture { size: camera.size, rgb })
+    }
+
+    fn take_piece(&mut self, world: &mut Simulation, camera: &Camera) -> Result<Picture> {
+        self.retrying(|photographer| {
+            photographer.paint(world, camera)?;
+            photographer.renderer.capture(camera, photographer.look)?.wait()
+        })
     }
 }

@@ -37,13 +37,18 @@ impl PendingPicture {
     pub fn wait(self) -> Result<Picture> {
         let [width, height] = self.size.map(|length| length as usize);
         let mut rgb = vec![[0; 3]; width * height];
+        let (gpu, mut alpha) = (self.reading.gpu.clone(), u8::MAX);
         self.reading.finish(|bytes| {
             for (row, padded) in rgb.chunks_mut(width).zip(bytes.chunks(stride(4 * width))) {
-                row.iter_mut()
-                    .zip(padded.as_chunks().0)
-                    .for_each(|(pixel, &[red, green, blue, _])| *pixel = [red, green, blue]);
+                for (pixel, &[red, green, blue, opacity]) in row.iter_mut().zip(padded.as_chunks().0) {
+                    (*pixel, alpha) = ([red, green, blue], alpha & opacity);
+                }
             }
         })?;
+        // Every pixel is drawn opaque, and a driver may drop work without a word.
+        if alpha != u8::MAX {
+            return Err(gpu.fail("it left a picture undrawn, and reported no error"));
+        }
         Ok(Picture { size: self.size, rgb: rgb.into_flattened() })
     }
 }

@@ -122,14 +122,18 @@ impl Ffmpeg {
         let mut command = Command::new("ffmpeg");
         command.args(["-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
         command.args(["-s", &format!("{width}x{height}"), "-r", &FRAMES_PER_SECOND.to_string(), "-i", "-"]);
-        // Players want even sides and this pixel format.
-        command
-            .args(["-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", "-pix_fmt", "yuv420p", "-crf", "18"])
-            .args(options)
-            .arg(target);
+        // Players want even sides and this pixel format. Untagged, they guess the colours by the size.
+        let filters = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,\
+            setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";
+        command.args(["-vf", filters, "-crf", "18"]).args(options).arg(target);
         // Ctrl+C must reach only us, so that the recording can be finished.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+        }
         match command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(complaints.try_clone()?).spawn() {
             Ok(process) => Ok(Encoder::Video(Self { process, complaints })),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => {

@@ -1,5 +1,7 @@
 //! The two passes that make a picture: paint the samples, then draw them through the camera.
 
+use std::collections::hash_map::Entry;
+
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 use wgpu::{TextureFormat, TextureUsages};
@@ -200,8 +202,12 @@ impl Renderer {
         window: Option<([[u32; 2]; 2], [f32; 4])>,
     ) -> Result<()> {
         let (gpu, format) = (&self.gpu, target.format().remove_srgb_suffix());
-        let pipeline =
-            self.pipelines.entry((entry_point, format)).or_insert_with(|| compile(gpu, source, entry_point, format));
+        let pipeline = match self.pipelines.entry((entry_point, format)) {
+            Entry::Occupied(compiled) => compiled.into_mut(),
+            Entry::Vacant(missing) => {
+                missing.insert(gpu.compile(entry_point, |device| compile(device, source, entry_point, format))?)
+            }
+        };
         let buffer =
             gpu.buffer("uniforms", uniforms.len(), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)?;
         gpu.queue.write_buffer(&buffer, 0, uniforms);
@@ -236,12 +242,11 @@ pub fn begin_pass(
         .forget_lifetime()
 }
 
-fn compile(gpu: &Gpu, source: &str, entry_point: &str, format: TextureFormat) -> wgpu::RenderPipeline {
+fn compile(device: &wgpu::Device, source: &str, entry_point: &str, format: TextureFormat) -> wgpu::RenderPipeline {
     let label = Some(entry_point);
-    let module = &gpu
-        .device
+    let module = &device
         .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label,
         layout: None,
         vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },

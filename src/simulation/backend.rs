@@ -1,15 +1,22 @@
-//! Where a simulation runs.
+//! Where a simulation may run, and whether there is room for it there.
 
+use super::scout;
+use crate::gpu::Plan;
 use crate::world::tile;
-use crate::{Gpu, KernelShape};
+use crate::world::tile_map::TileMap;
+use crate::{Gpu, KernelShape, Pattern, Rect, Result, Rule, Size, Soup, memory};
+
+/// The main memory that a tile's links and summary take, wherever its cells are.
+const TABLE_BYTES: u64 = 128;
 
 /// Where a simulation runs. Every backend gives the same cells.
 #[derive(Clone, Debug, Default)]
 pub enum Backend {
-    /// On the CPU, until there is enough work to repay starting a hardware GPU, if there is one.
+    /// On the CPU or a hardware GPU, whichever is measured to be faster as the world goes on.
+    /// If the GPU fails, the world is replayed on the CPU.
     #[default]
     Auto,
-    /// On this GPU, unless and while the world is so small that the CPU is faster.
+    /// The same, with this GPU.
     Prefer(Gpu),
     /// On the CPU, with no graphics driver.
     Cpu,
@@ -21,7 +28,7 @@ pub enum Backend {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum BackendName {
-    /// A hardware GPU, unless there is none or the CPU would finish first
+    /// The CPU or a hardware GPU, whichever is measured to be faster
     #[default]
     Auto,
     /// A GPU, even a software one
@@ -30,28 +37,70 @@ pub enum BackendName {
     Cpu,
 }
 
+/// How large a world is, which is known before it is made.
+#[derive(Clone, Copy)]
+pub struct Footprint {
+    rule: Rule,
+    /// Tiles that the world needs room for.
+    slots: u64,
+    /// Those that hold cells at the start.
+    occupied: u64,
+}
+
+impl Footprint {
+    pub fn of(pattern: &Pattern) -> Self {
+        let occupied = pattern.cells.tiles.len() as u64;
+        Self { rule: pattern.rule, slots: TileMap::grid_of(pattern.topology).map_or(occupied, Rect::area), occupied }
+    }
+
+    pub fn of_soup(soup: &Soup, size: Size) -> Self {
+        let area = size.centred();
+        let slots = tile::touched_by(area.moved(crate::Point::default() - area.min)).area();
+        Self { rule: soup.rule, slots, occupied: slots }
+    }
+
+    fn bytes(self, tiles: u64) -> u64 {
+        tile::bytes(tiles, tile::planes_for(self.rule.states()))
+    }
+
+    /// Fails unless the CPU can run it, with `credit` bytes more than are free now.
+    pub(super) fn check_on_cpu(self, credit: i64) -> Result<()> {
+        memory::check(self.bytes(self.slots).saturating_mul(2).saturating_sub_signed(credit))
+    }
+
+    /// The same for the main memory that a GPU needs. The cells pass through there on their way.
+    fn check_beside_gpu(self, has_own_memory: bool, credit: i64) -> Result<()> {
+        let tiles = self.occupied.saturating_add(if has_own_memory { 0 } else { self.slots.saturating_mul(2) });
+        let needed = self.bytes(tiles).saturating_add(self.slots.saturating_mul(TABLE_BYTES));
+        memory::check(needed.saturating_sub_signed(credit))
+    }
+}
+
 impl Backend {
-    /// On the given GPU, with the default kernel shape.
+    /// On the given GPU, in the kernel shape that suits it.
     pub fn gpu(gpu: Gpu) -> Self {
         Self::Gpu(gpu, KernelShape::default())
     }
 
-    /// Whether so much work, on the CPU at present, should move to a GPU.
-    pub(super) fn wants_gpu(&self, awake_tiles: usize, generations: u64) -> bool {
-        /// With fewer, launching a pass costs a GPU more than the whole pass costs a CPU.
-        const FEWEST_TILES: usize = 8;
-        /// With fewer, the gain would be too small to be worth opening a GPU for.
-        const FEWEST_TILES_TO_START: usize = 192;
-        const GPU_START_SECONDS: f64 = 0.5;
-        const CELL_UPDATES_PER_CORE_SECOND: f64 = 1e11;
+    /// Whether worlds move by themselves.
+    pub(super) fn chooses(&self) -> bool {
+        matches!(self, Self::Auto | Self::Prefer(_))
+    }
 
-        let updates = awake_tiles as f64 * tile::CELLS.area() as f64 * generations as f64;
-        match self {
-            Self::Auto if awake_tiles >= FEWEST_TILES_TO_START => {
-                updates / CELL_UPDATES_PER_CORE_SECOND / rayon::current_num_threads() as f64 > GPU_START_SECONDS
-            }
-            Self::Prefer(_) => awake_tiles >= FEWEST_TILES,
-            Self::Auto | Self::Cpu | Self::Gpu(..) => false,
+    /// The GPU that a world must start on, or `None` for the CPU. Fails if there is no room for it,
+    /// with `credit` bytes of main memory more than are free now.
+    pub(crate) fn find_room(&self, world: Footprint, credit: i64) -> Result<Option<Gpu>> {
+        if let Self::Gpu(gpu, _) = self {
+            world.check_beside_gpu(gpu.has_own_memory(), credit)?;
+            return Plan::check(gpu, &world.rule, world.slots + 1).map(|_| Some(gpu.clone()));
         }
+        let Err(too_large) = world.check_on_cpu(credit) else { return Ok(None) };
+        let gpu = match self {
+            _ if world.check_beside_gpu(true, credit).is_err() => None,
+            Self::Auto => scout::gpu_with_own_memory(),
+            Self::Prefer(gpu) => gpu.has_own_memory().then(|| gpu.clone()),
+            Self::Cpu | Self::Gpu(..) => None,
+        };
+        gpu.filter(|gpu| Plan::check(gpu, &world.rule, world.slots + 1).is_ok()).map(Some).ok_or(too_large)
     }
 }

@@ -24,7 +24,7 @@ impl Simulation {
         let mut positions: Vec<Point> = cells.iter().map(|&(cell, _)| tile::locate(cell - self.origin).0).collect();
         positions.sort_unstable();
         positions.dedup();
-        let tiles = self.tiles.read(&positions)?;
+        let tiles = self.attempt(|world| world.tiles.read(&positions))?;
         let around = self.bitmap_of(positions.into_iter().zip(tiles));
         Bitmap::from_cells(cells.iter().map(|&(cell, _)| (cell, around.get(cell))))?
             .difference(wanted)?
@@ -41,7 +41,8 @@ impl Simulation {
     pub(crate) fn difference_for_overlay(&mut self, cells: Bitmap) -> Result<Bitmap> {
         check_cells(&cells, &self.rule, self.topology)?;
         let mut difference = cells.aligned_to(self.origin)?.with_planes(tile::planes_for(self.rule.states()));
-        let beneath = self.tiles.read(&difference.tiles.keys().copied().collect::<Vec<_>>())?;
+        let positions: Vec<Point> = difference.tiles.keys().copied().collect();
+        let beneath = self.attempt(|world| world.tiles.read(&positions))?;
         for (tile, mut beneath) in difference.tiles.values_mut().zip(beneath) {
             let covered = tile::occupied(tile);
             for (plane, beneath) in tile.iter_mut().zip(&mut beneath) {
@@ -67,11 +68,18 @@ impl Simulation {
             return self.apply_difference(&difference.clone().aligned_to(self.origin)?);
         }
         let positions: Vec<Point> = difference.tiles.keys().copied().collect();
-        let mut tiles = self.tiles.read(&positions)?;
-        for (tile, flips) in tiles.iter_mut().zip(difference.tiles.values()) {
-            tile.iter_mut().zip(flips).for_each(|(plane, flips)| plane.combine(flips, |a, b| a ^ b));
-        }
+        self.attempt(|world| {
+            world.renew_spare()?;
+            let mut tiles = world.tiles.read(&positions)?;
+            for (tile, flips) in tiles.iter_mut().zip(difference.tiles.values()) {
+                tile.iter_mut().zip(flips).for_each(|(plane, flips)| plane.combine(flips, |a, b| a ^ b));
+            }
+            world.tiles.write(positions.iter().copied().zip(tiles).collect())
+        })?;
         self.batch = 1;
-        self.tiles.write(positions.into_iter().zip(tiles).collect())
+        if let Some(spare) = &mut self.placement.spare {
+            spare.edits.push((self.generation, difference.clone()));
+        }
+        Ok(())
     }
 }

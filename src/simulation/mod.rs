@@ -1,9 +1,13 @@
 //! The public face of a running world: advance it, count it, read it and edit it.
 
 mod backend;
+mod chooser;
 mod edit;
 mod identify;
+mod placement;
 mod sampling;
+pub(crate) mod scout;
+mod spare;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -11,17 +15,15 @@ mod tiles;
 use std::time::{Duration, Instant};
 
 pub use backend::Backend;
-pub(crate) use backend::BackendName;
+pub(crate) use backend::{BackendName, Footprint};
 pub use identify::{Behaviour, identify};
 
+use self::placement::Placement;
 use self::tiles::Tiles;
-use crate::cpu::CpuStepper;
 use crate::error::invalid;
-use crate::gpu::GpuStepper;
-use crate::world::stepper::{Pass, Stepper};
+use crate::world::stepper::Pass;
 use crate::world::tile;
-use crate::world::tile_map::TileMap;
-use crate::{Bitmap, Credits, Edges, Gpu, KernelShape, Pattern, Point, Rect, Result, Rule, Topology, memory};
+use crate::{Bitmap, Credits, Edges, Gpu, Pattern, Point, Rect, Result, Rule, Topology};
 
 /// How long a stepper is left alone. It bounds how late a deadline is noticed.
 const BATCH_TIME: Duration = Duration::from_millis(40);
@@ -36,8 +38,11 @@ pub struct Simulation {
     /// The cell at which the lattice of tiles starts.
     origin: Point,
     tiles: Tiles,
-    /// What may still happen: once a choice is made, this is `Cpu` or `Gpu`.
-    backend: Backend,
+    /// False until a pattern has loaded.
+    has_world: bool,
+    placement: Placement,
+    /// The generation at which the caller means to stop, if it has said.
+    planned_end: Option<u64>,
     /// The passes that are expected to take [`BATCH_TIME`].
     batch: u32,
 }
@@ -45,33 +50,30 @@ pub struct Simulation {
 impl Simulation {
     /// Starts from `pattern`, at its generation.
     pub fn new(pattern: Pattern, backend: &Backend) -> Result<Self> {
-        pattern.validate()?;
-        let Pattern { cells, rule, topology, generation, credits } = pattern;
-        let planes = tile::planes_for(rule.states());
-        let origin = topology.bounds().map_or(cells.origin, |bounds| bounds.min);
-        let cells = cells.aligned_to(origin)?;
+        let mut simulation = Self::vacant(backend);
+        simulation.load(pattern).map(|()| simulation)
+    }
 
-        let grid = TileMap::grid_of(topology);
-        let copies = if matches!(backend, Backend::Gpu(..)) { 1 } else { 2 };
-        let needed = tile::bytes(grid.map_or(cells.tiles.len() as u64, Rect::area).saturating_mul(copies), planes);
-        memory::check(needed.saturating_sub(cells.bytes()))?;
-        let mut map = TileMap::new(topology);
-        let mut loaded: Vec<_> = cells.with_planes(planes).tiles.into_iter().collect();
-        loaded.sort_unstable_by_key(|&(position, _)| position);
-        if grid.is_none() {
-            loaded.iter().for_each(|&(position, _)| _ = map.insert(position));
+    /// One with no world, until [`Self::load`].
+    pub(crate) fn vacant(backend: &Backend) -> Self {
+        Self {
+            rule: Rule::life(),
+            topology: Topology::Plane,
+            credits: Credits::default(),
+            generation: 0,
+            origin: Point::default(),
+            tiles: Tiles::none(),
+            has_world: false,
+            placement: Placement::new(backend),
+            planned_end: None,
+            batch: 1,
         }
+    }
 
-        let stepper: Box<dyn Stepper> = match backend {
-            Backend::Gpu(gpu, shape) => Box::new(GpuStepper::new(gpu, *shape, &rule, &map)?),
-            _ => Box::new(CpuStepper::new(&rule)),
-        };
-        let mut tiles = Tiles::new(map, stepper, grid.is_some())?;
-        tiles.write(loaded)?;
-        let mut simulation =
-            Self { rule, topology, credits, generation, origin, tiles, backend: backend.clone(), batch: 1 };
-        simulation.consider_gpu(simulation.tiles.map.slot_count(), 0);
-        Ok(simulation)
+    /// Makes any backend go over to the CPU if its GPU fails. If replaying takes longer than `time`,
+    /// the call still fails, and the world stands at an earlier generation with all its edits.
+    pub(crate) fn replay_for_at_most(&mut self, time: Duration) {
+        self.placement.longest_replay = Some(time);
     }
 
     /// The rule that the world runs.
@@ -96,7 +98,18 @@ impl Simulation {
 
     /// The GPU that holds the world, or `None` while it is on the CPU.
     pub fn gpu(&self) -> Option<&Gpu> {
-        if let Backend::Gpu(gpu, _) = &self.backend { Some(gpu) } else { None }
+        self.placement.gpu.as_ref()
+    }
+
+    /// Why the world has had to stay off a GPU or leave one, if that has happened since the last call.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.placement.notice.take()
+    }
+
+    /// Says at which generation a run of many short calls will end, so that [`Backend::Auto`] can
+    /// tell sooner whether a GPU is worth starting.
+    pub fn plan_to_reach(&mut self, generation: u64) {
+        self.planned_end = Some(generation);
     }
 
     /// Runs exactly so many generations.
@@ -114,8 +127,18 @@ impl Simulation {
             .checked_add(generations)
             .ok_or_else(|| invalid!("too many generations: the count stops at 2^64 - 1"))?;
         while self.generation < end {
-            self.consider_gpu(self.tiles.awake, end - self.generation);
-            self.run_batch(end - self.generation, time.min(BATCH_TIME))?;
+            let longest = if self.placement.backend.chooses() { self.placement.chooser.longest_batch() } else { time };
+            let done = self.attempt(|world| {
+                world.renew_spare()?;
+                world.run_batch(end - world.generation, BATCH_TIME.min(time).min(longest))
+            })?;
+            self.generation += done;
+            if self.placement.backend.chooses() {
+                let planned_end = self.planned_end.filter(|&planned| planned >= end);
+                let remaining = planned_end.unwrap_or(end) - self.generation;
+                let outlook = self.placement.chooser.ran(done, self.tiles.awake, remaining, planned_end.is_some());
+                outlook.map_or(Ok(()), |outlook| self.steer(outlook))?;
+            }
             if started.elapsed() >= time {
                 break;
             }
@@ -123,22 +146,21 @@ impl Simulation {
         Ok(self.generation - start)
     }
 
-    fn run_batch(&mut self, remaining: u64, time: Duration) -> Result<()> {
+    /// Returns how many generations the tiles have run.
+    fn run_batch(&mut self, remaining: u64, time: Duration) -> Result<u64> {
         let length = 1 << remaining.min(self.longest_pass().into()).ilog2();
         let pass = Pass { generations: length, odd: self.rule.alternates() && self.generation % 2 == 1 };
         let passes = if self.rule.alternates() && length == 1 { 1 } else { remaining / u64::from(length) };
         if !self.tiles.repeats(pass) {
             self.batch = 1;
         } else if self.tiles.awake == 0 {
-            self.generation += passes * u64::from(length);
-            return Ok(());
+            return Ok(passes * u64::from(length));
         }
         let started = Instant::now();
         let done = self.tiles.run(pass, passes.min(self.batch.into()) as u32)?;
-        self.generation += u64::from(done * length);
         let fitting = f64::from(done) * time.div_duration_f64(started.elapsed());
         self.batch = (fitting as u32).clamp(1, MOST_PASSES_PER_BATCH.min(4 * self.batch));
-        Ok(())
+        Ok(u64::from(done * length))
     }
 
     fn longest_pass(&self) -> u32 {
@@ -147,55 +169,49 @@ impl Simulation {
         if twisted && !self.rule.is_mirror_symmetric() { 1 } else { self.tiles.stepper.longest_pass() }
     }
 
-    /// Moves to a GPU if the backend wants one now. If that fails, the world stays on the CPU for good.
-    fn consider_gpu(&mut self, awake_tiles: usize, generations: u64) {
-        if !self.backend.wants_gpu(awake_tiles, generations) {
-            return;
-        }
-        let gpu = match std::mem::replace(&mut self.backend, Backend::Cpu) {
-            Backend::Prefer(gpu) => Some(gpu),
-            _ => Gpu::open_hardware(),
-        };
-        if let Some(gpu) = gpu
-            && let Ok(stepper) = GpuStepper::new(&gpu, KernelShape::default(), &self.rule, &self.tiles.map)
-            && self.tiles.move_to(Box::new(stepper)).is_ok()
-        {
-            self.backend = Backend::gpu(gpu);
-        }
-    }
-
     /// The number of cells in any state but 0. Only tiles that changed are counted again.
     pub fn population(&mut self) -> Result<u64> {
-        self.tiles.population()
+        self.attempt(|world| world.tiles.population())
     }
 
     /// The smallest rectangle around those cells.
     pub fn bounding_box(&mut self) -> Result<Option<Rect>> {
-        let bounds = self.tiles.occupied(None)?.filter_map(|(_, position, summary)| summary.bounds(position));
-        Ok(bounds.reduce(Rect::union).map(|bounds| bounds.moved(self.origin)))
+        self.attempt(|world| {
+            let bounds = world.tiles.occupied(None)?.filter_map(|(_, position, summary)| summary.bounds(position));
+            Ok(bounds.reduce(Rect::union).map(|bounds| bounds.moved(world.origin)))
+        })
     }
 
     /// A copy of the cells in `area`.
     pub fn region(&mut self, area: Rect) -> Result<Bitmap> {
-        let tiles = self.tiles.read_occupied(Some(self.tiles_under(area)))?;
+        let tiles = self.attempt(|world| world.tiles.read_occupied(Some(world.tiles_under(area))))?;
         Ok(self.bitmap_of(tiles).cropped(area))
     }
 
     /// A copy of the whole world, from which a run resumes exactly.
     pub fn to_pattern(&mut self) -> Result<Pattern> {
-        let tiles = self.tiles.read_occupied(None)?;
-        Ok(Pattern {
-            cells: self.bitmap_of(tiles),
-            rule: self.rule,
-            topology: self.topology,
-            generation: self.generation,
-            credits: self.credits.clone(),
-        })
+        let tiles = self.attempt(|world| world.tiles.read_occupied(None))?;
+        Ok(self.pattern_with(self.bitmap_of(tiles)))
+    }
+
+    /// The same without a copy, which leaves no world. If it fails, the world is still there.
+    pub(crate) fn take_pattern(&mut self) -> Result<Pattern> {
+        let tiles = self.attempt(|world| world.tiles.take_occupied())?;
+        self.vacate();
+        Ok(self.pattern_with(self.bitmap_of(tiles)))
     }
 
     /// The memory that [`Self::to_pattern`] would take.
     pub(crate) fn pattern_bytes(&mut self) -> Result<u64> {
-        Ok(tile::bytes(self.tiles.occupied(None)?.count() as u64, tile::planes_for(self.rule.states())))
+        let tiles = self.attempt(|world| Ok(world.tiles.occupied(None)?.count()))?;
+        Ok(tile::bytes(tiles as u64, tile::planes_for(self.rule.states())))
+    }
+
+    /// Fails unless `world` could take this one's place, with `credit` bytes of main memory freed as well.
+    pub(crate) fn check_room_for(&mut self, world: Footprint, credit: i64) -> Result<()> {
+        self.placement.notice_failure();
+        let spare = self.placement.spare.as_ref().map_or(0, |spare| spare.cells.bytes());
+        self.placement.backend.find_room(world, credit + (self.tiles.stepper.main_memory() + spare) as i64).map(drop)
     }
 
     /// "CPU", or the GPU's name.
@@ -205,6 +221,11 @@ impl Simulation {
 
     fn tiles_under(&self, area: Rect) -> Rect {
         tile::touched_by(area.moved(Point::default() - self.origin))
+    }
+
+    fn pattern_with(&self, cells: Bitmap) -> Pattern {
+        let Self { rule, topology, generation, .. } = *self;
+        Pattern { cells, rule, topology, generation, credits: self.credits.clone() }
     }
 
     fn bitmap_of(&self, tiles: impl IntoIterator<Item = (Point, tile::Tile)>) -> Bitmap {

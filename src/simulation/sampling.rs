@@ -9,6 +9,10 @@ use crate::{Point, Rect, Result};
 impl Simulation {
     /// Samples that cover at least `area`.
     pub(crate) fn sample(&mut self, level: Level, area: Rect) -> Result<Samples> {
+        self.attempt(|world| world.take_samples(level, area))
+    }
+
+    fn take_samples(&mut self, level: Level, area: Rect) -> Result<Samples> {
         let area = area.moved(Point::default() - self.origin);
         let (covered, values) = if level < Level::SUMMARIES {
             let positions = tile::touched_by(area);

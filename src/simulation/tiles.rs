@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::Result;
+use crate::cpu::CpuStepper;
 use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
 use crate::world::tile::{self, Tile};
 use crate::world::tile_map::{Slot, TileMap, VOID};
-use crate::world::{Point, Rect};
+use crate::{Point, Rect, Result, Rule, Topology};
 
 /// The generations for which life cannot cross a tile. Every occupied tile of the plane is given
 /// all its neighbours, and then this many can run without looking.
@@ -37,7 +37,16 @@ pub struct Tiles {
 impl Tiles {
     pub fn new(map: TileMap, mut stepper: Box<dyn Stepper>, bounded: bool) -> Result<Self> {
         stepper.reserve(map.slot_count())?;
-        Ok(Self {
+        Ok(Self::unreserved(map, stepper, bounded))
+    }
+
+    /// A placeholder, which must not be run.
+    pub fn none() -> Self {
+        Self::unreserved(TileMap::new(Topology::Plane), Box::new(CpuStepper::new(&Rule::life())), false)
+    }
+
+    fn unreserved(map: TileMap, stepper: Box<dyn Stepper>, bounded: bool) -> Self {
+        Self {
             summaries: vec![Summary::default(); map.slot_count()],
             map,
             stepper,
@@ -49,7 +58,7 @@ impl Tiles {
             room: 0,
             last_pass: None,
             awake: 0,
-        })
+        }
     }
 
     /// Whether `pass` will find tiles asleep, as opposed to waking them all.
@@ -57,7 +66,7 @@ impl Tiles {
         self.last_pass == Some(pass)
     }
 
-    /// Runs from 1 to `count` passes, and returns how many.
+    /// Runs from 1 to `count` passes, and returns how many. If memory runs out, none has run.
     pub fn run(&mut self, pass: Pass, mut count: u32) -> Result<u32> {
         if !self.bounded {
             if self.room < pass.generations.into() {
@@ -67,7 +76,7 @@ impl Tiles {
             self.room -= u64::from(count * pass.generations);
         }
         if !self.repeats(pass) {
-            self.stepper.wake_all(&self.map)?;
+            self.stepper.wake_all(&self.map);
             self.last_pass = Some(pass);
         }
         self.surveyed = false;
@@ -97,7 +106,8 @@ impl Tiles {
         self.stepper.reserve(self.map.slot_count_with(positions.len()))?;
         let slots: Vec<Slot> = positions.into_iter().map(|position| self.map.insert(position)).collect();
         self.summaries.resize(self.map.slot_count(), Summary::default());
-        self.stepper.relink(&self.map, &slots)
+        self.stepper.relink(&self.map, &slots);
+        Ok(())
     }
 
     /// Frees the tiles with nothing in or around them. This must directly follow a pass.
@@ -111,7 +121,8 @@ impl Tiles {
         let unneeded: Vec<Slot> = self.map.slots().filter(|&slot| !needed[slot as usize]).collect();
         unneeded.iter().for_each(|&slot| self.map.remove(slot));
         self.emptied = 0;
-        self.stepper.relink(&self.map, &unneeded)
+        self.stepper.relink(&self.map, &unneeded);
+        Ok(())
     }
 
     /// Brings the summaries up to date, and returns the slots that had changed.
@@ -152,12 +163,21 @@ impl Tiles {
         }))
     }
 
-    /// Copies of the tiles that hold cells, among the `positions` or anywhere.
-    pub fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
-        let (slots, positions): (Vec<Slot>, Vec<Point>) =
-            self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip();
+    /// Their slots and positions.
+    pub fn list_occupied(&mut self, positions: Option<Rect>) -> Result<(Vec<Slot>, Vec<Point>)> {
+        Ok(self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip())
+    }
 
+    /// Copies of them.
+    pub fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
+        let (slots, positions) = self.list_occupied(positions)?;
         Ok(positions.into_iter().zip(self.stepper.read(&slots)?).collect())
+    }
+
+    /// All of them, copied only from a GPU. If this succeeds, nothing else may follow.
+    pub fn take_occupied(&mut self) -> Result<FxHashMap<Point, Tile>> {
+        let (slots, positions) = self.list_occupied(None)?;
+        Ok(positions.into_iter().zip(self.stepper.take(&slots)?).collect())
     }
 
     /// Copies of the tiles at `positions`, empty where there is none.
@@ -176,14 +196,13 @@ impl Tiles {
         self.stepper.write(&self.map, tiles)
     }
 
-    /// Continues on another stepper. If that fails, the present one is as it was.
-    pub fn move_to(&mut self, mut stepper: Box<dyn Stepper>) -> Result<()> {
+    /// Continues on another stepper, and returns the present one. If that fails, nothing has changed.
+    pub fn move_to(&mut self, mut stepper: Box<dyn Stepper>) -> Result<Box<dyn Stepper>> {
         stepper.reserve(self.map.slot_count())?;
-        let slots: Vec<Slot> = self.occupied(None)?.map(|(slot, ..)| slot).collect();
-        for slots in slots.chunks(TILES_PER_READ) {
+        for slots in self.list_occupied(None)?.0.chunks(TILES_PER_READ) {
             stepper.write(&self.map, slots.iter().copied().zip(self.stepper.read(slots)?).collect())?;
         }
-        (self.stepper, self.last_pass) = (stepper, None);
-        Ok(())
+        self.last_pass = None;
+        Ok(std::mem::replace(&mut self.stepper, stepper))
     }
 }

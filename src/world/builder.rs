@@ -76,7 +76,7 @@ impl BitmapBuilder {
         let needed = tile::bytes(tiles, planes);
         if needed > self.allowance {
             let allowance = needed.saturating_add(needed / 16);
-            memory::check(allowance.saturating_mul(2) - self.bitmap.bytes())?;
+            memory::check_growth(self.bitmap.bytes(), allowance.saturating_mul(2))?;
             self.allowance = allowance;
         }
         Ok(())

@@ -27,6 +27,12 @@ impl Level {
         (WIDTH >> self.0, HEIGHT >> self.0)
     }
 
+    /// The most samples along a side that covering `area` can take. They come in whole tiles.
+    pub fn most_samples_along(self, area: Rect) -> i64 {
+        let (across, down) = if self < Self::SUMMARIES { self.per_tile() } else { (1, 1) };
+        (area.width() / self.width() + 2 * across as i64).max(area.height() / self.height() + 2 * down as i64)
+    }
+
     /// The value of a sample with `count` occupied cells: 0 only if there are none, 255 if all are.
     #[inline(always)]
     pub fn density(self, count: u64) -> u8 {

@@ -40,8 +40,7 @@ impl Bitmap {
             Fill::Cells(count) if count > cells.area() => {
                 return Err(invalid!("{count} cells do not fit in {}x{}", cells.width(), cells.height()));
             }
-            // Twice over, so that a soup too large to run is refused before it is made.
-            _ => memory::check(tile::bytes(tile::touched_by(cells).area(), 2))?,
+            _ => memory::check(tile::bytes(tile::touched_by(cells).area(), 1))?,
         }
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let planes = match fill {

@@ -1,9 +1,9 @@
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use serde_json::json;
 
-use crate::support::program::{Folder, succeeded};
+use crate::support::program::{Folder, refusal, succeeded};
 
 #[test]
 fn run_reports_and_writes_on_both_backends() {
@@ -71,16 +71,6 @@ fn standard_input_stats_and_identify() {
     assert_eq!(folder.run("identify diehard"), "dies out after 130 generations\n");
 }
 
-fn refusal(mut command: Command, status: i32, cause: &str) {
-    let output = command.output().unwrap();
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        output.status.code() == Some(status) && said.contains(cause) && !said.contains("panicked"),
-        "{command:?}: {:?} {said}",
-        output.status
-    );
-}
-
 #[test]
 fn bad_input_is_refused_before_the_run_and_leaves_no_file() {
     let folder = Folder::new();
@@ -114,20 +104,14 @@ fn bad_input_is_refused_before_the_run_and_leaves_no_file() {
     ] {
         refusal(folder.command(arguments), status, cause);
     }
-    let mut no_ffmpeg = folder.command(&format!("{endless} --record a.mp4"));
-    no_ffmpeg.env("PATH", "");
-    refusal(no_ffmpeg, 1, "need ffmpeg");
+    refusal(folder.command_with("PATH", "", &format!("{endless} --record a.mp4")), 1, "need ffmpeg");
     assert_eq!(folder.names(), [""; 0]);
 }
 
 #[test]
 fn with_no_driver_the_cpu_runs_and_the_gpu_says_what_to_install() {
     let folder = Folder::new();
-    let without_driver = |arguments| {
-        let mut command = folder.command(arguments);
-        command.env("WGPU_BACKEND", "noop");
-        command
-    };
+    let without_driver = |arguments| folder.command_with("WGPU_BACKEND", "noop", arguments);
     assert!(succeeded(without_driver("run acorn -g 5206").output().unwrap()).contains("population 633"));
     for arguments in ["run acorn -g 1 --backend gpu", "run acorn -g 1 -o a.png", "adapters"] {
         refusal(without_driver(arguments), 1, "mesa-vulkan-drivers");
@@ -156,6 +140,8 @@ fn help_has_examples_and_completions_exist() {
 
 #[cfg(target_os = "linux")]
 mod faults {
+    use std::process::Command;
+
     use super::*;
     use crate::support::program::{signal, wait_for};
 
@@ -176,6 +162,25 @@ mod faults {
                 .contains(&format!("teralife run out.rle -g {}", 10u64.pow(15) - generation))
         );
         assert_eq!(folder.run("run out.rle -g 0 -o -"), folder.run(&format!("{soup} -g {generation} -o -")));
+    }
+
+    #[test]
+    fn the_resume_command_can_be_pasted_whatever_the_file_is_called() {
+        let (folder, name) = (Folder::new(), "-it's $5 & \"more\".rle");
+        let mut command =
+            folder.command("run --size 64x64 --rule B34/S34 -g 1e15 --checkpoint c.mc --checkpoint-every 1");
+        let child = command.arg(format!("--output={name}")).stderr(Stdio::piped()).spawn().unwrap();
+        wait_for("a checkpoint", || folder.path("c.mc").exists().then_some(()));
+        signal("INT", child.id());
+        let said = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+        let resume = said.lines().find_map(|line| line.strip_prefix("To resume: ")).unwrap();
+
+        let stopped_at = folder.json("run c.mc -g 0")["generation"].as_u64().unwrap();
+        let shortened = resume.replace(&(10u64.pow(15) - stopped_at).to_string(), "3");
+        let report =
+            succeeded(Command::new("sh").args(["-c", &shortened]).current_dir(folder.path("")).output().unwrap());
+        assert!(report.contains(&format!("generation {}:", stopped_at + 3)), "{report}");
+        assert_eq!(folder.names(), [name, "c.mc"]);
     }
 
     fn limited(folder: &Folder, limit: &str, arguments: &str) -> Command {
@@ -200,6 +205,9 @@ mod faults {
     #[test]
     fn a_world_that_outgrows_memory_stops_and_is_saved() {
         let folder = Folder::new();
+        // This one grows in steps that are each too small to ask about.
+        let swelling = "run --size 64x64 --edges open --rule B1/S012345678 -g 1e6 --backend cpu";
+        refusal(folder.command_with("TERALIFE_FAULT", "Memory=170", swelling), 1, "too large for memory");
         refusal(limited(&folder, "-v 4000000", "run --size 200000x200000 -g 1"), 1, "memory");
         // Dots that each swell into a square.
         let dots =

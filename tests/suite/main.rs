@@ -6,6 +6,8 @@ mod engines;
 mod formats;
 mod fuzz;
 mod golly;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod gpus;
 mod patterns;
 #[cfg(feature = "cli")]
 mod pictures;

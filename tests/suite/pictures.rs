@@ -111,3 +111,21 @@ fn recordings_have_a_frame_for_each_sample_and_keep_the_pattern_in_view() {
         assert_eq!(String::from_utf8_lossy(&probe.output().unwrap().stdout).trim(), "10", "{video}");
     }
 }
+
+#[test]
+fn video_is_tagged_as_bt709_and_has_those_colours() {
+    let folder = Folder::new();
+    for video in ["a.mp4", "a.webm"] {
+        folder.run(&format!("run --size 4x4 --random 0 -g 1 --dead-color #20c040 --record {video}"));
+        let ask = |program: &str, arguments: &str| {
+            let mut command = std::process::Command::new(program);
+            command.args(arguments.split(' ')).current_dir(folder.path("")).output().unwrap().stdout
+        };
+        let fields = "stream=color_range,color_space,color_transfer,color_primaries";
+        let tags = ask("ffprobe", &format!("-show_entries {fields} -of csv=p=0 {video}"));
+        assert_eq!(String::from_utf8_lossy(&tags).trim(), "tv,bt709,bt709,bt709", "{video}");
+        // By BT.709 this green has a luma of 144, and by BT.601 of 127.
+        let luma = ask("ffmpeg", &format!("-i {video} -frames:v 1 -f rawvideo -pix_fmt yuv420p -"))[0];
+        assert!(luma.abs_diff(144) <= 2, "{video}: {luma}");
+    }
+}

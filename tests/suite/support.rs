@@ -142,6 +142,13 @@ pub mod program {
             command
         }
 
+        /// The same, with one variable of the environment set.
+        pub fn command_with(&self, name: &str, value: &str, arguments: &str) -> Command {
+            let mut command = self.command(arguments);
+            command.env(name, value);
+            command
+        }
+
         /// Standard output, of a run that must succeed.
         pub fn run(&self, arguments: &str) -> String {
             succeeded(self.command(arguments).output().unwrap())
@@ -155,6 +162,16 @@ pub mod program {
     pub fn succeeded(output: Output) -> String {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn refusal(mut command: Command, status: i32, cause: &str) {
+        let output = command.output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && said.contains(cause) && !said.contains("panicked"),
+            "{command:?}: {:?} {said}",
+            output.status
+        );
     }
 
     #[cfg(target_os = "linux")]

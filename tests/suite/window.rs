@@ -3,8 +3,9 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
-use teralife::{Overrides, Pattern};
+use teralife::{Backend, Overrides, Pattern, Size, Soup};
 
+use crate::support::after;
 use crate::support::program::{Folder, Png, signal, succeeded, wait_for};
 
 const NEEDED: &str = "the window tests need Xvfb and xdotool, from the Debian packages xvfb and xdotool";
@@ -34,7 +35,7 @@ struct Desktop {
 }
 
 impl Desktop {
-    fn start(arguments: &str, scale_factor: &str) -> Self {
+    fn start(arguments: &str, environment: &[(&str, &str)]) -> Self {
         let folder = Folder::new();
         let mut server = Command::new("Xvfb");
         server
@@ -43,8 +44,8 @@ impl Desktop {
         let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect(NEEDED));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut program = folder.command(&format!("{arguments} --alive-color #ff8000 --dead-color #001020"));
-        let program =
-            Running(program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale_factor).spawn().unwrap());
+        program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").envs(environment.iter().copied());
+        let program = Running(program.stderr(std::fs::File::create(folder.path("said")).unwrap()).spawn().unwrap());
         let mut desktop = Self { program, _server: server, folder, display, window: String::new(), screenshots: 0 };
         desktop.window = wait_for("the window", || {
             let found = desktop.xdotool_command("search --onlyvisible --name ^teralife").output().expect(NEEDED);
@@ -98,6 +99,19 @@ impl Desktop {
         });
     }
 
+    /// Its standard error so far.
+    fn said(&self) -> String {
+        std::fs::read_to_string(self.folder.path("said")).unwrap()
+    }
+
+    /// Saves the world through the dialog, and reads the file.
+    fn save(&self, name: &str) -> Pattern {
+        self.watch("key ctrl+s");
+        self.xdotool(&format!("type {name}"));
+        self.xdotool("key Return");
+        wait_for(name, || Pattern::load(self.folder.path(name), Overrides::default()).ok())
+    }
+
     fn wait_for_title(&self, title: &str) {
         wait_for(title, || (self.xdotool("getwindowname %").trim() == title).then_some(()));
     }
@@ -109,7 +123,7 @@ impl Desktop {
 
 #[test]
 fn a_screenshot_has_the_screens_pixels_and_the_shaders_cells() {
-    let mut desktop = Desktop::start("r-pentomino --paused --cell-size 10 --backend gpu", "1");
+    let mut desktop = Desktop::start("r-pentomino --paused --cell-size 10 --backend gpu", &[]);
     desktop.xdotool("windowsize --sync % 333 217 key Tab space space");
     let shot =
         wait_for("the new size", || Some(desktop.screenshot()).filter(|shot| (shot.width, shot.height) == (333, 217)));
@@ -125,7 +139,7 @@ fn a_screenshot_has_the_screens_pixels_and_the_shaders_cells() {
 
 #[test]
 fn draw_undo_paste_save_and_reopen() {
-    let mut desktop = Desktop::start("glider --paused --cell-size 10", "1");
+    let mut desktop = Desktop::start("glider --paused --cell-size 10", &[]);
     let cells = |desktop: &mut Desktop| desktop.screenshot().count(ALIVE) / 100;
     desktop.xdotool("mousemove --window % 200 200 mousedown 1 mousemove --window % 290 200 mouseup 1");
     desktop.wait_for_title("teralife - Glider (edited)");
@@ -154,7 +168,8 @@ fn draw_undo_paste_save_and_reopen() {
 
 #[test]
 fn on_hidpi_a_cell_can_be_one_physical_pixel_and_a_signal_loses_no_drawing() {
-    let mut desktop = Desktop::start("--paused --cell-size 1 --cells 5000 --seed 1", "2");
+    let mut desktop =
+        Desktop::start("--paused --cell-size 1 --cells 5000 --seed 1", &[("WINIT_X11_SCALE_FACTOR", "2")]);
     let shot = desktop.screenshot();
     assert_eq!((shot.width, shot.height, shot.count(ALIVE)), (2560, 1440, 5000));
     desktop.xdotool("mousemove --window % 1001 701 click 1");
@@ -169,7 +184,7 @@ fn on_hidpi_a_cell_can_be_one_physical_pixel_and_a_signal_loses_no_drawing() {
 
 #[test]
 fn a_storm_of_resizes_while_playing_and_recording_is_harmless() {
-    let mut desktop = Desktop::start("--speed max --backend gpu", "1");
+    let mut desktop = Desktop::start("--speed max --backend gpu", &[]);
     desktop.xdotool("key F9");
     for step in 0..60 {
         desktop.xdotool(&format!("windowsize % {} {}", 1 + step * 677 % 1500, 1 + step * 311 % 900));
@@ -179,4 +194,63 @@ fn a_storm_of_resizes_while_playing_and_recording_is_harmless() {
     wait_for("the last size", || Some(desktop.screenshot()).filter(|shot| shot.width == 400));
     desktop.xdotool("key ctrl+q");
     assert!(desktop.exit_status().success());
+}
+
+fn assert_is_the_soup_on_the_cpu(saved: &Pattern) {
+    let grid = saved.topology.bounds().unwrap();
+    let soup =
+        Soup { seed: 1, ..Soup::default() }.pattern(Size::new(grid.width() as u64, grid.height() as u64).unwrap());
+    assert!(saved.generation > 0 && saved.cells == after(&soup.unwrap(), &Backend::Cpu, saved.generation).cells);
+}
+
+#[test]
+fn the_default_soup_has_the_cpus_cells_on_the_gpu_and_with_only_opengl() {
+    for (arguments, environment) in [("--backend gpu", None), ("", Some(("WGPU_BACKEND", "gl")))] {
+        let mut desktop = Desktop::start(&format!("--seed 1 {arguments}"), environment.as_slice());
+        let first = desktop.screenshot().count(ALIVE);
+        wait_for("the soup to thin out", || (desktop.screenshot().count(ALIVE) < first * 9 / 10).then_some(()));
+        desktop.xdotool("key p");
+        let (shown, saved) = (desktop.screenshot().count(ALIVE), desktop.save("soup.rle"));
+        assert_is_the_soup_on_the_cpu(&saved);
+        // A cell has nine pixels, except in the column that the window cuts.
+        assert!((shown as u64).abs_diff(9 * saved.cells.population()) <= 3 * 240, "{shown}");
+    }
+}
+
+#[test]
+fn the_window_carries_on_when_its_gpu_is_lost_or_skips_work() {
+    for (backend, fault) in [("gpu", "Lose=150"), ("gpu", "Skip=300"), ("cpu", "Lose=40")] {
+        let mut desktop = Desktop::start(&format!("--seed 1 --backend {backend}"), &[("TERALIFE_FAULT", fault)]);
+        wait_for("the fault", || desktop.said().contains("the GPU failed").then_some(()));
+        desktop.xdotool("key p");
+        let saved = desktop.save("soup.rle");
+        assert_is_the_soup_on_the_cpu(&saved);
+        desktop.watch("key Delete");
+        assert_eq!(desktop.screenshot().count(ALIVE), 0);
+        desktop.xdotool("key ctrl+q");
+        assert!(desktop.exit_status().success() && !desktop.said().contains("panicked"), "{}", desktop.said());
+    }
+}
+
+#[test]
+fn back_reset_and_new_soup_need_no_room_for_a_second_world() {
+    // The world takes 510 MB, and the rest of the program about 200.
+    let limit = 1000;
+    let mut desktop =
+        Desktop::start("--size 42000x42000 --paused --cell-size 4", &[("TERALIFE_FAULT", &format!("Memory={limit}"))]);
+    let mut press = |keys: &str| {
+        desktop.xdotool(&format!("key {keys}"));
+        desktop.screenshot().pixels
+    };
+    let (start, first) = (press("l l"), press("space"));
+    assert!(start != first && press("space") != first);
+    assert!(press("b") == first);
+    assert!(press("r") == start);
+    assert!(press("space") == first);
+    let other = press("n");
+    assert!(other != start && other != first);
+    let status = std::fs::read_to_string(format!("/proc/{}/status", desktop.program.0.id())).unwrap();
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
+    assert!(peak.unwrap() * 1024 < limit * 1_000_000, "{peak:?} kB");
 }

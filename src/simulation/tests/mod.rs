@@ -1,3 +1,6 @@
+mod choosing;
+mod moving;
+
 use super::{Backend, Simulation};
 use crate::world::sample::{Level, Samples, Values, stride};
 use crate::{Gpu, Overrides, Pattern, Point, Rect, Size, Soup};
@@ -35,21 +38,9 @@ fn settled_tiles_sleep_until_an_edit() {
     }
 }
 
-#[test]
-fn a_growing_world_moves_to_the_preferred_gpu() {
-    let mut world = built_in("gosper glider gun", &Backend::Prefer(Gpu::open(None).unwrap()));
-    assert!(world.gpu().is_none());
-    let mut on_cpu = built_in("gosper glider gun", &Backend::Cpu);
-    world.advance(5001).and(on_cpu.advance(5001)).unwrap();
-    assert!(world.gpu().is_some());
-    assert_eq!(world.to_pattern().unwrap(), on_cpu.to_pattern().unwrap());
-}
-
 fn bytes_of(world: &Simulation, samples: &Samples) -> Vec<u8> {
     match (&samples.values, world.gpu()) {
-        (Values::Device(buffer), Some(gpu)) => {
-            gpu.read(gpu.encoder("test"), buffer, buffer.size() as usize, <[u8]>::to_vec).unwrap()
-        }
+        (Values::Device(buffer), Some(gpu)) => gpu.read(buffer).unwrap(),
         (Values::Host(bytes), _) => bytes.clone(),
         (Values::Device(_), None) => panic!("samples on a device, from a world that is not"),
     }

@@ -1,0 +1,71 @@
+//! Finds the graphics adapters, and tries them in turn.
+
+use wgpu::{Adapter, Backends, DeviceType, Instance, InstanceDescriptor};
+
+use crate::error::excerpt;
+use crate::{Error, Result};
+
+const WHAT_TO_INSTALL: &str = "install a Vulkan, Metal or DX12 driver; on Debian or Ubuntu, \
+    `apt-get install mesa-vulkan-drivers libvulkan1` brings one that needs no GPU";
+
+/// OpenGL only draws, and takes time to start, so it is not asked while any other API serves.
+const APIS: [Backends; 2] = [Backends::PRIMARY, Backends::GL];
+
+/// Starts those of `apis` that `WGPU_BACKEND` allows, and lists their adapters, fastest first.
+fn start(apis: Backends, descriptor: InstanceDescriptor) -> (Instance, Vec<Adapter>) {
+    let mut descriptor = descriptor.with_env();
+    descriptor.backends &= apis;
+    // Refusing an allocation beats having the driver page the atlas in and out. `with_env` resets this.
+    descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
+    let instance = Instance::new(descriptor);
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(apis));
+    adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    (instance, adapters)
+}
+
+/// In the order in which they are tried.
+pub fn all() -> Vec<Adapter> {
+    APIS.into_iter().flat_map(|apis| start(apis, InstanceDescriptor::new_without_display_handle()).1).collect()
+}
+
+/// Those that might run a world faster than the CPU does.
+pub fn hardware() -> Vec<Adapter> {
+    let (_, mut adapters) = start(Backends::PRIMARY, InstanceDescriptor::new_without_display_handle());
+    adapters.retain(|adapter| adapter.get_info().device_type != DeviceType::Cpu);
+    adapters
+}
+
+/// Offers `attempt` each adapter whose name contains `name`, until it succeeds with one.
+pub fn first_that_works<T>(
+    name: Option<&str>,
+    descriptor: impl Fn() -> InstanceDescriptor,
+    mut attempt: impl FnMut(&Instance, Adapter) -> Result<T>,
+) -> Result<T> {
+    let wanted = name.unwrap_or("").to_lowercase();
+    let (mut other_names, mut failures) = (Vec::new(), Vec::new());
+    for apis in APIS {
+        let (instance, adapters) = start(apis, descriptor());
+        for adapter in adapters {
+            let name = adapter.get_info().name;
+            if !name.to_lowercase().contains(&wanted) {
+                other_names.push(name);
+                continue;
+            }
+            match attempt(&instance, adapter) {
+                Ok(done) => return Ok(done),
+                Err(error) => failures.push(error.to_string()),
+            }
+        }
+    }
+    other_names.dedup();
+    Err(Error::NoAdapter(match (&failures[..], &other_names[..]) {
+        ([], []) => format!("no graphics adapter found: {WHAT_TO_INSTALL}"),
+        ([], names) => format!("no adapter is named \"{}\"; there is: {}", excerpt(&wanted), names.join("; ")),
+        (failures, _) => failures.join("; "),
+    }))
+}

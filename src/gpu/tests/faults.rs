@@ -1,0 +1,159 @@
+//! GPUs that misbehave. Where a fault can strike at many points, it is tried at each.
+
+use super::{after, soup};
+use crate::faults::Fault;
+use crate::gpu::{Effort, Gpu, Plan};
+use crate::world::sample::Level;
+use crate::world::stepper::{Pass, Stepper};
+use crate::world::tile_map::TileMap;
+use crate::{Backend, Bitmap, Error, KernelShape, Pattern, Point, Rect, Result, Simulation};
+
+/// A plane that must grow past the first atlas, and that has tiles to free where the dots die.
+fn scattered() -> Pattern {
+    let pattern = Pattern { topology: crate::Topology::Plane, ..soup(200) };
+    let dots = (1..200).map(|index| (Point::new(400 * index, 900), 1));
+    Pattern { cells: Bitmap::from_cells(pattern.cells.to_cells().into_iter().chain(dots)).unwrap(), ..pattern }
+}
+
+type Call = fn(&mut Simulation) -> Result<String>;
+
+/// Every kind of call, with what it tells.
+const CALLS: [Call; 8] = [
+    |world| world.advance(11 - world.generation()).map(|()| String::new()),
+    |world| world.population().map(|count| count.to_string()),
+    |world| world.set_cells(&[(Point::new(5, 5), 1), (Point::new(-100, 99), 1)]).map(|()| String::new()),
+    |world| world.sample(Level(1), Rect::centred(300, 300)).map(|samples| samples.width.to_string()),
+    |world| world.advance(27 - world.generation()).map(|()| String::new()),
+    |world| world.bounding_box().map(|bounds| format!("{bounds:?}")),
+    |world| world.population().map(|count| count.to_string()),
+    |world| world.to_pattern()?.to_rle(),
+];
+
+fn right_answers(pattern: Pattern) -> Vec<String> {
+    let mut world = Simulation::new(pattern, &Backend::Cpu).unwrap();
+    CALLS.iter().map(|call| call(&mut world).unwrap()).collect()
+}
+
+/// Hands `test` a GPU on which `fault` strikes at its first occasion, then at its second, and so on.
+fn at_every_occasion(fault: Fault, pattern: &Pattern, mut test: impl FnMut(&Gpu)) {
+    let sound = Gpu::open(None).unwrap();
+    // The shaders are compiled and tested once, so that the faults strike the world itself.
+    Simulation::new(pattern.clone(), &Backend::gpu(sound.clone())).unwrap();
+    for occasion in 1.. {
+        let gpu = sound.forgiven();
+        gpu.faults.plan(fault, occasion);
+        test(&gpu);
+        if gpu.faults.pending(fault).is_some() {
+            return assert!(occasion > 10, "{fault:?} had only {occasion} occasions");
+        }
+    }
+}
+
+#[test]
+fn work_that_is_silently_left_undone_is_caught() {
+    for pattern in [scattered(), soup(200)] {
+        let expected = right_answers(pattern.clone());
+        for fault in [Fault::Skip, Fault::SkipDispatch, Fault::Zeros] {
+            at_every_occasion(fault, &pattern, |gpu| {
+                let outcome = Simulation::new(pattern.clone(), &Backend::gpu(gpu.clone())).and_then(|mut world| {
+                    CALLS.iter().zip(&expected).try_for_each(|(call, expected)| {
+                        call(&mut world).map(|answer| assert!(answer == *expected, "{fault:?} gave a wrong answer"))
+                    })
+                });
+                let has_struck = gpu.faults.pending(fault).is_none();
+                assert_eq!(matches!(outcome, Err(Error::GpuFailed(_))), has_struck, "{fault:?}: {outcome:?}");
+            });
+        }
+    }
+}
+
+#[test]
+fn a_world_that_may_choose_is_replayed_on_the_cpu_and_loses_nothing() {
+    let expected = right_answers(scattered());
+    at_every_occasion(Fault::Skip, &scattered(), |gpu| {
+        let mut world = Simulation::new(scattered(), &Backend::Prefer(gpu.clone())).unwrap();
+        world.change_places(Some(gpu.clone())).unwrap();
+        assert!(CALLS.map(|call| call(&mut world).unwrap()) == expected[..]);
+        let has_struck = gpu.faults.pending(Fault::Skip).is_none();
+        assert_eq!((world.gpu().is_none(), world.take_notice().is_some()), (has_struck, has_struck));
+    });
+}
+
+#[test]
+fn a_refused_allocation_leaves_cells_generation_and_counts_in_step() {
+    let expected = right_answers(scattered());
+    at_every_occasion(Fault::Allocate, &scattered(), |gpu| {
+        let start = || Simulation::new(scattered(), &Backend::gpu(gpu.clone()));
+        let mut world = start().inspect_err(|error| assert!(error.is_out_of_memory())).or_else(|_| start()).unwrap();
+        // A call that fails can be made again, and must then come to the same.
+        let answer = |call: Call| {
+            call(&mut world).or_else(|error| if error.is_out_of_memory() { call(&mut world) } else { Err(error) })
+        };
+        assert!(CALLS.map(answer).map(Result::unwrap) == expected[..]);
+    });
+}
+
+#[test]
+fn with_no_memory_left_a_grid_still_runs_counts_and_saves() {
+    let gpu = Gpu::open(None).unwrap();
+    let mut world = Simulation::new(soup(300), &Backend::gpu(gpu.clone())).unwrap();
+    gpu.faults.plan(Fault::GpuMemory, 1);
+    world.advance(21).unwrap();
+    let expected = after(soup(300), &Backend::Cpu, 21);
+    assert_eq!(world.population().unwrap(), expected.cells.population());
+    assert!(world.to_pattern().unwrap() == expected);
+}
+
+#[test]
+fn textures_that_lose_their_contents_are_not_an_empty_world() {
+    let (gpu, pattern) = (Gpu::open(None).unwrap(), soup(300));
+    let map = TileMap::new(pattern.topology);
+    type Use = fn(&mut dyn Stepper, &TileMap) -> Result<()>;
+    let uses: [Use; 3] = [
+        |stepper, map| stepper.run(map, Pass { generations: 8, odd: false }, 1).map(drop),
+        |stepper, map| stepper.survey(map).map(drop),
+        |stepper, _| stepper.read(&[1]).map(drop),
+    ];
+    for use_it in uses {
+        let (gpu, slots) = (gpu.forgiven(), map.slot_count() as u64);
+        let plan =
+            Plan::new(&gpu, KernelShape::default(), pattern.rule, pattern.topology.edges(), slots, Effort::full());
+        let mut stepper = plan.unwrap().stepper(&map).unwrap();
+        use_it(&mut stepper, &map).unwrap();
+        stepper.atlas.wipe(&gpu);
+        assert!(matches!(use_it(&mut stepper, &map), Err(Error::GpuFailed(_))));
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_never_an_empty_world() {
+    let gpu = Gpu::open(None).unwrap();
+    let mut world = Simulation::new(soup(300), &Backend::gpu(gpu.clone())).unwrap();
+    world.advance(8).unwrap();
+    gpu.device.destroy();
+    assert!(matches!(world.advance(100), Err(Error::GpuFailed(_))));
+    assert!(matches!(world.population(), Err(Error::GpuFailed(_))));
+    assert!(matches!(world.to_pattern(), Err(Error::GpuFailed(_))));
+}
+
+#[test]
+fn any_kernel_that_is_rejected_or_wrong_keeps_the_world_off_the_gpu() {
+    // Life on a torus has ten kernels. The injected mistake is in reading cells, which two of them do not do.
+    let rejected = (1..=10).map(|kernel| (Fault::Compile, kernel, "does not compile"));
+    let wrong = [1, 2, 3, 4, 5, 6, 9, 10].map(|kernel| (Fault::Miscompile, kernel, "test soup wrong"));
+    let (sound, pattern) = (Gpu::open(None).unwrap(), soup(300));
+    // In order, and in a shape that leaves no other to fall back on.
+    let effort = Effort { threads: 1, ..Effort::full() };
+    let shape = KernelShape { generations: Some(8), workgroup: Some(64), three_input_gates: Some(false), rows: None };
+    for (fault, kernel, cause) in rejected.chain(wrong) {
+        let gpu = sound.forgiven();
+        gpu.faults.plan(fault, kernel);
+        let refusal = Plan::new(&gpu, shape, pattern.rule, pattern.topology.edges(), 10, effort).err();
+        assert!(
+            refusal.as_ref().is_some_and(|error| error.to_string().contains(cause)),
+            "{fault:?} {kernel}: {refusal:?}"
+        );
+        // It can still draw.
+        gpu.check().unwrap();
+    }
+}

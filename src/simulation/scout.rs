@@ -1,0 +1,236 @@
+//! Gets a GPU ready in the background while the world runs on the CPU, if and when that seems worth it.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+use super::chooser::{Cost, Outlook};
+use crate::gpu::{Effort, Plan, Profile, adapters, tuner};
+use crate::rule::circuit::Circuit;
+use crate::world::tile;
+use crate::{Edges, Error, Gpu, KernelShape, Result, Rule};
+
+/// No GPU is ready in fewer seconds, so a shorter run does not even look for one.
+const QUICKEST_START: f64 = 0.3;
+/// What measuring an unknown adapter may take, with the slowest shader compiler.
+const SLOWEST_START: f64 = 3.0;
+/// No GPU runs a generation in fewer seconds, however small the world.
+const QUICKEST_GENERATION: f64 = 2e-6;
+/// The share of a run that may go to preparing a GPU that is not expected to win.
+const WASTE: f64 = 0.12;
+/// The most that tuning is hoped to gain.
+const TUNING_GAIN: f64 = 2.0;
+
+/// Shared by all the worlds of a process, so that each device is opened once.
+static HARDWARE: OnceLock<Vec<Candidate>> = OnceLock::new();
+static ERRANDS: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether a scout's thread may be inside a driver.
+pub fn is_any_at_work() -> bool {
+    ERRANDS.load(Relaxed) > 0
+}
+
+/// The fastest hardware GPU with memory of its own. This waits for it to open.
+pub fn gpu_with_own_memory() -> Option<Gpu> {
+    hardware().iter().filter(|candidate| candidate.is_discrete()).find_map(|candidate| candidate.open().ok())
+}
+
+fn hardware() -> &'static [Candidate] {
+    HARDWARE.get_or_init(|| adapters::hardware().into_iter().map(|adapter| Candidate::new(adapter, None)).collect())
+}
+
+/// What a world needs of a GPU.
+#[derive(Clone, Copy)]
+pub struct Need {
+    pub rule: Rule,
+    pub edges: Option<Edges>,
+    pub slots: u64,
+}
+
+#[derive(Clone)]
+struct Candidate {
+    adapter: wgpu::Adapter,
+    gpu: Arc<OnceLock<Gpu>>,
+    profile: Option<Profile>,
+    ready_for: Option<(Rule, Option<Edges>)>,
+}
+
+impl Candidate {
+    fn new(adapter: wgpu::Adapter, gpu: Option<Gpu>) -> Self {
+        Self { adapter, gpu: Arc::new(gpu.map_or_else(OnceLock::new, OnceLock::from)), profile: None, ready_for: None }
+    }
+
+    fn is_discrete(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::DiscreteGpu
+    }
+
+    fn open(&self) -> Result<Gpu> {
+        let gpu = self.gpu.get().cloned().map_or_else(|| Gpu::on(self.adapter.clone()), Ok)?;
+        Ok(self.gpu.get_or_init(|| gpu).clone())
+    }
+
+    fn is_worth_preparing(&self, Outlook { cost, spent_seconds, remaining_seconds, .. }: Outlook, rule: &Rule) -> bool {
+        let (is_promising, start_seconds) = match self.profile {
+            None if self.is_discrete() => (true, QUICKEST_START),
+            None => (false, SLOWEST_START),
+            Some(profile) if best_case(profile, cost) > 0.9 * cost.seconds => return false,
+            Some(profile) => {
+                (1.5 * difficulty(rule) * cost.awake_tiles / profile.rate < cost.seconds, profile.start_seconds)
+            }
+        };
+        // Preparing takes one core from the run, which at worst ends just as the GPU is ready.
+        let waste = start_seconds / rayon::current_num_threads() as f64;
+        remaining_seconds > start_seconds && (is_promising || waste < WASTE * (spent_seconds + start_seconds))
+    }
+
+    /// Leaves out the world's own shaders if the GPU turns out too slow to beat `cost`.
+    fn prepared(mut self, need: Need, cost: Cost, effort: Effort) -> Result<Self> {
+        let started = Instant::now();
+        let gpu = self.open()?;
+        Plan::check(&gpu, &need.rule, need.slots)?;
+        let (opening, was_timed) = (started.elapsed(), self.profile.is_some());
+        let might_win = |rate| was_timed || cost.awake_tiles / (TUNING_GAIN * rate) < cost.seconds;
+        let mut profile = match self.profile {
+            Some(profile) if profile.is_tuned => profile,
+            _ => tuner::measure(&gpu, effort, might_win)?,
+        };
+        profile.start_seconds = started.elapsed().as_secs_f64();
+        if profile.is_tuned {
+            profile.save(&gpu.info());
+            let compiling = Instant::now();
+            Plan::new(&gpu, KernelShape::default(), need.rule, need.edges, need.slots, effort)?;
+            profile.start_seconds = (opening + compiling.elapsed()).as_secs_f64();
+            self.ready_for = Some((need.rule, need.edges));
+        }
+        profile.save(&gpu.info());
+        Ok(Self { profile: Some(profile), ..self })
+    }
+}
+
+/// The fewest seconds that the GPU might take for the generation that has `cost` on the CPU.
+fn best_case(profile: Profile, cost: Cost) -> f64 {
+    let rate = profile.rate * if profile.is_tuned { 1.0 } else { TUNING_GAIN };
+    QUICKEST_GENERATION.max(cost.awake_tiles / rate)
+}
+
+/// Roughly how many times Life's work a rule is for a GPU.
+fn difficulty(rule: &Rule) -> f64 {
+    let logic = match &rule.circuits()[0] {
+        Circuit::Life => 1.0,
+        Circuit::Total(_) => 1.5,
+        Circuit::Diagram(diagram) => 1.0 + diagram.signals() as f64 / 4.0,
+    };
+    logic + (tile::planes_for(rule.states()) - 1) as f64
+}
+
+/// Work on a thread of its own, which ends with a list of candidates. Dropping it waits for the present step.
+struct Errand {
+    thread: Option<JoinHandle<Result<Vec<Candidate>>>>,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Errand {
+    fn start(work: impl FnOnce(Effort) -> Result<Vec<Candidate>> + Send + 'static) -> Self {
+        let is_cancelled = Arc::new(AtomicBool::new(false));
+        let (flag, threads) = (is_cancelled.clone(), (rayon::current_num_threads() / 4).max(1));
+        ERRANDS.fetch_add(1, Relaxed);
+        let thread = thread::Builder::new().spawn(move || work(Effort { threads, is_cancelled: &flag })).ok();
+        Self { thread, is_cancelled }
+    }
+
+    fn is_finished(&self) -> bool {
+        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
+    }
+
+    fn outcome(mut self) -> Result<Vec<Candidate>> {
+        let outcome = self.thread.take().and_then(|thread| thread.join().ok());
+        outcome.unwrap_or_else(|| Err(Error::GpuFailed("it could not be started".into())))
+    }
+}
+
+impl Drop for Errand {
+    fn drop(&mut self) {
+        // A process that exits while a thread is inside a driver can crash.
+        self.is_cancelled.store(true, Relaxed);
+        _ = self.thread.take().map(JoinHandle::join);
+        ERRANDS.fetch_sub(1, Relaxed);
+    }
+}
+
+pub enum News {
+    Nothing,
+    /// An errand has ended, and no longer slows the CPU.
+    Returned,
+    /// This GPU can take the world, and needs at least so many seconds for a generation.
+    Ready(Gpu, f64),
+    Refused(Error),
+}
+
+#[derive(Default)]
+pub struct Scout {
+    /// Fastest first. `None` until they have been looked for.
+    candidates: Option<Vec<Candidate>>,
+    errand: Option<Errand>,
+    /// Whether the present world has proved too large for the first candidate.
+    is_outgrown: bool,
+}
+
+impl Scout {
+    /// One that looks no further than `gpu`.
+    pub fn with(gpu: &Gpu) -> Self {
+        Self { candidates: Some(vec![Candidate::new(gpu.adapter.clone(), Some(gpu.clone()))]), ..Self::default() }
+    }
+
+    pub fn is_at_work(&self) -> bool {
+        self.errand.is_some()
+    }
+
+    pub fn note_new_world(&mut self) {
+        self.is_outgrown = false;
+    }
+
+    /// Gives up the first candidate: for this world if `error` is about memory, and otherwise for good.
+    pub fn note_refusal(&mut self, error: &Error) {
+        match self.candidates.get_or_insert_default() {
+            _ if error.is_out_of_memory() => self.is_outgrown = true,
+            candidates => _ = candidates.drain(..candidates.len().min(1)),
+        }
+    }
+
+    /// Takes the next step, and never waits.
+    pub fn poll(&mut self, outlook: Outlook, need: Need) -> News {
+        if let Some(errand) = self.errand.take_if(|errand| errand.is_finished()) {
+            return errand.outcome().map_or_else(News::Refused, |candidates| {
+                self.candidates = Some(candidates);
+                News::Returned
+            });
+        } else if self.is_at_work() || self.is_outgrown {
+            return News::Nothing;
+        }
+        let could_gain = outlook.is_pressed
+            && outlook.remaining_seconds > QUICKEST_START
+            && outlook.cost.seconds > 2.0 * QUICKEST_GENERATION;
+        let Some(candidates) = &mut self.candidates else {
+            self.errand = could_gain.then(|| Errand::start(|_| Ok(hardware().to_vec())));
+            return News::Nothing;
+        };
+        let Some(first) = candidates.first_mut() else { return News::Nothing };
+        if let (Some(gpu), Some(profile)) = (first.gpu.get(), first.profile)
+            && first.ready_for == Some((need.rule, need.edges))
+        {
+            return News::Ready(gpu.clone(), best_case(profile, outlook.cost));
+        }
+        if could_gain {
+            first.profile = first.profile.or_else(|| Profile::load(&first.adapter.get_info()));
+        }
+        if could_gain && first.is_worth_preparing(outlook, &need.rule) {
+            let mut candidates = candidates.clone();
+            self.errand = Some(Errand::start(move |effort| {
+                candidates[0] = candidates[0].clone().prepared(need, outlook.cost, effort)?;
+                Ok(candidates)
+            }));
+        }
+        News::Nothing
+    }
+}
