@@ -1,13 +1,14 @@
 // The plain way to run Life on a GPU, one cell to a texel. Only `teralife bench` uses it, as a yardstick.
 
-@group(0) @binding(0) var source: texture_2d<u32>;
-@group(0) @binding(1) var destination: texture_storage_2d<r32uint, write>;
+// On DX12, wgpu puts a barrier between two uses as storage only if they are `read_write`.
+@group(0) @binding(0) var source: texture_storage_2d<r32uint, read_write>;
+@group(0) @binding(1) var destination: texture_storage_2d<r32uint, read_write>;
 
 fn three_cells(xs: vec3u, y: u32) -> vec3u {
     return vec3(
-        textureLoad(source, vec2(xs.x, y), 0).x,
-        textureLoad(source, vec2(xs.y, y), 0).x,
-        textureLoad(source, vec2(xs.z, y), 0).x,
+        textureLoad(source, vec2(xs.x, y)).x,
+        textureLoad(source, vec2(xs.y, y)).x,
+        textureLoad(source, vec2(xs.z, y)).x,
     );
 }
 

@@ -44,8 +44,10 @@ var<workgroup> group_start: u32;
 fn list_awake(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
     let slot = id.x;
     var wakes = false;
+    var linked_slot = 0u;
     if slot < atlas.slot_count {
         wakes = is_awake(slot);
+        linked_slot = links[slot].around[4];
         this_pass.quiet[slot] = 1u;
     }
     let own_bit = 1u << (local % 32u);
@@ -59,11 +61,10 @@ fn list_awake(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocatio
         before += countOneBits(atomicLoad(&group_awake[word]));
     }
     if local == WORKGROUP - 1u {
-        let count = before + u32(wakes);
-        group_start = atomicAdd(&this_pass.awake_count, count);
-        sign_workgroup(0u, (WORKGROUP - count) * u32(TILE_HEIGHT));
+        group_start = atomicAdd(&this_pass.awake_count, before + u32(wakes));
     }
-    workgroupBarrier();
+    // The step signs for the rows of the tiles that wake. This has a barrier, so `group_start` is set after it.
+    sign_with_sum(local, linked_slot + select(u32(TILE_HEIGHT), 0u, wakes));
 
     if wakes {
         awake[group_start + before] = slot;

@@ -200,6 +200,8 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     let index = atlas.first_awake + id.x;
     if index + id.y == 0u {
         atomicStore(&last_pass.awake_count, 0u);
+        // Odd, so that no number of rows can make up for a pass that was left out.
+        atomicAdd(&ledger.tally, 1u);
     }
     if index >= atomicLoad(&this_pass.awake_count) {
         return;

@@ -9,6 +9,8 @@ struct Entry {
 
 struct Survey {
     length: atomic<u32>,
+    /// The sum of the entries' words.
+    checksum: atomic<u32>,
     entries: array<Entry>,
 }
 
@@ -18,18 +20,22 @@ const BLOCK = vec2(TILE_WIDTH, TILE_HEIGHT) / 4;
 
 @compute @workgroup_size(WORKGROUP)
 fn summarise(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+    var checksum = 0u;
     if id.x < atlas.slot_count && ledger.unsurveyed[id.x] != 0u {
         ledger.unsurveyed[id.x] = 0u;
-        add_entry(id.x);
+        checksum = add_entry(id.x);
+        atomicAdd(&survey.checksum, checksum);
     }
-    sign_workgroup(local, 0u);
+    sign_with_sum(local, checksum);
 }
 
 fn count_in_block(cells: Row, across: i32) -> u32 {
     return count_cells(cells & column_mask(across * BLOCK.x, (across + 1) * BLOCK.x));
 }
 
-fn add_entry(slot: u32) {
+/// Returns the sum of its words.
+fn add_entry(slot: u32) -> u32 {
+    var checksum = slot;
     let entry = atomicAdd(&survey.length, 1u);
     let place = place_of(slot);
     var columns = Row();
@@ -50,12 +56,15 @@ fn add_entry(slot: u32) {
         }
         survey.entries[entry].counts[2 * block] = counts.x;
         survey.entries[entry].counts[2 * block + 1] = counts.y;
+        checksum += counts.x + counts.y;
     }
     let offsets = vec4(0, 1, 2, 3) - HALO;
     let lefts = select(vec4i(firstTrailingBit(columns)) * 4 + offsets, vec4(TILE_WIDTH), columns == Row());
     let rights = select(vec4i(firstLeadingBit(columns)) * 4 + offsets + 1, vec4(0), columns == Row());
     let left = min(min(lefts.x, lefts.y), min(lefts.z, lefts.w));
     let right = max(max(rights.x, rights.y), max(rights.z, rights.w));
+    let extent = select(u32(left | (top << 8u) | (right << 16u) | (bottom << 24u)), 0u, bottom == 0);
     survey.entries[entry].slot = slot;
-    survey.entries[entry].extent = select(u32(left | (top << 8u) | (right << 16u) | (bottom << 24u)), 0u, bottom == 0);
+    survey.entries[entry].extent = extent;
+    return checksum + extent;
 }

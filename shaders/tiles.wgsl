@@ -71,12 +71,21 @@ fn store_row(place: Place, row: i32, plane: u32, cells: Row) {
     store_texel(place.page, place.texel + vec2(0, row), place.layer + i32(plane), cells);
 }
 
-/// Each workgroup calls this once, as its last act. Its signature is the canary, a texel that is
-/// never zero, so the tally is also wrong if the texture has lost its contents.
+/// Every workgroup but the step's signs once, when its work is done. The signature is the canary,
+/// a texel that is never zero, so the tally is also wrong if the texture has lost its contents.
 fn sign_workgroup(local_index: u32, extra: u32) {
     if local_index == 0u {
         atomicAdd(&ledger.tally, textureLoad(source, vec2(0), 0, 0).x + extra);
     }
+}
+
+var<workgroup> group_sum: atomic<u32>;
+
+/// The same, with a checksum of the data that each invocation has handled.
+fn sign_with_sum(local_index: u32, checksum: u32) {
+    atomicAdd(&group_sum, checksum);
+    workgroupBarrier();
+    sign_workgroup(local_index, atomicLoad(&group_sum));
 }
 
 /// The cells in any state but 0.

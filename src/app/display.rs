@@ -1,5 +1,6 @@
 //! The window's surface, on which the world is drawn and then the panels over it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -135,6 +136,11 @@ impl Display {
         self.gpu.check().map(|()| was_acquired)
     }
 
+    fn drop_surface(&mut self) {
+        // If the device was lost in the middle of a frame, wgpu panics here, and frees the surface all the same.
+        _ = catch_unwind(AssertUnwindSafe(|| drop(self.surface.take())));
+    }
+
     fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         self.gpu.check()?;
         let surface = match &mut self.surface {
@@ -158,11 +164,17 @@ impl Display {
                 return Ok(Some(frame));
             }
             Acquired::Timeout | Acquired::Occluded => return Ok(None),
-            Acquired::Lost => self.surface = None,
+            Acquired::Lost => self.drop_surface(),
             Acquired::Outdated | Acquired::Validation => {}
         }
-        (configuration.width, self.failures) = (0, self.failures + 1);
+        (self.configuration.width, self.failures) = (0, self.failures + 1);
         if self.failures > MOST_FAILURES { Err(self.gpu.fail("it can no longer draw in the window")) } else { Ok(None) }
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.drop_surface();
     }
 }
 

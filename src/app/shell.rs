@@ -138,7 +138,7 @@ impl Running {
         let Some(mut display) = self.display.take() else { return self.reopen() };
         // wgpu and egui panic at some of the calls that find a device gone.
         let drawn = catch_unwind(AssertUnwindSafe(|| self.draw(&mut display)))
-            .unwrap_or_else(|panic| display.gpu.check().map(|()| resume_unwind(panic)));
+            .unwrap_or_else(|panic| display.gpu.settle().map(|()| resume_unwind(panic)));
         match drawn {
             Ok(()) => {}
             Err(error) if error.is_out_of_memory() => self.bench.say(error.to_string(), true),

@@ -1,10 +1,11 @@
 //! What the process as a whole must do to get along with graphics drivers.
 
-/// A lost device makes wgpu panic in `poll`. That is caught and reported as an error, so it should not print.
+/// wgpu and egui meet a lost device with panics. Those are caught and dealt with, so they should not print.
 pub fn hide_expected_panics() {
+    const EXPECTED: [&str; 3] = ["Device::poll", "still in use by a SurfaceTexture", "Failed to create staging buffer"];
     let print_panic = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !panic.payload_as_str().is_some_and(|message| message.contains("Device::poll")) {
+        if !panic.payload_as_str().is_some_and(|message| EXPECTED.iter().any(|part| message.contains(part))) {
             print_panic(panic);
         }
     }));

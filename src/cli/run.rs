@@ -12,7 +12,7 @@ use super::outputs::Outputs;
 use super::shell::{self, Dialect};
 use super::{Failure, print, tell, usage};
 use crate::error::invalid;
-use crate::{Result, Simulation};
+use crate::{Error, Result, Simulation};
 
 /// How often the progress bar moves and Ctrl+C is noticed.
 const SLICE: Duration = Duration::from_millis(100);
@@ -47,7 +47,11 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let written = outputs.finish(&mut world);
     world.take_notice().into_iter().for_each(tell);
     world.leave_scout_behind();
-    if let Err(cause) = stopped {
+    if let Err(cause @ Error::GpuFailed(_)) = stopped {
+        let last_saved = args.checkpoint.as_deref().filter(|path| path.exists());
+        last_saved.into_iter().for_each(|path| tell(format_args!("{} holds the last checkpoint.", path.display())));
+        return Err(cause.into());
+    } else if let Err(cause) = stopped {
         tell(format_args!("Stopped at generation {}.", world.generation()));
         match (written, resumable) {
             (Err(error), _) => tell(format_args!("error: {error}")),

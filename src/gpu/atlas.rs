@@ -43,6 +43,11 @@ pub struct SurveyEntry {
     pub summary: Summary,
 }
 
+/// The size of `Survey` in `survey.wgsl`, with so many entries.
+pub fn survey_bytes(entries: usize) -> usize {
+    8 + entries * size_of::<SurveyEntry>()
+}
+
 /// The byte offset of a slot's word in a buffer that starts with one counter.
 pub fn after_counter(slot: usize) -> u64 {
     4 + 4 * slot as u64
@@ -84,7 +89,7 @@ impl Atlas {
         let per_slot = |label| gpu.storage(label, after_counter(slots) as usize);
         let (activity, ledger) = ([per_slot("activity")?, per_slot("activity")?], per_slot("ledger")?);
         let links = gpu.storage("links", slots * size_of::<Links>())?;
-        let survey = gpu.storage("survey", 4 + slots * size_of::<SurveyEntry>())?;
+        let survey = gpu.storage("survey", survey_bytes(slots))?;
         let tile_bytes = tile::bytes(1, layout.planes) as usize;
         let in_transfer = slots.min(LARGEST_TRANSFER as usize / tile_bytes);
         let transfer = [gpu.storage("slots", 4 * in_transfer)?, gpu.storage("tiles", tile_bytes * in_transfer)?];
@@ -179,13 +184,11 @@ impl Atlas {
 
     /// Does what a driver does that loses video memory.
     #[cfg(test)]
-    pub fn wipe(&self, gpu: &Gpu) {
+    pub fn wipe(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         for texture in self.textures.as_flattened() {
             let size = [texture.width(), texture.height(), texture.depth_or_array_layers()];
             let zeros = gpu.texture("zeros", size, ATLAS_FORMAT, wgpu::TextureUsages::COPY_SRC).unwrap();
-            let mut encoder = gpu.encoder("wipe");
             encoder.copy_texture_to_texture(zeros.as_image_copy(), texture.as_image_copy(), texture.size());
-            gpu.submit(encoder);
         }
     }
 }

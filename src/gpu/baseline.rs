@@ -14,7 +14,7 @@ const WORKGROUP_SIDE: u32 = 16;
 pub fn one_cell_per_texel(gpu: &Gpu, cells: &Bitmap, grid: Rect, generations: usize) -> Result<(Duration, Bitmap)> {
     use wgpu::TextureUsages as Usage;
     let side = grid.width() as u32;
-    let usage = Usage::STORAGE_BINDING | Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
+    let usage = Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
     let texture = || gpu.texture("baseline", [side, side, 1], wgpu::TextureFormat::R32Uint, usage);
     let textures = [texture()?, texture()?];
     let texels: Vec<u32> = grid.points().map(|cell| cells.get(cell).into()).collect();

@@ -4,13 +4,14 @@
 //! completed. So every job keeps a *tally* on the device, and has three parts:
 //!
 //! 1. Copies, the last of which sets the tally to a number that no earlier job had.
-//! 2. Dispatches, in which each workgroup adds an amount that is known beforehand.
+//! 2. Dispatches, in which each workgroup adds a known amount, or a checksum of what it handles.
 //! 3. A copy of the results and then of the tally, which must be the sum of all those.
 //!
 //! A job allocates nothing, so it cannot run out of memory halfway. That is also why it does not
 //! use `Queue::write_buffer`, which allocates, and loses the device if it is refused.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use wgpu::{Buffer, BufferUsages};
 
@@ -21,6 +22,11 @@ use crate::faults::Fault;
 
 const SUBMISSIONS_IN_FLIGHT: usize = 3;
 const TALLY_BYTES: u64 = 4;
+
+/// The sum of some 32-bit words, as the shaders add them up.
+pub fn checksum(bytes: &[u8]) -> u32 {
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).fold(0, u32::wrapping_add)
+}
 
 pub struct Courier {
     gpu: Gpu,
@@ -150,10 +156,16 @@ impl Job<'_> {
     }
 
     /// The same, and then lends `take` a `range` of the bytes in `source`.
-    pub fn fetch<T>(
+    pub fn fetch<T>(self, source: &Buffer, range: Range<usize>, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.fetch_signed(source, range, |_| 0, take)
+    }
+
+    /// The same, for results whose `signature` the dispatches have added to the tally.
+    pub fn fetch_signed<T>(
         mut self,
         source: &Buffer,
-        range: std::ops::Range<usize>,
+        range: Range<usize>,
+        signature: impl FnOnce(&[u8]) -> u32,
         take: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
         let expected = self.set_tally()?;
@@ -165,7 +177,7 @@ impl Job<'_> {
         let writable = Mapping::after(&self.encoder, outbound, wgpu::MapMode::Write, outbound.size());
         let taken = gpu.submit_and_map(self.encoder, inbound, size + TALLY_BYTES).finish(|bytes| {
             let (results, tally) = bytes.split_at(range.len());
-            (tally == expected.to_le_bytes()).then(|| take(results))
+            (tally == expected.wrapping_add(signature(results)).to_le_bytes()).then(|| take(results))
         })?;
         taken.filter(|_| writable.succeeded()).ok_or_else(|| gpu.fail("it left work undone, and reported no error"))
     }

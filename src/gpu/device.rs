@@ -91,8 +91,10 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(root_cause(&error))));
-        device.set_device_lost_callback(move |reason, message| {
-            _ = on_loss.set(format!("the device was lost ({reason:?}) {message}").trim_end().to_owned());
+        device.set_device_lost_callback(move |_, message| {
+            let is_about_memory = message.to_lowercase().contains("memory");
+            _ = on_loss
+                .set(format!("the device was lost{}", if is_about_memory { ", for lack of memory" } else { "" }));
         });
         Ok(Self { adapter, device, queue, failure, submitting: Arc::default(), pipelines: Arc::default(), faults })
     }
@@ -145,8 +147,10 @@ impl Gpu {
             .map(|filter| self.device.push_error_scope(filter));
         let created = create(&self.device);
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
-        self.check()?;
-        errors.first().map_or(Ok(created), |error| Err(refusal(root_cause(error))))
+        let Some(error) = errors.first() else { return self.check().map(|()| created) };
+        // The cause may be a lost device, which wgpu reports only when it is polled.
+        self.settle()?;
+        Err(refusal(root_cause(error)))
     }
 
     pub(crate) fn texture(

@@ -5,6 +5,7 @@ mod atlas;
 pub(crate) mod baseline;
 mod courier;
 mod device;
+mod dispatcher;
 mod layout;
 mod pipelines;
 mod plan;

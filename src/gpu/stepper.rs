@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::Gpu;
-use super::atlas::{Atlas, CANARY, SLICE, SurveyEntry, after_counter};
-use super::courier::Courier;
+use super::atlas::{Atlas, SLICE, SurveyEntry, after_counter, survey_bytes};
+use super::courier::{Courier, checksum};
+use super::dispatcher::Dispatcher;
 use super::layout::{LONGEST_DISPATCH, Layout};
 use super::pipelines::Pipelines;
 use super::shaders::{Kernel, Variant, WORKGROUP};
 use super::shape::Splitting;
-use crate::faults::Fault;
 use crate::world::sample::{Level, Values, stride};
 use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
@@ -27,7 +27,7 @@ const PASSES_PER_SUBMISSION: usize = 32;
 pub type Supplier = fn(&Gpu, Variant) -> Result<Pipelines>;
 
 pub struct GpuStepper {
-    kernels: Kernels,
+    dispatcher: Dispatcher,
     supplier: Option<Supplier>,
     splitting: Splitting,
     pub(super) atlas: Atlas,
@@ -42,63 +42,6 @@ pub struct GpuStepper {
     submission_budget: usize,
 }
 
-/// Records dispatches. Each method returns what they will add to the job's tally.
-struct Kernels {
-    gpu: Gpu,
-    pipelines: Pipelines,
-}
-
-impl Kernels {
-    /// Group 0 must be bound already.
-    fn dispatch(
-        &self,
-        commands: &mut wgpu::ComputePass,
-        kernel: Kernel,
-        group: &wgpu::BindGroup,
-        size: [usize; 2],
-    ) -> u32 {
-        let [across, down] = size.map(|workgroups| workgroups as u32);
-        commands.set_bind_group(1, group, &[]);
-        commands.set_pipeline(self.pipelines.get(kernel));
-        if !self.gpu.faults.strikes(Fault::SkipDispatch) {
-            commands.dispatch_workgroups(across, down, 1);
-        }
-        let signature = match kernel {
-            // Together these two also sign for every row of every slot, awake or asleep.
-            Kernel::ListAwake => CANARY + WORKGROUP * tile::HEIGHT as u32,
-            Kernel::Step(_) => 0,
-            _ => CANARY,
-        };
-        signature.wrapping_mul(across).wrapping_mul(down)
-    }
-
-    /// The part of a pass that covers `slice` of the list of awake tiles.
-    fn pass(
-        &self,
-        commands: &mut wgpu::ComputePass,
-        atlas: &Atlas,
-        pass: Pass,
-        slice: Range<usize>,
-        splits: u32,
-    ) -> u32 {
-        atlas.bind_for_reading(commands, slice.start);
-        let mut tally = 0u32;
-        let mut dispatch =
-            |kernel, group, size| tally = tally.wrapping_add(self.dispatch(commands, kernel, group, size));
-        if slice.start == 0 {
-            dispatch(Kernel::ListAwake, &atlas.pass_group, [atlas.layout.lines, 1]);
-            if let Some((group, rows)) = &atlas.seams.fetch {
-                let (workgroups, longest) = (rows.div_ceil(WORKGROUP) as usize, LONGEST_DISPATCH as usize);
-                dispatch(Kernel::FetchBeyond, group, [workgroups.min(longest), workgroups.div_ceil(longest)]);
-            }
-        }
-        // Invocations past the end of the list return at once, which is cheaper than reading its length.
-        let workgroups = slice.len().div_ceil(self.pipelines.variant.workgroup as usize);
-        dispatch(Kernel::Step(pass), &atlas.pass_group, [workgroups, splits as usize]);
-        tally
-    }
-}
-
 impl GpuStepper {
     /// Without a `supplier` it cannot grow to more pages.
     pub(super) fn new(
@@ -111,7 +54,7 @@ impl GpuStepper {
     ) -> Result<Self> {
         let (atlas, courier) = Atlas::new(gpu, &pipelines, layout, map)?;
         Ok(Self {
-            kernels: Kernels { gpu: gpu.clone(), pipelines },
+            dispatcher: Dispatcher { gpu: gpu.clone(), pipelines, links_checksum: 0 },
             supplier,
             splitting,
             atlas,
@@ -125,11 +68,11 @@ impl GpuStepper {
 
     /// Goes on in another shape. The planes, edges and pages must be the same.
     pub(super) fn reshape(&mut self, pipelines: Pipelines, splitting: Splitting) {
-        (self.kernels.pipelines, self.splitting) = (pipelines, splitting);
+        (self.dispatcher.pipelines, self.splitting) = (pipelines, splitting);
     }
 
     fn grow(&mut self, slots: usize) -> Result<()> {
-        let Kernels { gpu, pipelines } = &self.kernels;
+        let Dispatcher { gpu, pipelines, .. } = &self.dispatcher;
         let layout = Layout::new(&gpu.device.limits(), slots as u64, self.atlas.layout.planes)?;
         let pipelines = match self.supplier {
             _ if layout.pages() == pipelines.variant.pages => pipelines.clone(),
@@ -141,14 +84,14 @@ impl GpuStepper {
         let mut job = courier.begin()?;
         atlas.take_over(&mut job.encoder, &self.atlas);
         job.finish()?;
-        (self.kernels.pipelines, self.atlas, self.courier, self.has_stale_links) = (pipelines, atlas, courier, true);
+        (self.dispatcher.pipelines, self.atlas, self.courier, self.has_stale_links) = (pipelines, atlas, courier, true);
         Ok(())
     }
 }
 
 impl Stepper for GpuStepper {
     fn longest_pass(&self) -> u32 {
-        self.kernels.pipelines.variant.generations
+        self.dispatcher.pipelines.variant.generations
     }
 
     fn reserve(&mut self, slots: usize) -> Result<()> {
@@ -167,7 +110,7 @@ impl Stepper for GpuStepper {
     }
 
     fn write(&mut self, _map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
-        let Self { kernels, atlas, courier, .. } = self;
+        let Self { dispatcher, atlas, courier, .. } = self;
         let mut tiles = tiles.into_iter();
         while tiles.len() > 0 {
             let (slots, batch): (Vec<Slot>, Vec<Tile>) = tiles.by_ref().take(atlas.tiles_per_transfer()).unzip();
@@ -175,7 +118,8 @@ impl Stepper for GpuStepper {
             job.send(batch.iter().map(|tile| bytemuck::cast_slice(tile)), &atlas.transfer[1], 0)?;
             job.dispatch(|commands| {
                 atlas.bind_for_writing(commands);
-                kernels.dispatch(commands, Kernel::Upload, &atlas.transfer_group, [slots.len(), atlas.layout.planes])
+                let signed = dispatcher.transfer(commands, atlas, Kernel::Upload, &slots);
+                batch.iter().map(|tile| checksum(bytemuck::cast_slice(tile))).fold(signed, u32::wrapping_add)
             })?;
             job.finish()?;
         }
@@ -183,7 +127,7 @@ impl Stepper for GpuStepper {
     }
 
     fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
-        let Self { kernels, atlas, courier, .. } = self;
+        let Self { dispatcher, atlas, courier, .. } = self;
         let planes = atlas.layout.planes;
         memory::check(tile::bytes(slots.len() as u64, planes))?;
         let (mut tiles, tile_bytes) = (Vec::with_capacity(slots.len()), tile::bytes(1, planes) as usize);
@@ -191,9 +135,9 @@ impl Stepper for GpuStepper {
             let mut job = courier.begin_by_sending(slots, &atlas.transfer[0])?;
             job.dispatch(|commands| {
                 atlas.bind_for_reading(commands, 0);
-                kernels.dispatch(commands, Kernel::Download, &atlas.transfer_group, [slots.len(), planes])
+                dispatcher.transfer(commands, atlas, Kernel::Download, slots)
             })?;
-            job.fetch(&atlas.transfer[1], 0..slots.len() * tile_bytes, |bytes| {
+            job.fetch_signed(&atlas.transfer[1], 0..slots.len() * tile_bytes, checksum, |bytes| {
                 tiles.extend(bytes.chunks(tile_bytes).map(|tile| Tile::from(bytemuck::pod_collect_to_vec(tile))));
             })?;
         }
@@ -201,7 +145,7 @@ impl Stepper for GpuStepper {
     }
 
     fn main_memory(&self) -> u64 {
-        if self.kernels.gpu.has_own_memory() { 0 } else { self.atlas.layout.bytes() }
+        if self.dispatcher.gpu.has_own_memory() { 0 } else { self.atlas.layout.bytes() }
     }
 
     fn wake_all(&mut self, map: &TileMap) {
@@ -212,16 +156,19 @@ impl Stepper for GpuStepper {
     fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
         // Any tile may wake at any time, so submissions are sized as if all were awake.
         let (tiles, budget) = (map.slot_count(), self.submission_budget / pass.generations as usize);
-        let longest_slice = (LONGEST_DISPATCH * self.kernels.pipelines.variant.workgroup) as usize;
+        let longest_slice = (LONGEST_DISPATCH * self.dispatcher.pipelines.variant.workgroup) as usize;
         let slice = (budget.min(longest_slice) / SLICE).max(1) * SLICE;
         let passes_per_submission =
             if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
         let splits = self.splitting.splits(self.awake_tiles);
 
         let started = Instant::now();
-        let Self { kernels, atlas, courier, .. } = self;
+        let Self { dispatcher, atlas, courier, .. } = self;
         let mut job = match std::mem::take(&mut self.has_stale_links) {
-            true => courier.begin_by_sending(&map.links, &atlas.links)?,
+            true => {
+                dispatcher.links_checksum = map.slots().fold(0, u32::wrapping_add);
+                courier.begin_by_sending(&map.links, &atlas.links)?
+            }
             false => courier.begin()?,
         };
         for slots in self.to_wake.drain(..) {
@@ -235,7 +182,7 @@ impl Stepper for GpuStepper {
                 }
                 job.dispatch(|commands| {
                     (0..passes_per_submission.min(count - first)).fold(0, |tally: u32, _| {
-                        let added = kernels.pass(commands, atlas, pass, start..tiles.min(start + slice), splits);
+                        let added = dispatcher.pass(commands, atlas, pass, start..tiles.min(start + slice), splits);
                         if start + slice >= tiles {
                             atlas.swap();
                         }
@@ -244,7 +191,7 @@ impl Stepper for GpuStepper {
                 })?;
             }
         }
-        let awake = job.fetch(atlas.last_activity(), 0..4, first_word)?;
+        let awake = job.fetch(atlas.last_activity(), 0..4, |count| word(count, 0) as usize)?;
         // Going by the fewer of the two counts errs towards short submissions.
         let done = awake.min(self.awake_tiles) as f64 * f64::from(count * pass.generations);
         let budget = done * SUBMISSION_TIME.div_duration_f64(started.elapsed());
@@ -254,18 +201,12 @@ impl Stepper for GpuStepper {
     }
 
     fn survey(&mut self, map: &TileMap) -> Result<Vec<(Slot, Summary)>> {
-        const ENTRY: usize = size_of::<SurveyEntry>();
-        let Self { kernels, atlas, courier, .. } = self;
-        let mut changes = Vec::new();
-        let parse = |bytes: &[u8]| {
-            let SurveyEntry { slot, summary } = bytemuck::pod_read_unaligned(bytes);
-            (slot, summary)
-        };
+        let Self { dispatcher, atlas, courier, .. } = self;
         let mut job = courier.begin()?;
-        job.encoder.clear_buffer(&atlas.survey, 0, Some(4));
+        job.encoder.clear_buffer(&atlas.survey, 0, Some(survey_bytes(0) as u64));
         job.dispatch(|commands| {
             atlas.bind_for_reading(commands, 0);
-            kernels.dispatch(
+            dispatcher.dispatch(
                 commands,
                 Kernel::Survey,
                 &atlas.survey_group,
@@ -273,35 +214,38 @@ impl Stepper for GpuStepper {
             )
         })?;
         // The first entries come along with their number, which for most worlds is all of them.
-        let length = job.fetch(&atlas.survey, 0..4 + map.slot_count().min(SLICE) * ENTRY, |bytes| {
-            changes.extend(bytes[4..].chunks(ENTRY).take(first_word(bytes)).map(parse));
-            first_word(bytes)
-        })?;
-        while changes.len() < length {
-            let entries = changes.len()..length.min(changes.len() + courier.capacity() / ENTRY);
-            let range = 4 + entries.start * ENTRY..4 + entries.end * ENTRY;
-            courier.begin()?.fetch(&atlas.survey, range, |bytes| changes.extend(bytes.chunks(ENTRY).map(parse)))?;
+        let first = 0..survey_bytes(map.slot_count().min(SLICE));
+        let mut bytes = job.fetch_signed(&atlas.survey, first, |header| word(header, 1), <[u8]>::to_vec)?;
+        let size = survey_bytes(word(&bytes, 0) as usize);
+        while bytes.len() < size {
+            let more = bytes.len()..size.min(bytes.len() + courier.capacity());
+            courier.begin()?.fetch(&atlas.survey, more, |more| bytes.extend(more))?;
         }
-        Ok(changes)
+        let entries = &bytes[survey_bytes(0)..size];
+        if checksum(entries) != word(&bytes, 1) {
+            return Err(dispatcher.gpu.fail("its counts arrived damaged"));
+        }
+        let entries = entries.chunks(size_of::<SurveyEntry>()).map(bytemuck::pod_read_unaligned);
+        Ok(entries.map(|SurveyEntry { slot, summary }| (slot, summary)).collect())
     }
 
     fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
-        let Self { kernels, atlas, courier, .. } = self;
+        let Self { dispatcher, atlas, courier, .. } = self;
         let (across, down) = level.per_tile();
         let (words, rows) = (stride(columns * across) / 4, slots.len() / columns * down);
         let request = [&[level.0, columns as u32, words as u32], slots].concat();
-        let input = kernels.gpu.storage("sample request", size_of_val(&request[..]))?;
-        let samples = kernels.gpu.storage("samples", 4 * words * rows)?;
-        let group = kernels.pipelines.bind_query(&kernels.gpu, &input, &samples)?;
+        let input = dispatcher.gpu.storage("sample request", size_of_val(&request[..]))?;
+        let samples = dispatcher.gpu.storage("samples", 4 * words * rows)?;
+        let group = dispatcher.pipelines.bind_query(&dispatcher.gpu, &input, &samples)?;
         let mut job = courier.begin_by_sending(&request, &input)?;
         job.dispatch(|commands| {
             atlas.bind_for_reading(commands, 0);
-            kernels.dispatch(commands, Kernel::Sample, &group, [words.div_ceil(WORKGROUP as usize), rows])
+            dispatcher.dispatch(commands, Kernel::Sample, &group, [words.div_ceil(WORKGROUP as usize), rows])
         })?;
         job.finish().map(|()| Values::Device(samples))
     }
 }
 
-fn first_word(bytes: &[u8]) -> usize {
-    bytemuck::pod_read_unaligned::<u32>(&bytes[..4]) as usize
+fn word(bytes: &[u8], index: usize) -> u32 {
+    u32::from_le_bytes(bytes.as_chunks().0[index])
 }

@@ -18,6 +18,8 @@ use crate::{Bitmap, Edges, Fill, Point, Rect, Result, Rule, Size, Topology};
 const SIDES: [usize; 6] = [8, 16, 32, 64, 128, 256];
 /// A timing is at least this long, so that starting and waiting for it count for little.
 const TIMING_SECONDS: f64 = 0.002;
+/// No larger world is tried after one whose passes take so long.
+const LONG_PASS_SECONDS: f64 = 0.004;
 /// Shapes take turns for so many rounds and keep their best time, which evens out clocks and other programs.
 const ROUNDS: usize = 3;
 /// A shape must be this much faster to replace the guess.
@@ -28,7 +30,7 @@ pub fn measure(gpu: &Gpu, effort: Effort, is_worth_tuning: impl FnOnce(f64) -> b
     let guess = Tuning::guess(&gpu.info());
     let guessed = compile(gpu, &[guess], effort)?.remove(0);
     let mut track = Track::new(gpu, &guessed, SIDES[0])?;
-    let mut rate = track.rate(&guessed)?;
+    let mut rate = track.best_rate(&guessed)?;
     let shortest_pass = track.tiles() * f64::from(guess.generations) / rate;
     for side in &SIDES[1..] {
         effort.check(gpu)?;
@@ -36,9 +38,9 @@ pub fn measure(gpu: &Gpu, effort: Effort, is_worth_tuning: impl FnOnce(f64) -> b
             Err(error) if error.is_out_of_memory() => break,
             larger => larger?,
         };
-        let before = std::mem::replace(&mut rate, track.rate(&guessed)?);
-        // Four times the tiles run four times as fast while the GPU has room for them.
-        if rate < 1.5 * before || track.tiles() * f64::from(guess.generations) / rate > TIMING_SECONDS {
+        let before = std::mem::replace(&mut rate, track.best_rate(&guessed)?);
+        // Four times the tiles run up to four times as fast while the GPU has room for them.
+        if rate < 1.2 * before || track.tiles() * f64::from(guess.generations) / rate > LONG_PASS_SECONDS {
             break;
         }
     }
@@ -98,8 +100,6 @@ impl Track {
         let pass = pipelines.variant.passes()[0];
         self.stepper.reshape(pipelines.clone(), Splitting::Always(1));
         self.stepper.wake_all(&self.map);
-        // Some drivers finish compiling at the first dispatch.
-        self.stepper.run(&self.map, pass, 1)?;
         loop {
             let started = Instant::now();
             let awake = self.stepper.run(&self.map, pass, self.passes)?;
@@ -109,6 +109,11 @@ impl Track {
             }
             self.passes = (f64::from(self.passes) * 1.25 * TIMING_SECONDS / seconds).ceil() as u32;
         }
+    }
+
+    /// A first timing may include compiling, which some drivers finish at the first dispatch.
+    fn best_rate(&mut self, pipelines: &Pipelines) -> Result<f64> {
+        (0..ROUNDS).try_fold(0f64, |best, _| Ok(best.max(self.rate(pipelines)?)))
     }
 
     fn rates(&mut self, gpu: &Gpu, shapes: &[Tuning], effort: Effort) -> Result<Vec<f64>> {

@@ -167,10 +167,11 @@ impl Simulation {
         match outcome {
             Err(error @ Error::GpuFailed(_)) => self.replay(error)?,
             Err(error @ (Error::GpuMemory(_) | Error::GpuUnfit { .. })) if self.placement.backend.chooses() => {
-                if self.move_to_cpu().is_err() {
-                    return Err(error);
+                match self.move_to_cpu() {
+                    Ok(()) => self.placement.avoid_gpu(&error),
+                    Err(failure @ Error::GpuFailed(_)) => self.replay(failure)?,
+                    Err(_) => return Err(error),
                 }
-                self.placement.avoid_gpu(&error);
             }
             outcome => return outcome,
         }

@@ -19,6 +19,8 @@ const SLOWEST_START: f64 = 3.0;
 const QUICKEST_GENERATION: f64 = 2e-6;
 /// The share of a run that may go to preparing a GPU that is not expected to win.
 const WASTE: f64 = 0.12;
+/// How much faster than its timing a GPU may prove on a real world, which may be larger and keep its clocks higher.
+const REAL_WORLD_GAIN: f64 = 1.5;
 /// The most that tuning is hoped to gain.
 const TUNING_GAIN: f64 = 2.0;
 
@@ -90,7 +92,7 @@ impl Candidate {
         let gpu = self.open()?;
         Plan::check(&gpu, &need.rule, need.slots)?;
         let (opening, was_timed) = (started.elapsed(), self.profile.is_some());
-        let might_win = |rate| was_timed || cost.awake_tiles / (TUNING_GAIN * rate) < cost.seconds;
+        let might_win = |rate| was_timed || cost.awake_tiles / (REAL_WORLD_GAIN * TUNING_GAIN * rate) < cost.seconds;
         let mut profile = match self.profile {
             Some(profile) if profile.is_tuned => profile,
             _ => tuner::measure(&gpu, effort, might_win)?,
@@ -110,7 +112,7 @@ impl Candidate {
 
 /// The fewest seconds that the GPU might take for the generation that has `cost` on the CPU.
 fn best_case(profile: Profile, cost: Cost) -> f64 {
-    let rate = profile.rate * if profile.is_tuned { 1.0 } else { TUNING_GAIN };
+    let rate = REAL_WORLD_GAIN * profile.rate * if profile.is_tuned { 1.0 } else { TUNING_GAIN };
     QUICKEST_GENERATION.max(cost.awake_tiles / rate)
 }
 

@@ -2,6 +2,7 @@
 
 use super::{after, soup};
 use crate::faults::Fault;
+use crate::gpu::stepper::GpuStepper;
 use crate::gpu::{Effort, Gpu, Plan};
 use crate::world::sample::Level;
 use crate::world::stepper::{Pass, Stepper};
@@ -104,23 +105,42 @@ fn with_no_memory_left_a_grid_still_runs_counts_and_saves() {
     assert!(world.to_pattern().unwrap() == expected);
 }
 
+/// A stepper that holds a soup, with its map.
+fn loaded_stepper(gpu: &Gpu) -> Result<(GpuStepper, TileMap)> {
+    let Pattern { cells, rule, topology, .. } = soup(300);
+    let map = TileMap::new(topology);
+    let plan = Plan::new(gpu, KernelShape::default(), rule, topology.edges(), map.slot_count() as u64, Effort::full())?;
+    let mut stepper = plan.stepper(&map)?;
+    stepper.write(&map, cells.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect())?;
+    Ok((stepper, map))
+}
+
+const PASS: Pass = Pass { generations: 2, odd: false };
+
 #[test]
-fn textures_that_lose_their_contents_are_not_an_empty_world() {
-    let (gpu, pattern) = (Gpu::open(None).unwrap(), soup(300));
-    let map = TileMap::new(pattern.topology);
-    type Use = fn(&mut dyn Stepper, &TileMap) -> Result<()>;
-    let uses: [Use; 3] = [
-        |stepper, map| stepper.run(map, Pass { generations: 8, odd: false }, 1).map(drop),
-        |stepper, map| stepper.survey(map).map(drop),
-        |stepper, _| stepper.read(&[1]).map(drop),
-    ];
-    for use_it in uses {
-        let (gpu, slots) = (gpu.forgiven(), map.slot_count() as u64);
-        let plan =
-            Plan::new(&gpu, KernelShape::default(), pattern.rule, pattern.topology.edges(), slots, Effort::full());
-        let mut stepper = plan.unwrap().stepper(&map).unwrap();
+fn later_passes_do_not_make_up_for_one_that_was_left_out() {
+    at_every_occasion(Fault::SkipDispatch, &soup(300), |gpu| {
+        let outcome = loaded_stepper(gpu).and_then(|(mut stepper, map)| stepper.run(&map, PASS, 6));
+        assert_eq!(outcome.is_err(), gpu.faults.pending(Fault::SkipDispatch).is_none());
+    });
+}
+
+#[test]
+fn memory_that_loses_its_contents_is_not_an_empty_or_sleeping_world() {
+    type Use = fn(&mut GpuStepper, &TileMap) -> Result<()>;
+    let run: Use = |stepper, map| stepper.run(map, PASS, 1).map(drop);
+    let uses = [run, |stepper, map| stepper.survey(map).map(drop), |stepper, _| stepper.read(&[1]).map(drop)];
+    let sound = Gpu::open(None).unwrap();
+    for (use_it, loses_links) in uses.map(|use_it| (use_it, false)).into_iter().chain([(run, true)]) {
+        let gpu = sound.forgiven();
+        let (mut stepper, map) = loaded_stepper(&gpu).unwrap();
         use_it(&mut stepper, &map).unwrap();
-        stepper.atlas.wipe(&gpu);
+        let mut encoder = gpu.encoder("wipe");
+        match loses_links {
+            true => encoder.clear_buffer(&stepper.atlas.links, 0, None),
+            false => stepper.atlas.wipe(&gpu, &mut encoder),
+        }
+        gpu.submit(encoder);
         assert!(matches!(use_it(&mut stepper, &map), Err(Error::GpuFailed(_))));
     }
 }
