@@ -161,9 +161,9 @@ impl Simulation {
         if !self.has_world {
             return Err(invalid!("there is no world, because the last one could not be loaded"));
         }
-        let started = Instant::now();
+        let started = self.placement.backend.chooses().then(Instant::now);
         let outcome = work(self);
-        self.placement.chooser.spend(started, Instant::now());
+        started.into_iter().for_each(|started| self.placement.chooser.spend(started, Instant::now()));
         match outcome {
             Err(error @ Error::GpuFailed(_)) => self.replay(error)?,
             Err(error @ (Error::GpuMemory(_) | Error::GpuUnfit { .. })) if self.placement.backend.chooses() => {

@@ -18,7 +18,7 @@ const SLOWEST_START: f64 = 3.0;
 /// No GPU runs a generation in fewer seconds, however small the world.
 const QUICKEST_GENERATION: f64 = 2e-6;
 /// The share of a run that may go to preparing a GPU that is not expected to win.
-const WASTE: f64 = 0.12;
+const WASTE: f64 = 0.08;
 /// How much faster than its timing a GPU may prove on a real world, which may be larger and keep its clocks higher.
 const REAL_WORLD_GAIN: f64 = 1.5;
 /// The most that tuning is hoped to gain.
