@@ -35,7 +35,8 @@ pub struct Faults(Mutex<Vec<(Fault, u64)>>);
 
 impl Faults {
     pub fn from_environment() -> Self {
-        let text = std::env::var("TERALIFE_FAULT").ok().filter(|_| cfg!(feature = "faults")).unwrap_or_default();
+        let text =
+            if cfg!(feature = "faults") { std::env::var("TERALIFE_FAULT").unwrap_or_default() } else { String::new() };
         let parse = |entry: &str| {
             let (name, number) = entry.split_once('=')?;
             Some((serde_json::from_value(name.into()).ok()?, number.parse().ok()?))

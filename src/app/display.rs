@@ -3,65 +3,15 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
 use wgpu::CurrentSurfaceTexture as Acquired;
-use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
-use crate::gpu::adapters;
 use crate::render::renderer::begin_pass;
 use crate::render::{Camera, Renderer};
 use crate::{Error, Gpu, Look, Result};
 
 /// How often in a row a frame may fail to arrive before the window gives up.
 const MOST_FAILURES: u32 = 100;
-
-/// An adapter that has failed so often is not opened again.
-const MOST_LOSSES: usize = 2;
-
-/// What outlasts a GPU, and is enough to go on with another.
-pub struct Opener {
-    window: Arc<Window>,
-    handle: OwnedDisplayHandle,
-    adapter_name: Option<String>,
-    /// An entry for each time that an adapter has failed.
-    pub losses: Vec<wgpu::AdapterInfo>,
-    /// All that has gone into each of the panels' textures. egui sends it only once.
-    textures: FxHashMap<egui::TextureId, Vec<egui::epaint::ImageDelta>>,
-}
-
-impl Opener {
-    pub fn new(window: Arc<Window>, handle: OwnedDisplayHandle, adapter_name: Option<String>) -> Self {
-        Self { window, handle, adapter_name, losses: Vec::new(), textures: FxHashMap::default() }
-    }
-
-    pub fn remember(&mut self, changes: &egui::TexturesDelta) {
-        for (id, changes) in &changes.set {
-            let history = self.textures.entry(*id).or_default();
-            for change in changes {
-                history.retain(|_| !change.is_whole());
-                history.push(change.clone());
-            }
-        }
-        changes.free.iter().for_each(|id| _ = self.textures.remove(id));
-    }
-
-    /// On the fastest adapter that can draw in the window.
-    pub fn open(&self) -> Result<Display> {
-        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(self.handle.clone()));
-        // Once the named adapter has failed, any will do.
-        let name = self.adapter_name.as_deref().filter(|_| self.losses.is_empty());
-        let mut display = adapters::first_that_works(name, descriptor, |instance, adapter| {
-            let info = adapter.get_info();
-            if self.losses.iter().filter(|&lost| *lost == info).count() >= MOST_LOSSES {
-                return Err(Error::NoAdapter(format!("{} keeps failing", info.name)));
-            }
-            Display::new(self.window.clone(), instance, adapter)
-        })?;
-        self.textures.iter().for_each(|(id, changes)| display.update_texture(*id, changes));
-        Ok(display)
-    }
-}
 
 pub struct Display {
     pub gpu: Gpu,
@@ -77,7 +27,7 @@ pub struct Display {
 }
 
 impl Display {
-    fn new(window: Arc<Window>, instance: &wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
+    pub fn new(window: Arc<Window>, instance: &wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
         let surface = create_surface(instance, &window)?;
         let unusable = || Error::NoAdapter(format!("{} cannot draw in this window", adapter.get_info().name));
         let mut configuration = surface.get_default_config(&adapter, 0, 0).ok_or_else(unusable)?;
@@ -104,7 +54,7 @@ impl Display {
         })
     }
 
-    fn update_texture(&mut self, id: egui::TextureId, changes: &[egui::epaint::ImageDelta]) {
+    pub fn update_texture(&mut self, id: egui::TextureId, changes: &[egui::epaint::ImageDelta]) {
         changes.iter().for_each(|change| self.panels.update_texture(&self.gpu.device, &self.gpu.queue, id, change));
     }
 

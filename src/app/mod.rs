@@ -10,6 +10,7 @@ mod display;
 mod history;
 mod link;
 mod messages;
+mod opener;
 mod pace;
 mod panels;
 mod probe;

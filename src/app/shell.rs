@@ -11,8 +11,9 @@ use winit::window::{Fullscreen, Window, WindowId};
 
 use super::capture::Captures;
 use super::command::Command;
-use super::display::{Display, Opener};
+use super::display::Display;
 use super::messages::Request;
+use super::opener::Opener;
 use super::workbench::{Effect, Workbench};
 use super::{Probe, Settings};
 use crate::error::{invalid, tell};

@@ -63,7 +63,6 @@ impl Worker {
             let due = self.pace.next_due().filter(|_| is_seen && self.has_world);
             let frame_due = (self.changed && self.frame_welcome).then_some(self.next_frame);
             let timeout = due.into_iter().chain(frame_due).min().map(|at| at.saturating_duration_since(Instant::now()));
-            let reached = self.session.world.generation();
             let outcome = match inbox.recv_timeout(timeout.unwrap_or(Duration::MAX)) {
                 Ok(request) => self.answer(request),
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -71,7 +70,7 @@ impl Worker {
                 Err(RecvTimeoutError::Timeout) => self.run(),
             };
             if let Err(error) = outcome {
-                self.fail(&error, reached);
+                self.fail(&error);
             }
             while let Some(notice) = self.session.take_notice() {
                 tell(&notice);
@@ -80,12 +79,14 @@ impl Worker {
         }
     }
 
-    /// `reached` is the generation at which the world stood before.
-    fn fail(&mut self, error: &Error, reached: u64) {
-        if matches!(error, Error::GpuFailed(_)) && self.has_world && self.session.recover(error).is_ok() {
-            self.pace.target = self.pace.target.or(Some(reached));
-            self.changed = true;
-            return;
+    fn fail(&mut self, error: &Error) {
+        if matches!(error, Error::GpuFailed(_))
+            && self.has_world
+            && let Ok(reached) = self.session.recover(error)
+        {
+            (self.pace.target, self.changed) = (self.pace.target.or(Some(reached)), true);
+            let text = format!("replaying up to generation {reached}; your last command may need repeating");
+            return self.reporter.send(Event::Failed(text));
         }
         if matches!(error, Error::GpuFailed(_)) || !self.has_world {
             self.has_world = false;

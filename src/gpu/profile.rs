@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use wgpu::AdapterInfo;
@@ -14,6 +15,8 @@ use super::shape::Tuning;
 use crate::whole_file::WholeFile;
 
 const VERSION: u32 = 1;
+/// A GPU that was timed while it was busy with something else is not written off for longer.
+const LIFETIME: Duration = Duration::from_hours(30 * 24);
 
 /// For when the folder cannot be written to. The newest is last.
 static MEASURED: Mutex<Vec<Record>> = Mutex::new(Vec::new());
@@ -42,7 +45,11 @@ impl Profile {
         let key = key_of(adapter);
         let measured = MEASURED.lock().unwrap_or_else(PoisonError::into_inner);
         let in_memory = measured.iter().rfind(|record| record.key == key).map(|record| record.profile);
-        in_memory.or_else(|| Self::parse(&std::fs::read(path_of(&key)?).ok()?, &key))
+        in_memory.or_else(|| {
+            let path = path_of(&key)?;
+            let age = path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+            Self::parse(&std::fs::read(path).ok()?, &key).filter(|_| age < LIFETIME)
+        })
     }
 
     fn parse(json: &[u8], key: &str) -> Option<Self> {

@@ -4,10 +4,11 @@ mod backend;
 mod chooser;
 mod edit;
 mod identify;
+mod loading;
 mod placement;
+mod recovery;
 mod sampling;
 pub(crate) mod scout;
-mod spare;
 #[cfg(test)]
 mod tests;
 mod tiles;
@@ -68,12 +69,6 @@ impl Simulation {
             planned_end: None,
             batch: 1,
         }
-    }
-
-    /// Makes any backend go over to the CPU if its GPU fails. If replaying takes longer than `time`,
-    /// the call still fails, and the world stands at an earlier generation with all its edits.
-    pub(crate) fn replay_for_at_most(&mut self, time: Duration) {
-        self.placement.longest_replay = Some(time);
     }
 
     /// The rule that the world runs.
@@ -205,13 +200,6 @@ impl Simulation {
     pub(crate) fn pattern_bytes(&mut self) -> Result<u64> {
         let tiles = self.attempt(|world| Ok(world.tiles.occupied(None)?.count()))?;
         Ok(tile::bytes(tiles as u64, tile::planes_for(self.rule.states())))
-    }
-
-    /// Fails unless `world` could take this one's place, with `credit` bytes of main memory freed as well.
-    pub(crate) fn check_room_for(&mut self, world: Footprint, credit: i64) -> Result<()> {
-        self.placement.notice_failure();
-        let spare = self.placement.spare.as_ref().map_or(0, |spare| spare.cells.bytes());
-        self.placement.backend.find_room(world, credit + (self.tiles.stepper.main_memory() + spare) as i64).map(drop)
     }
 
     /// "CPU", or the GPU's name.

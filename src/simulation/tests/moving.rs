@@ -41,6 +41,7 @@ fn a_replay_that_runs_out_of_time_stands_on_the_way_with_every_edit() {
     gpu.device.destroy();
     assert!(matches!(world.population(), Err(Error::GpuFailed(_))));
     assert!(world.gpu().is_none() && (100..600).contains(&world.generation()));
+    assert_eq!(world.take_replay_goal(), Some(600));
     world.advance(600 - world.generation()).unwrap();
     assert_eq!(world.to_pattern().unwrap(), expected.to_pattern().unwrap());
 }

@@ -1,5 +1,7 @@
 //! The world in the window, with its history. Everything here can be undone.
 
+mod swap;
+
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -7,9 +9,7 @@ use super::history::{BUDGET, History, Step, Story};
 use super::messages::{Edit, Status};
 use super::snapshot::Snapshot;
 use crate::error::invalid;
-use crate::{
-    Backend, Bitmap, Error, Fill, Format, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology,
-};
+use crate::{Backend, Bitmap, Fill, Format, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology};
 
 /// The time spent running between checkpoints, and so the longest that a recent step back takes.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(500);
@@ -149,58 +149,6 @@ impl Session {
         }
         self.history.trim(&mut self.story, BUDGET);
         Ok(())
-    }
-
-    /// Returns the step that would change back, if there is room to keep one.
-    fn swap(&mut self, next: Snapshot, story: Story) -> Result<Option<Step>> {
-        next.stored().map_or(Ok(()), |pattern| pattern.validate())?;
-        let old = self.make_room_for(&next, &story)?;
-        let origin = (next.own_bytes() == 0).then(|| next.clone());
-        let old = self.load(next, old)?;
-        (self.running, self.origin) = (false, origin);
-        let old_story = std::mem::replace(&mut self.story, story);
-        Ok(old.map(|old| Step::World(old, old_story)))
-    }
-
-    /// Takes the world out, and returns it if there is room for it beside `next`. Otherwise history goes with it.
-    /// A failure changes nothing.
-    fn make_room_for(&mut self, next: &Snapshot, next_story: &Story) -> Result<Option<Snapshot>> {
-        let (footprint, credit) = (next.footprint(), next.own_bytes() as i64);
-        let kept_bytes = if self.origin.is_some() { 0 } else { self.world.pattern_bytes()? };
-        let old = self
-            .world
-            .check_room_for(footprint, credit - kept_bytes as i64)
-            .and_then(|()| self.origin.clone().map_or_else(|| self.world.take_pattern().map(Snapshot::from), Ok));
-        if !old.as_ref().is_err_and(Error::is_out_of_memory) {
-            return old.map(Some);
-        }
-        let history_bytes = self.history.bytes(&self.story).saturating_sub(History::default().bytes(next_story));
-        self.world.check_room_for(footprint, credit + history_bytes as i64)?;
-        if self.story.unsaved {
-            return Err(invalid!("there is no memory to keep this world for undo, so save your edits first"));
-        }
-        (self.history, self.story, self.origin) = Default::default();
-        self.notice = Some("there was no memory to keep the last world, so this cannot be undone".into());
-        Ok(None)
-    }
-
-    /// Frees the world, loads `next` and hands `fallback` back. If that fails, `fallback` is loaded instead.
-    fn load(&mut self, next: Snapshot, fallback: Option<Snapshot>) -> Result<Option<Snapshot>> {
-        self.world.vacate();
-        let mut load = |snapshot: Snapshot| self.world.load(snapshot.into_pattern()?);
-        let Err(error) = load(next) else { return Ok(fallback) };
-        let unsaved = fallback.clone().filter(|_| self.story.unsaved);
-        if fallback.is_none_or(|fallback| load(fallback).is_err()) {
-            // The world is left empty, and unsaved work waits in history until there is room again.
-            let story = std::mem::take(&mut self.story);
-            match unsaved {
-                Some(unsaved) => self.history.record(Step::World(unsaved, story)),
-                None => self.forget_history(),
-            }
-            (self.running, self.origin) = (false, None);
-            self.world.load(Pattern::default())?;
-        }
-        Err(error)
     }
 
     pub fn reset(&mut self) -> Result<()> {
@@ -343,26 +291,6 @@ impl Session {
         self.world.to_pattern()?.save(path)?;
         self.mark_saved();
         Ok(loss)
-    }
-
-    /// After a call has failed with the GPU: makes sure that the world is on the CPU, with every edit.
-    /// It may stand at an earlier generation.
-    pub fn recover(&mut self, error: &Error) -> Result<()> {
-        if self.world.gpu().is_none() && self.world.population().is_ok() {
-            return Ok(());
-        }
-        // There was no memory for the simulation's own copy, but history may have a recipe.
-        let checkpoint = self.story.checkpoint_for(self.world.generation()).filter(|_| self.running);
-        let known = self.origin.clone().or(checkpoint).ok_or_else(|| invalid!("{error}"))?;
-        self.world.vacate();
-        self.world.load_on_cpu(known.into_pattern()?, error)
-    }
-
-    /// The world, or if its GPU is lost, the latest state of it that is known.
-    pub fn salvage(&mut self) -> Option<Pattern> {
-        // The first try may be the one that finds the GPU gone, and starts a replay.
-        let present = self.world.to_pattern().or_else(|_| self.world.to_pattern());
-        present.ok().or_else(|| self.story.checkpoint_for(u64::MAX)?.into_pattern().ok())
     }
 }
 
