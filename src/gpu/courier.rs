@@ -93,8 +93,15 @@ impl Job<'_> {
     /// Records a copy of `parts`, one after another, to `offset` in `target`.
     pub fn send<'b>(&mut self, parts: impl IntoIterator<Item = &'b [u8]>, target: &Buffer, offset: u64) -> Result<()> {
         let start = self.stage(parts)?;
-        self.encoder.copy_buffer_to_buffer(&self.courier.outbound, start, target, offset, self.sent - start);
+        self.copy((&self.courier.outbound, start), (target, offset), self.sent - start);
         Ok(())
+    }
+
+    fn copy(&mut self, (source, from): (&Buffer, u64), (target, to): (&Buffer, u64), size: u64) {
+        // For an empty copy wgpu notes the buffers' new states but drops the barrier, so the next copy lacks it.
+        if size > 0 {
+            self.encoder.copy_buffer_to_buffer(source, from, target, to, size);
+        }
     }
 
     /// Records a copy of `texel` to the first corner of each texture. This must be a job's first copy.
@@ -171,8 +178,8 @@ impl Job<'_> {
         let expected = self.set_tally()?;
         let Courier { gpu, outbound, inbound, ledger, .. } = self.courier;
         let size = range.len() as u64;
-        self.encoder.copy_buffer_to_buffer(source, range.start as u64, inbound, 0, size);
-        self.encoder.copy_buffer_to_buffer(ledger, 0, inbound, size, TALLY_BYTES);
+        self.copy((source, range.start as u64), (inbound, 0), size);
+        self.copy((ledger, 0), (inbound, size), TALLY_BYTES);
         self.skip_if_faulty();
         let writable = Mapping::after(&self.encoder, outbound, wgpu::MapMode::Write, outbound.size());
         let taken = gpu.submit_and_map(self.encoder, inbound, size + TALLY_BYTES).finish(|bytes| {

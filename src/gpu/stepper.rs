@@ -171,7 +171,8 @@ impl Stepper for GpuStepper {
             }
             false => courier.begin()?,
         };
-        for slots in self.to_wake.drain(..) {
+        // Like an empty copy, an empty clear would swallow a barrier.
+        for slots in self.to_wake.drain(..).filter(|slots| !slots.is_empty()) {
             job.encoder.clear_buffer(atlas.last_activity(), after_counter(slots.start), Some(4 * slots.len() as u64));
         }
         for first in (0..count).step_by(passes_per_submission as usize) {
