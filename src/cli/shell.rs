@@ -31,8 +31,8 @@ impl Dialect {
                     word.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from(SINGLE_QUOTES.contains(&c))));
                 format!("'{}'", String::from_iter(doubled))
             }
-            // Between quotes, nothing keeps cmd from expanding a variable.
-            Self::Cmd => format!("\"{}\"", word.replace('%', "\"^%\"")),
+            // cmd expands %NAME% even between quotes. With quotes inside the name, it finds no such variable.
+            Self::Cmd => format!("\"{}\"", word.replace('%', "\"%\"")),
             Self::PowerShell => format!("\"{word}\""),
         }
     }
@@ -66,7 +66,7 @@ mod tests {
         assert_eq!(
             spell(&[r"C:\my tools\teralife.exe", "it's $5 %OS%.rle"]),
             r#"Go in PowerShell: & "C:\my tools\teralife.exe" 'it''s $5 %OS%.rle'
-Go in Command Prompt: "C:\my tools\teralife.exe" "it's $5 "^%"OS"^%".rle""#
+Go in Command Prompt: "C:\my tools\teralife.exe" "it's $5 "%"OS"%".rle""#
         );
     }
 }

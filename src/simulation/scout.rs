@@ -72,14 +72,16 @@ impl Candidate {
         Ok(self.gpu.get_or_init(|| gpu).clone())
     }
 
-    fn is_worth_preparing(&self, Outlook { cost, spent_seconds, remaining_seconds, .. }: Outlook, rule: &Rule) -> bool {
+    fn is_worth_preparing(
+        &self,
+        Outlook { cost, spent_seconds, remaining_seconds, .. }: Outlook,
+        difficulty: f64,
+    ) -> bool {
         let (is_promising, start_seconds) = match self.profile {
             None if self.is_discrete() => (true, QUICKEST_START),
             None => (false, SLOWEST_START),
             Some(profile) if best_case(profile, cost) > 0.9 * cost.seconds => return false,
-            Some(profile) => {
-                (1.5 * difficulty(rule) * cost.awake_tiles / profile.rate < cost.seconds, profile.start_seconds)
-            }
+            Some(profile) => (1.5 * difficulty * cost.awake_tiles / profile.rate < cost.seconds, profile.start_seconds),
         };
         // Preparing takes one core from the run, which at worst ends just as the GPU is ready.
         let waste = start_seconds / rayon::current_num_threads() as f64;
@@ -176,6 +178,8 @@ pub struct Scout {
     errand: Option<Errand>,
     /// Whether the present world has proved too large for the first candidate.
     is_outgrown: bool,
+    /// The [`difficulty`] of the present world's rule, once it is needed.
+    difficulty: Option<f64>,
 }
 
 impl Scout {
@@ -189,7 +193,7 @@ impl Scout {
     }
 
     pub fn note_new_world(&mut self) {
-        self.is_outgrown = false;
+        (self.is_outgrown, self.difficulty) = (false, None);
     }
 
     /// Gives up the first candidate: for this world if `error` is about memory, and otherwise for good.
@@ -223,10 +227,11 @@ impl Scout {
         {
             return News::Ready(gpu.clone(), best_case(profile, outlook.cost));
         }
-        if could_gain {
-            first.profile = first.profile.or_else(|| Profile::load(&first.adapter.get_info()));
+        if !could_gain {
+            return News::Nothing;
         }
-        if could_gain && first.is_worth_preparing(outlook, &need.rule) {
+        first.profile = first.profile.or_else(|| Profile::load(&first.adapter.get_info()));
+        if first.is_worth_preparing(outlook, *self.difficulty.get_or_insert_with(|| difficulty(&need.rule))) {
             let mut candidates = candidates.clone();
             self.errand = Some(Errand::start(move |effort| {
                 candidates[0] = candidates[0].clone().prepared(need, outlook.cost, effort)?;
