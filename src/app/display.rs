@@ -129,7 +129,26 @@ impl Drop for Display {
 }
 
 fn create_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::Surface<'static>> {
-    instance
-        .create_surface(window.clone())
-        .map_err(|error| Error::NoAdapter(format!("cannot draw in the window: {error}")))
+    let surface = instance.create_surface(window.clone());
+    #[cfg(target_os = "linux")]
+    let surface = surface.or_else(|error| create_xcb_surface(instance, window).ok_or(error));
+    surface.map_err(|error| Error::NoAdapter(format!("cannot draw in the window: {error}")))
+}
+
+/// winit describes an X11 window in Xlib's terms, and some Vulkan drivers, such as SwiftShader, know only XCB's.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code)]
+fn create_xcb_surface(instance: &wgpu::Instance, window: &Window) -> Option<wgpu::Surface<'static>> {
+    use wgpu::rwh::{self, HasDisplayHandle, HasWindowHandle, RawDisplayHandle, RawWindowHandle};
+    let handles = (window.display_handle().ok()?.as_raw(), window.window_handle().ok()?.as_raw());
+    let (RawDisplayHandle::Xlib(display), RawWindowHandle::Xlib(window)) = handles else { return None };
+    let library = x11_dl::xlib_xcb::Xlib_xcb::open().ok()?;
+    // SAFETY: the pointer is winit's open display.
+    let connection = std::ptr::NonNull::new(unsafe { (library.XGetXCBConnection)(display.display?.as_ptr().cast()) });
+    let target = wgpu::SurfaceTargetUnsafe::RawHandle {
+        raw_display_handle: Some(rwh::XcbDisplayHandle::new(connection, display.screen).into()),
+        raw_window_handle: rwh::XcbWindowHandle::new(u32::try_from(window.window).ok()?.try_into().ok()?).into(),
+    };
+    // SAFETY: a `Display` holds the window, and with it the connection, for longer than its surface.
+    unsafe { instance.create_surface_unsafe(target) }.ok()
 }

@@ -42,16 +42,16 @@ impl Opener {
 
     /// On the fastest adapter that can draw in the window.
     pub fn open(&self) -> Result<Display> {
-        let descriptor = || wgpu::InstanceDescriptor::new_with_display_handle(Box::new(self.handle.clone()));
         // Once the named adapter has failed, any will do.
         let name = self.adapter_name.as_deref().filter(|_| self.losses.is_empty());
-        let mut display = adapters::first_that_works(name, descriptor, |instance, adapter| {
-            let info = adapter.get_info();
-            if self.losses.iter().filter(|&lost| *lost == info).count() >= MOST_LOSSES {
-                return Err(Error::NoAdapter(format!("{} keeps failing", info.name)));
-            }
-            Display::new(self.window.clone(), instance, adapter)
-        })?;
+        let mut display =
+            adapters::first_that_works(name, Some(Box::new(self.handle.clone())), |instance, adapter| {
+                let info = adapter.get_info();
+                if self.losses.iter().filter(|&lost| *lost == info).count() >= MOST_LOSSES {
+                    return Err(Error::NoAdapter(format!("{} keeps failing", info.name)));
+                }
+                Display::new(self.window.clone(), instance, adapter)
+            })?;
         self.textures.iter().for_each(|(id, changes)| display.update_texture(*id, changes));
         Ok(display)
     }

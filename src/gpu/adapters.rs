@@ -1,5 +1,6 @@
 //! Finds the graphics adapters, and tries them in turn.
 
+use wgpu::wgt::WgpuHasDisplayHandle;
 use wgpu::{Adapter, Backends, DeviceType, Instance, InstanceDescriptor};
 
 use crate::error::excerpt;
@@ -12,10 +13,10 @@ const WHAT_TO_INSTALL: &str = "install a Vulkan, Metal or DX12 driver; on Debian
 const APIS: [Backends; 2] = [Backends::PRIMARY, Backends::GL];
 
 /// Starts those of `apis` that `WGPU_BACKEND` allows, and lists their adapters, fastest first.
-fn start(apis: Backends, descriptor: InstanceDescriptor) -> (Instance, Vec<Adapter>) {
-    let mut descriptor = descriptor.with_env();
+fn start(apis: Backends, display: Option<Box<dyn WgpuHasDisplayHandle>>) -> (Instance, Vec<Adapter>) {
+    let mut descriptor = InstanceDescriptor { display, ..InstanceDescriptor::new_without_display_handle_from_env() };
     descriptor.backends &= apis;
-    // Refusing an allocation beats having the driver page the atlas in and out. `with_env` resets this.
+    // Refusing an allocation beats having the driver page the atlas in and out.
     descriptor.memory_budget_thresholds.for_resource_creation = Some(95);
     let instance = Instance::new(descriptor);
     let mut adapters = pollster::block_on(instance.enumerate_adapters(apis));
@@ -30,26 +31,27 @@ fn start(apis: Backends, descriptor: InstanceDescriptor) -> (Instance, Vec<Adapt
 
 /// In the order in which they are tried.
 pub fn all() -> Vec<Adapter> {
-    APIS.into_iter().flat_map(|apis| start(apis, InstanceDescriptor::new_without_display_handle()).1).collect()
+    APIS.into_iter().flat_map(|apis| start(apis, None).1).collect()
 }
 
 /// Those that might run a world faster than the CPU does.
 pub fn hardware() -> Vec<Adapter> {
-    let (_, mut adapters) = start(Backends::PRIMARY, InstanceDescriptor::new_without_display_handle());
+    let (_, mut adapters) = start(Backends::PRIMARY, None);
     adapters.retain(|adapter| adapter.get_info().device_type != DeviceType::Cpu);
     adapters
 }
 
 /// Offers `attempt` each adapter whose name contains `name`, until it succeeds with one.
+/// To draw in a window, OpenGL must be started with that window's `display`.
 pub fn first_that_works<T>(
     name: Option<&str>,
-    descriptor: impl Fn() -> InstanceDescriptor,
+    mut display: Option<Box<dyn WgpuHasDisplayHandle>>,
     mut attempt: impl FnMut(&Instance, Adapter) -> Result<T>,
 ) -> Result<T> {
     let wanted = name.unwrap_or("").to_lowercase();
     let (mut other_names, mut failures) = (Vec::new(), Vec::new());
     for apis in APIS {
-        let (instance, adapters) = start(apis, descriptor());
+        let (instance, adapters) = start(apis, display.take_if(|_| apis == Backends::GL));
         for adapter in adapters {
             let name = adapter.get_info().name;
             if !name.to_lowercase().contains(&wanted) {

@@ -31,8 +31,7 @@ impl Gpu {
     /// Opens the fastest adapter that will open, of those whose name contains `name`.
     /// It may be a software one, or as a last resort an OpenGL one, which only draws.
     pub fn open(name: Option<&str>) -> Result<Self> {
-        let descriptor = wgpu::InstanceDescriptor::new_without_display_handle;
-        adapters::first_that_works(name, descriptor, |_, adapter| Self::on(adapter))
+        adapters::first_that_works(name, None, |_, adapter| Self::on(adapter))
     }
 
     /// Every adapter, fastest first. `WGPU_BACKEND` narrows the list.
