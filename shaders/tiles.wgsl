@@ -1,5 +1,5 @@
 // The tile atlas, shared by every compute shader. `src/world/tile.rs` explains the bit layout.
-// `load_texel`, `store_texel` and the constants that no file defines come from `src/gpu/shaders.rs`.
+// The textures, `load_texel`, `store_texel` and the constants that no file defines come from `src/gpu/shaders.rs`.
 
 /// One row of a tile: one texel, 128 bits. Column c is bit c / 4 of component c % 4.
 /// Write its zero only as `Row()`: beside a `vec4u()`, naga would define it twice in HLSL.
@@ -39,9 +39,7 @@ struct Ledger {
 @group(0) @binding(2) var<storage, read_write> last_pass: Activity;
 @group(0) @binding(3) var<storage, read_write> this_pass: Activity;
 @group(0) @binding(4) var<storage, read_write> ledger: Ledger;
-/// Not bound as storage, because on DX12 wgpu puts no barrier between two such uses of a texture.
-@group(0) @binding(5) var source: texture_2d_array<u32>;
-@group(0) @binding(6) var destination: texture_storage_2d_array<rgba32uint, write>;
+// The textures follow: `source` to read and `destination` to write, for each page.
 
 /// Where a tile's first row and first plane are.
 struct Place {
@@ -75,7 +73,7 @@ fn store_row(place: Place, row: i32, plane: u32, cells: Row) {
 /// a texel that is never zero, so the tally is also wrong if the texture has lost its contents.
 fn sign_workgroup(local_index: u32, extra: u32) {
     if local_index == 0u {
-        atomicAdd(&ledger.tally, textureLoad(source, vec2(0), 0, 0).x + extra);
+        atomicAdd(&ledger.tally, load_texel(0u, vec2(0), 0).x + extra);
     }
 }
 

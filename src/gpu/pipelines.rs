@@ -107,14 +107,14 @@ impl Pipelines {
 
     fn with_layouts(device: &wgpu::Device, variant: Variant) -> Self {
         let view_dimension = wgpu::TextureViewDimension::D2Array;
-        let page = [
-            BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false },
-            BindingType::StorageTexture {
-                access: wgpu::StorageTextureAccess::WriteOnly,
-                format: ATLAS_FORMAT,
-                view_dimension,
-            },
-        ];
+        let storage = |access| BindingType::StorageTexture { access, format: ATLAS_FORMAT, view_dimension };
+        let source = match variant.reads_as_storage() {
+            true => storage(wgpu::StorageTextureAccess::ReadOnly),
+            false => {
+                BindingType::Texture { sample_type: wgpu::TextureSampleType::Uint, view_dimension, multisampled: false }
+            }
+        };
+        let page = [source, storage(wgpu::StorageTextureAccess::WriteOnly)];
         let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let [read, write] = [true, false].map(|read_only| buffer(BufferBindingType::Storage { read_only }, false));
         let layout = |label, types: &[BindingType]| {

@@ -58,7 +58,8 @@ impl Plan {
         shape.validate()?;
         let (layout, guess) = (Self::check(gpu, &rule, slots)?, Tuning::guess(&gpu.info()));
         let tuning = Profile::load(&gpu.info()).map_or(guess, |profile| profile.tuning);
-        let [tuned, guessed] = [tuning, guess].map(|tuning| shape.variant(tuning, rule, edges, layout.pages()));
+        let [tuned, guessed] =
+            [tuning, guess].map(|tuning| shape.variant(gpu.info().backend, tuning, rule, edges, layout.pages()));
         let pipelines = match proven_pipelines(gpu, tuned, effort) {
             // A driver's mistake in one shape may be just what made that the fastest.
             Err(Error::GpuUnfit { .. }) if tuned != guessed => proven_pipelines(gpu, guessed, effort),

@@ -10,7 +10,7 @@ use crate::{Edges, Rule};
 pub const WORKGROUP: u32 = SLOTS_PER_LINE as u32;
 /// A tile's rows with its halo.
 pub const WINDOW_HEIGHT: usize = tile::HEIGHT + 2 * tile::HALO;
-/// The binding of `source` in `tiles.wgsl`. Its `destination` follows, and then those of any further pages.
+/// The first binding after those in `tiles.wgsl`.
 const FIRST_TEXTURE: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +41,7 @@ impl Kernel {
 /// All that the shaders are specialised for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Variant {
+    pub api: wgpu::Backend,
     pub rule: Rule,
     /// `None` for the open plane.
     pub edges: Option<Edges>,
@@ -54,6 +55,12 @@ pub struct Variant {
 impl Variant {
     pub fn planes(&self) -> usize {
         tile::planes_for(self.rule.states())
+    }
+
+    /// Otherwise the source is bound as a sampled texture. On DX12 only that makes wgpu put a barrier
+    /// between passes, and it leaves more bindings for pages. On Vulkan it changes the layout each pass.
+    pub fn reads_as_storage(&self) -> bool {
+        self.api == wgpu::Backend::Vulkan && self.pages == 1
     }
 
     fn has_seams(&self) -> bool {
@@ -100,7 +107,7 @@ const PAGES = {}u;
             self.planes(),
             self.pages,
             include_str!("../../shaders/tiles.wgsl"),
-            page_access(self.pages),
+            self.textures(),
         )
     }
 
@@ -127,30 +134,30 @@ fn next_state(above: Row, middle: Row, below: Row, columns: Columns, second: boo
             include_str!("../../shaders/step.wgsl"),
         )
     }
-}
 
-/// `load_texel` and `store_texel`. WGSL has no arrays of textures, so each further page gets a branch.
-fn page_access(pages: usize) -> String {
-    let (mut bindings, mut loads, mut stores) = (String::new(), String::new(), String::new());
-    for page in 1..pages {
-        let binding = FIRST_TEXTURE + 2 * page;
-        bindings += &format!(
-            "@group(0) @binding({binding}) var source_{page}: texture_2d_array<u32>;
+    /// The bindings, `load_texel` and `store_texel`. WGSL has no arrays of textures, so each page gets a branch.
+    fn textures(&self) -> String {
+        let (source, mip_level) = match self.reads_as_storage() {
+            true => ("texture_storage_2d_array<rgba32uint, read>", ""),
+            false => ("texture_2d_array<u32>", ", 0"),
+        };
+        let (mut bindings, mut loads, mut stores) = (String::new(), String::new(), String::new());
+        for page in (0..self.pages).rev() {
+            let binding = FIRST_TEXTURE + 2 * page;
+            bindings += &format!(
+                "@group(0) @binding({binding}) var source_{page}: {source};
 @group(0) @binding({}) var destination_{page}: texture_storage_2d_array<rgba32uint, write>;\n",
-            binding + 1
-        );
-        loads += &format!("if page == {page}u {{ return textureLoad(source_{page}, texel, layer, 0); }}\n");
-        stores += &format!("if page == {page}u {{ textureStore(destination_{page}, texel, layer, cells); return; }}\n");
+                binding + 1
+            );
+            let condition = if page == 0 { String::new() } else { format!("if page == {page}u") };
+            loads += &format!("{condition} {{ return textureLoad(source_{page}, texel, layer{mip_level}); }}\n");
+            stores += &format!("{condition} {{ textureStore(destination_{page}, texel, layer, cells); return; }}\n");
+        }
+        format!(
+            "{bindings}fn load_texel(page: u32, texel: vec2i, layer: i32) -> Row {{\n{loads}}}
+fn store_texel(page: u32, texel: vec2i, layer: i32, cells: Row) {{\n{stores}}}\n"
+        )
     }
-    format!(
-        "{bindings}fn load_texel(page: u32, texel: vec2i, layer: i32) -> Row {{
-{loads}return textureLoad(source, texel, layer, 0);
-}}
-fn store_texel(page: u32, texel: vec2i, layer: i32, cells: Row) {{
-{stores}textureStore(destination, texel, layer, cells);
-}}
-"
-    )
 }
 
 /// The body of `next_state`. The driver folds away whatever is constant.

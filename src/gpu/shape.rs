@@ -32,7 +32,14 @@ impl KernelShape {
     }
 
     /// The shaders for a world, with `tuning` where this shape leaves a choice.
-    pub(super) fn variant(self, tuning: Tuning, rule: Rule, edges: Option<Edges>, pages: usize) -> Variant {
+    pub(super) fn variant(
+        self,
+        api: wgpu::Backend,
+        tuning: Tuning,
+        rule: Rule,
+        edges: Option<Edges>,
+        pages: usize,
+    ) -> Variant {
         let [circuit, _] = rule.circuits();
         // As many as keep the pipeline of generations in registers. Large circuits are bound
         // by their logic, and gain nothing from a longer pass.
@@ -46,6 +53,7 @@ impl KernelShape {
             generations: self.generations.unwrap_or(tuning.generations.min(fitting)),
             workgroup: self.workgroup.unwrap_or(tuning.workgroup),
             three_input_gates: self.three_input_gates.unwrap_or(tuning.three_input_gates),
+            api,
             rule,
             edges,
             pages,

@@ -54,7 +54,7 @@ pub fn measure(gpu: &Gpu, effort: Effort, is_worth_tuning: impl FnOnce(f64) -> b
 /// Only the kernels that a timing needs.
 fn compile(gpu: &Gpu, shapes: &[Tuning], effort: Effort) -> Result<Vec<Pipelines>> {
     let wanted = |tuning: &Tuning| {
-        let variant = tuning.shape().variant(*tuning, Rule::life(), Some(Edges::Wrap), 1);
+        let variant = tuning.shape().variant(gpu.info().backend, *tuning, Rule::life(), Some(Edges::Wrap), 1);
         (variant, vec![Kernel::Step(variant.passes()[0]), Kernel::ListAwake, Kernel::FetchBeyond, Kernel::Upload])
     };
     Pipelines::compile(gpu, &shapes.iter().map(wanted).collect::<Vec<_>>(), effort)

@@ -6,6 +6,7 @@ use std::process::Command;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
+use wgpu::Backend;
 
 use crate::gpu::layout::MOST_PAGES;
 use crate::gpu::shape::Tuning;
@@ -35,10 +36,11 @@ const RULES: [&str; 16] = [
 ];
 
 /// The modules for each rule with each kind of edge, and for Life in each shape and with more pages.
-fn every_shader() -> BTreeSet<String> {
+fn every_shader(api: Backend) -> BTreeSet<String> {
     let tuning = Tuning { generations: 8, workgroup: 64, three_input_gates: false, busy_invocations: 1 };
-    let variant =
-        |rule: &str, edges, tuning, pages| KernelShape::default().variant(tuning, rule.parse().unwrap(), edges, pages);
+    let variant = |rule: &str, edges, tuning, pages| {
+        KernelShape::default().variant(api, tuning, rule.parse().unwrap(), edges, pages)
+    };
     let mut variants = Vec::new();
     for edges in [None, Some(Edges::Wrap), Some(Edges::Dead)] {
         variants.extend(RULES.map(|rule| variant(rule, edges, tuning, 1)));
@@ -85,14 +87,18 @@ fn to_hlsl(source: &str) -> Vec<(String, String, String)> {
 
 #[test]
 fn every_shader_translates_to_spirv_msl_and_hlsl() {
-    every_shader().par_iter().for_each(|source| {
+    every_shader(Backend::Vulkan).par_iter().for_each(|source| {
         let (module, info) = parse(source);
         assert!(!spv::write_vec(&module, &info, &spv::Options::default(), None).unwrap().is_empty());
-
-        let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+    });
+    every_shader(Backend::Metal).par_iter().for_each(|source| {
+        let ((module, info), options) = (parse(source), msl::Options { lang_version: (2, 0), ..Default::default() });
         let (_, metal) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
         assert!(metal.entry_point_names.iter().all(Result::is_ok), "{:?}", metal.entry_point_names);
+    });
+    every_shader(Backend::Dx12).par_iter().for_each(|source| {
         assert!(!to_hlsl(source).is_empty());
+        assert!(!source.contains(", read>"), "wgpu would put no barrier before reading this storage texture");
     });
 }
 
@@ -101,7 +107,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
 fn every_shader_compiles_with_fxc() {
     let compiler = std::env::var_os("FXC").expect("run this through tests/fxc/run");
     let folder = tempfile::tempdir().unwrap();
-    let shaders: Vec<_> = every_shader().iter().flat_map(|source| to_hlsl(source)).collect();
+    let shaders: Vec<_> = every_shader(Backend::Dx12).iter().flat_map(|source| to_hlsl(source)).collect();
     let file_for = |(index, (target, function, text)): (usize, &(String, String, String))| {
         std::fs::write(folder.path().join(format!("{index}.hlsl")), text).unwrap();
         [format!("{index}.hlsl"), function.clone(), target.clone()]
@@ -118,7 +124,7 @@ fn every_shader_compiles_with_fxc() {
 
 #[test]
 fn structs_have_one_size_in_rust_and_wgsl() {
-    let sources = every_shader();
+    let sources = every_shader(Backend::Vulkan);
     for (name, size) in [
         ("Links", size_of::<tile_map::Links>()),
         ("Patch", size_of::<seam::Patch>()),
