@@ -28,12 +28,14 @@ impl Case {
 
     /// The seconds that it takes, and whether the result is right.
     pub fn measure(&self, backend: &Backend) -> Result<(f64, bool)> {
-        let (began, mut best) = (Instant::now(), f64::MAX);
+        let (mut began, mut best) = (None, f64::MAX);
         loop {
             let mut world = Simulation::new(self.soup.pattern(self.size)?, backend)?;
             world.advance(self.head_start)?;
             let (witness, area) = self.witness(&mut world)?;
             let started = Instant::now();
+            // From here, so that compiling does not use up the repeats.
+            let began = *began.get_or_insert(started);
             world.advance(self.generations)?;
             best = best.min(started.elapsed().as_secs_f64());
             if began.elapsed().as_secs_f64() > SECONDS_PER_CASE {
