@@ -9,6 +9,10 @@ use crate::world::stepper::{Pass, Stepper};
 use crate::world::tile_map::TileMap;
 use crate::{Backend, Bitmap, Error, KernelShape, Pattern, Point, Rect, Result, Simulation};
 
+/// Fixed, so that other tests' tuning cannot change it, and there is no other shape to fall back on.
+const SHAPE: KernelShape =
+    KernelShape { generations: Some(8), workgroup: Some(64), three_input_gates: Some(false), rows: None };
+
 /// A plane that must grow past the first atlas, and that has tiles to free where the dots die.
 fn scattered() -> Pattern {
     let pattern = Pattern { topology: crate::Topology::Plane, ..soup(200) };
@@ -39,7 +43,7 @@ fn right_answers(pattern: Pattern) -> Vec<String> {
 fn at_every_occasion(fault: Fault, pattern: &Pattern, mut test: impl FnMut(&Gpu)) {
     let sound = Gpu::open(None).unwrap();
     // The shaders are compiled and tested once, so that the faults strike the world itself.
-    Simulation::new(pattern.clone(), &Backend::gpu(sound.clone())).unwrap();
+    Simulation::new(pattern.clone(), &Backend::Gpu(sound.clone(), SHAPE)).unwrap();
     for occasion in 1.. {
         let gpu = sound.forgiven();
         gpu.faults.plan(fault, occasion);
@@ -56,11 +60,12 @@ fn work_that_is_silently_left_undone_is_caught() {
         let expected = right_answers(pattern.clone());
         for fault in [Fault::Skip, Fault::SkipDispatch, Fault::Zeros] {
             at_every_occasion(fault, &pattern, |gpu| {
-                let outcome = Simulation::new(pattern.clone(), &Backend::gpu(gpu.clone())).and_then(|mut world| {
-                    CALLS.iter().zip(&expected).try_for_each(|(call, expected)| {
-                        call(&mut world).map(|answer| assert!(answer == *expected, "{fault:?} gave a wrong answer"))
-                    })
-                });
+                let outcome =
+                    Simulation::new(pattern.clone(), &Backend::Gpu(gpu.clone(), SHAPE)).and_then(|mut world| {
+                        CALLS.iter().zip(&expected).try_for_each(|(call, expected)| {
+                            call(&mut world).map(|answer| assert!(answer == *expected, "{fault:?} gave a wrong answer"))
+                        })
+                    });
                 let has_struck = gpu.faults.pending(fault).is_none();
                 assert_eq!(matches!(outcome, Err(Error::GpuFailed(_))), has_struck, "{fault:?}: {outcome:?}");
             });
@@ -84,7 +89,7 @@ fn a_world_that_may_choose_is_replayed_on_the_cpu_and_loses_nothing() {
 fn a_refused_allocation_leaves_cells_generation_and_counts_in_step() {
     let expected = right_answers(scattered());
     at_every_occasion(Fault::Allocate, &scattered(), |gpu| {
-        let start = || Simulation::new(scattered(), &Backend::gpu(gpu.clone()));
+        let start = || Simulation::new(scattered(), &Backend::Gpu(gpu.clone(), SHAPE));
         let mut world = start().inspect_err(|error| assert!(error.is_out_of_memory())).or_else(|_| start()).unwrap();
         // A call that fails can be made again, and must then come to the same.
         let answer = |call: Call| {
@@ -97,7 +102,7 @@ fn a_refused_allocation_leaves_cells_generation_and_counts_in_step() {
 #[test]
 fn with_no_memory_left_a_grid_still_runs_counts_and_saves() {
     let gpu = Gpu::open(None).unwrap();
-    let mut world = Simulation::new(soup(300), &Backend::gpu(gpu.clone())).unwrap();
+    let mut world = Simulation::new(soup(300), &Backend::Gpu(gpu.clone(), SHAPE)).unwrap();
     gpu.faults.plan(Fault::GpuMemory, 1);
     world.advance(21).unwrap();
     let expected = after(soup(300), &Backend::Cpu, 21);
@@ -109,7 +114,7 @@ fn with_no_memory_left_a_grid_still_runs_counts_and_saves() {
 fn loaded_stepper(gpu: &Gpu) -> Result<(GpuStepper, TileMap)> {
     let Pattern { cells, rule, topology, .. } = soup(300);
     let map = TileMap::new(topology);
-    let plan = Plan::new(gpu, KernelShape::default(), rule, topology.edges(), map.slot_count() as u64, Effort::full())?;
+    let plan = Plan::new(gpu, SHAPE, rule, topology.edges(), map.slot_count() as u64, Effort::full())?;
     let mut stepper = plan.stepper(&map)?;
     stepper.write(&map, cells.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect())?;
     Ok((stepper, map))
@@ -148,7 +153,7 @@ fn memory_that_loses_its_contents_is_not_an_empty_or_sleeping_world() {
 #[test]
 fn a_lost_device_is_an_error_and_never_an_empty_world() {
     let gpu = Gpu::open(None).unwrap();
-    let mut world = Simulation::new(soup(300), &Backend::gpu(gpu.clone())).unwrap();
+    let mut world = Simulation::new(soup(300), &Backend::Gpu(gpu.clone(), SHAPE)).unwrap();
     world.advance(8).unwrap();
     gpu.device.destroy();
     assert!(matches!(world.advance(100), Err(Error::GpuFailed(_))));
@@ -162,13 +167,12 @@ fn any_kernel_that_is_rejected_or_wrong_keeps_the_world_off_the_gpu() {
     let rejected = (1..=10).map(|kernel| (Fault::Compile, kernel, "does not compile"));
     let wrong = [1, 2, 3, 4, 5, 6, 9, 10].map(|kernel| (Fault::Miscompile, kernel, "test soup wrong"));
     let (sound, pattern) = (Gpu::open(None).unwrap(), soup(300));
-    // In order, and in a shape that leaves no other to fall back on.
+    // So that the kernels are compiled in order.
     let effort = Effort { threads: 1, ..Effort::full() };
-    let shape = KernelShape { generations: Some(8), workgroup: Some(64), three_input_gates: Some(false), rows: None };
     for (fault, kernel, cause) in rejected.chain(wrong) {
         let gpu = sound.forgiven();
         gpu.faults.plan(fault, kernel);
-        let refusal = Plan::new(&gpu, shape, pattern.rule, pattern.topology.edges(), 10, effort).err();
+        let refusal = Plan::new(&gpu, SHAPE, pattern.rule, pattern.topology.edges(), 10, effort).err();
         assert!(
             refusal.as_ref().is_some_and(|error| error.to_string().contains(cause)),
             "{fault:?} {kernel}: {refusal:?}"

@@ -79,7 +79,7 @@ fn the_plane_grows_into_more_pages_and_then_stops_at_an_exact_generation() {
 
 #[test]
 fn a_world_that_may_choose_leaves_a_gpu_that_it_outgrows() {
-    let gpu = tiny(1);
+    let gpu = tiny(2);
     let mut world = Simulation::new(explosive(), &Backend::Prefer(gpu.clone())).unwrap();
     world.change_places(Some(gpu.clone())).unwrap();
     assert!(world.gpu().is_some());

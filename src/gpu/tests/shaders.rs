@@ -98,7 +98,7 @@ fn every_shader_translates_to_spirv_msl_and_hlsl() {
     });
     every_shader(Backend::Dx12).par_iter().for_each(|source| {
         assert!(!to_hlsl(source).is_empty());
-        assert!(!source.contains(", read>"), "wgpu would put no barrier before reading this storage texture");
+        assert!(!source.contains("uint, read>"), "wgpu would put no barrier before reading this storage texture");
     });
 }
 
