@@ -18,7 +18,7 @@ const VERSION: u32 = 1;
 /// A GPU that was timed while it was busy with something else is not written off for longer.
 const LIFETIME: Duration = Duration::from_hours(30 * 24);
 
-/// For when the folder cannot be written to. The newest is last.
+/// For when the folder cannot be written to. One for each key.
 static MEASURED: Mutex<Vec<Record>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,7 +44,7 @@ impl Profile {
     pub fn load(adapter: &AdapterInfo) -> Option<Self> {
         let key = key_of(adapter);
         let measured = MEASURED.lock().unwrap_or_else(PoisonError::into_inner);
-        let in_memory = measured.iter().rfind(|record| record.key == key).map(|record| record.profile);
+        let in_memory = measured.iter().find(|record| record.key == key).map(|record| record.profile);
         in_memory.or_else(|| {
             let path = path_of(&key)?;
             let age = path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();

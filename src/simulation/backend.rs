@@ -4,7 +4,7 @@ use super::scout;
 use crate::gpu::Plan;
 use crate::world::tile;
 use crate::world::tile_map::TileMap;
-use crate::{Gpu, KernelShape, Pattern, Rect, Result, Rule, Size, Soup, memory};
+use crate::{Edges, Gpu, KernelShape, Pattern, Rect, Result, Rule, Size, Soup, Topology, memory};
 
 /// The main memory that a tile's links and summary take, wherever its cells are.
 const TABLE_BYTES: u64 = 128;
@@ -54,8 +54,8 @@ impl Footprint {
     }
 
     pub fn of_soup(soup: &Soup, size: Size) -> Self {
-        let area = size.centred();
-        let slots = tile::touched_by(area.moved(crate::Point::default() - area.min)).area();
+        // On the open plane it covers as many tiles as a grid of its size.
+        let slots = TileMap::grid_of(Topology::Grid(size, Edges::Wrap)).map_or(0, Rect::area);
         Self { rule: soup.rule, slots, occupied: slots }
     }
 

@@ -97,17 +97,20 @@ impl Candidate {
         let might_win = |rate| was_timed || cost.awake_tiles / (REAL_WORLD_GAIN * TUNING_GAIN * rate) < cost.seconds;
         let mut profile = match self.profile {
             Some(profile) if profile.is_tuned => profile,
-            _ => tuner::measure(&gpu, effort, might_win)?,
+            _ => {
+                let mut measured = tuner::measure(&gpu, effort, might_win)?;
+                measured.start_seconds = started.elapsed().as_secs_f64();
+                measured.save(&gpu.info());
+                measured
+            }
         };
-        profile.start_seconds = started.elapsed().as_secs_f64();
         if profile.is_tuned {
-            profile.save(&gpu.info());
             let compiling = Instant::now();
             Plan::new(&gpu, KernelShape::default(), need.rule, need.edges, need.slots, effort)?;
             profile.start_seconds = (opening + compiling.elapsed()).as_secs_f64();
+            profile.save(&gpu.info());
             self.ready_for = Some((need.rule, need.edges));
         }
-        profile.save(&gpu.info());
         Ok(Self { profile: Some(profile), ..self })
     }
 }
