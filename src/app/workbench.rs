@@ -12,7 +12,7 @@ use super::messages::{Edit, Event, Request, Status};
 use super::panels::{self, Dialog, FileDialog, Forms, Tab};
 use super::view::View;
 use crate::world::sample::{Level, Samples};
-use crate::{Backend, Look, Overrides, Pattern, Rect, Rule, Size, Soup, THEMES, Topology};
+use crate::{Backend, Look, Pattern, Rect, Size, Soup, THEMES, Topology};
 
 /// The speeds that `+` and `-` step through, in generations a second.
 pub const SPEEDS: [f64; 18] =
@@ -341,11 +341,7 @@ impl Workbench {
 
     /// Picks up the pattern in `text`, for a click to place.
     pub fn paste(&mut self, text: &str) {
-        match Pattern::read(text.as_bytes(), "the clipboard", Overrides::default()) {
-            // Cells that name no rule read as Life, but they are meant for whatever the world runs.
-            Ok(pattern) if pattern.rule == Rule::life() && !text.to_ascii_lowercase().contains("rule") => {
-                self.pick_up(Pattern { rule: self.status.rule, ..pattern });
-            }
+        match Pattern::read_assuming(self.status.rule, text.as_bytes(), "the clipboard") {
             Ok(pattern) => self.pick_up(pattern),
             Err(error) => self.say(error.to_string(), true),
         }

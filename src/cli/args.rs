@@ -139,7 +139,7 @@ pub struct BenchArgs {
 
 #[derive(Args)]
 pub struct WorldArgs {
-    /// A file, - for standard input, an apgcode, or a built-in pattern [default: a random soup]
+    /// A file, - for standard input, RLE in single quotes, an apgcode, or a built-in pattern [default: a random soup]
     #[arg(value_hint = ValueHint::FilePath, conflicts_with_all = ["random", "cells"])]
     pub pattern: Option<PathBuf>,
     /// A bounded grid [default: the open plane for a pattern]

@@ -1,6 +1,6 @@
 //! Catagolue's apgcodes, such as `xq4_153` for the glider.
 
-use super::read::Draft;
+use super::draft::Draft;
 use super::source::Source;
 use crate::error::invalid;
 use crate::{Point, Result};
@@ -8,9 +8,9 @@ use crate::{Point, Result};
 const STRIP_HEIGHT: i64 = 5;
 
 pub fn looks_like(text: &str) -> bool {
-    let Some((prefix, _)) = text.split_once('_') else { return false };
+    let Some((prefix, cells)) = text.trim().split_once('_') else { return false };
     let number = ["xs", "xp", "xq"].iter().find_map(|kind| prefix.strip_prefix(kind));
-    number.is_some_and(|number| number.parse::<u64>().is_ok())
+    number.is_some_and(|number| number.parse::<u64>().is_ok()) && !cells.contains(['.', ' '])
 }
 
 pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {

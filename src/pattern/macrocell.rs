@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 
 use super::Pattern;
-use super::read::Draft;
+use super::draft::Draft;
 use super::source::Source;
 use super::write::write_credits;
 use crate::error::{excerpt, invalid};
@@ -17,6 +17,8 @@ const LEAF_LEVEL: u32 = 3;
 /// The largest node that is sure to be smaller than a tile.
 const BLOCK_LEVEL: u32 = 6;
 const HIGHEST_LEVEL: u32 = Point::LIMIT.ilog2() + 2;
+/// Comes before the root's level in the first line, so that a file cut after a whole subtree is noticed.
+const ROOT_LEVEL_TAG: &str = ", root level ";
 /// The root is centred here.
 const CENTRE: Point = Point::new(0, 1);
 
@@ -62,6 +64,8 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let mut nodes = vec![Node { level: 0, content: Content::Leaf(0), tiles: 0 }];
     let mut line = String::new();
     source.read_line(&mut line)?;
+    let root_level =
+        line.split_once(ROOT_LEVEL_TAG).and_then(|(_, level)| level.trim_end().trim_end_matches(')').parse().ok());
     while source.read_line(&mut line)? {
         if nodes.len() == nodes.capacity() {
             memory::check(2 * size_of_val(&nodes[..]) as u64)?;
@@ -72,14 +76,34 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
             line if line.starts_with("#FRAME") => return Err(invalid!("macrocell timelines are not supported")),
             line if line.starts_with('#') => draft.note(line)?,
             line if line.starts_with(['.', '*', '$']) => nodes.push(read_leaf(line)?),
-            line => nodes.push(read_node(line, &nodes, draft)?),
+            line => match read_node(line, &nodes, draft) {
+                Ok(node) => nodes.push(node),
+                Err(_) if line.split_whitespace().count() < 5 && source.ended_within_line() => {
+                    return Err(invalid!("the file is cut short: it ends within a node"));
+                }
+                Err(error) => return Err(error),
+            },
         }
     }
     draft.position = Some(Point::default());
     let root = nodes[nodes.len() - 1];
+    if root_level.is_some_and(|level: u32| level != root.level) || !are_all_used(&nodes) {
+        return Err(invalid!("the file is cut short: its last node is not the root of all the others"));
+    }
     // A few lines can describe more cells than any memory holds.
     draft.cells.allow(root.tiles, 1)?;
     expand(&nodes, root, root_square(root.level).min, &mut draft.cells)
+}
+
+/// Whether every node before the last is a child of another, and so belongs to the last.
+fn are_all_used(nodes: &[Node]) -> bool {
+    let mut is_used = vec![false; nodes.len()];
+    for node in nodes.iter().filter(|node| node.level > 1) {
+        if let Content::Quarters(children) = node.content {
+            children.into_iter().for_each(|child| is_used[child as usize] = true);
+        }
+    }
+    (1..nodes.len() - 1).all(|number| is_used[number])
 }
 
 fn read_leaf(line: &str) -> Result<Node> {
@@ -108,9 +132,7 @@ fn read_node(line: &str, nodes: &[Node], draft: &Draft) -> Result<Node> {
     let (mut children, mut tiles) = ([a, b, c, d], 0u64);
     for child in children.iter_mut().filter(|child| **child != 0) {
         let occupied = if level == 1 {
-            let state =
-                (*child).try_into().map_err(|_| invalid!("a cell is in state {child}, past the limit of 255"))?;
-            *child = draft.state(state)?.into();
+            *child = draft.states.meaning((*child).into())?.into();
             (*child != 0).into()
         } else {
             let node =
@@ -161,14 +183,14 @@ fn expand_block(
 }
 
 pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "[M2] (teralife {})\n#R {}", env!("CARGO_PKG_VERSION"), pattern.rule_text())?;
+    let level = pattern.cells.bounds().map_or(0, |bounds| {
+        (BLOCK_LEVEL + 1..HIGHEST_LEVEL).find(|&level| root_square(level).encloses(bounds)).unwrap_or(HIGHEST_LEVEL)
+    });
+    writeln!(out, "[M2] (teralife {}{ROOT_LEVEL_TAG}{level})\n#R {}", env!("CARGO_PKG_VERSION"), pattern.rule_text())?;
     if pattern.generation > 0 {
         writeln!(out, "#G {}", pattern.generation)?;
     }
     write_credits(&pattern.credits, ["#N ", "#O ", "#C "], out)?;
-    let Some(bounds) = pattern.cells.bounds() else { return Ok(()) };
-    let level =
-        (BLOCK_LEVEL + 1..HIGHEST_LEVEL).find(|&level| root_square(level).encloses(bounds)).unwrap_or(HIGHEST_LEVEL);
     let cells = &pattern.cells;
     let tiles: Vec<Rect> = cells.tiles.keys().map(|&position| tile::cells_of(position).moved(cells.origin)).collect();
     let mut tree = Tree { out, cells, two_states: pattern.rule.states() == 2, numbers: FxHashMap::default(), count: 0 };

@@ -1,19 +1,23 @@
 //! Cells at rest, with a reader and a writer for each format.
 
 mod apgcode;
+mod draft;
 mod gzip;
 mod library;
 mod life;
 mod macrocell;
+mod numbers;
+mod pbm;
 mod plaintext;
 mod read;
+mod recognise;
 mod rle;
 mod soup;
 mod source;
 mod write;
 
+pub use draft::Overrides;
 pub use library::{BUILT_IN, BuiltIn};
-pub use read::Overrides;
 pub use soup::Soup;
 pub use write::Format;
 

@@ -4,11 +4,14 @@ use std::io::{self, Read};
 
 use super::gzip;
 use crate::error::invalid;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 const CHUNK: usize = 1 << 16;
 /// RLE cells are not read by line, so this bounds only comments and the rows of plaintext.
 const LONGEST_LINE: usize = 64 << 20;
+
+/// How far ahead a pattern is looked for, and how much of it decides how it is read.
+const LOOK_AHEAD: usize = 1 << 20;
 
 pub struct Source<'a> {
     name: &'a str,
@@ -47,7 +50,8 @@ impl<'a> Source<'a> {
     pub fn peek(&mut self, wanted: usize) -> Result<&[u8]> {
         if self.buffer.len() - self.position < wanted {
             self.buffer.drain(..std::mem::take(&mut self.position));
-            let filled = self.text.by_ref().take(CHUNK.max(wanted) as u64).read_to_end(&mut self.buffer);
+            let missing = wanted - self.buffer.len();
+            let filled = self.text.by_ref().take(CHUNK.max(missing) as u64).read_to_end(&mut self.buffer);
             filled.map_err(|cause| Error::reading(self.name, cause))?;
         }
         Ok(&self.buffer[self.position..])
@@ -70,6 +74,38 @@ impl<'a> Source<'a> {
         let ahead = self.peek(ENOUGH)?;
         let line = ahead[..ahead.len().min(ENOUGH)].split(is_line_end).next().filter(|_| !ahead.is_empty());
         Ok(line.map(|line| String::from_utf8_lossy(line).trim().to_owned()))
+    }
+
+    /// The lines ahead, which stay unread. They are whole, unless the first is very long.
+    pub fn peek_lines(&mut self) -> Result<Vec<String>> {
+        let ahead = self.peek(LOOK_AHEAD)?;
+        let whole_lines =
+            ahead.get(..LOOK_AHEAD).map(|start| &start[..start.iter().rposition(is_line_end).unwrap_or(LOOK_AHEAD)]);
+        let text = String::from_utf8_lossy(whole_lines.unwrap_or(ahead)).replace("\r\n", "\n");
+        Ok(text.split_terminator(['\n', '\r']).map(str::to_owned).collect())
+    }
+
+    /// Whether the text ends in the middle of the line that was read last.
+    pub fn ended_within_line(&mut self) -> bool {
+        !is_line_end(&self.previous) && self.peek(1).is_ok_and(<[u8]>::is_empty)
+    }
+
+    /// Replaces each remaining line by the part that `keep` picks, and ends the text after one that it calls the last.
+    pub fn narrow(&mut self, mut keep: impl FnMut(&str) -> (&str, bool)) -> Result<()> {
+        let (place, mut line, mut kept) = ((self.line, self.previous), String::new(), Vec::new());
+        while self.read_line(&mut line)? {
+            let (part, is_last) = keep(&line);
+            if kept.len() + part.len() >= kept.capacity() {
+                memory::check(2 * (kept.len() + part.len()) as u64)?;
+            }
+            kept.extend(part.bytes().chain([b'\n']));
+            if is_last {
+                break;
+            }
+        }
+        self.finish()?;
+        (self.buffer, self.position, (self.line, self.previous)) = (kept, 0, place);
+        Ok(())
     }
 
     /// Reads the next line into `line`, without its end. False if there is none.

@@ -3,14 +3,17 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use super::draft::{SETTINGS_TAG, SETTINGS_VERSION};
 use super::{Credits, Pattern, gzip, life, macrocell, plaintext, rle};
 use crate::error::invalid;
 use crate::whole_file::WholeFile;
-use crate::{Error, Result, Rule, Topology};
+use crate::{Error, Point, Result, Rule, Topology};
 
 /// Plaintext spells out every dead cell, so a sparse pattern could fill a disk.
 const LARGEST_PLAINTEXT_AREA: u64 = 1 << 32;
 const LONGEST_PLAINTEXT_ROW: i64 = 1 << 25;
+/// In bytes. Golly refuses a macrocell line of 10,000, and takes the rest of a long RLE comment for cells.
+const LONGEST_COMMENT: usize = 8000;
 
 /// A format that patterns can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,9 +44,14 @@ impl Format {
         }
     }
 
-    /// Fails if the format cannot hold the rule's states. Otherwise, says what it will leave out, if anything.
+    /// Fails if the format cannot hold the rule's states. Otherwise, says what other programs will miss, if anything.
     pub fn check(self, rule: &Rule, topology: Topology) -> Result<Option<String>> {
         let name = match self {
+            Self::Macrocell if rule.alternates() => {
+                return Ok(Some(format!(
+                    "Golly cannot open macrocell files under {rule}, or any rule with B0 and no S8; it can open .rle"
+                )));
+            }
             Self::Rle | Self::Macrocell => return Ok(None),
             Self::Plaintext => "plaintext",
             Self::Life106 => "Life 1.06",
@@ -52,12 +60,12 @@ impl Format {
             return Err(invalid!("{name} holds 2 states, and {rule} has {}; use .rle or .mc", rule.states()));
         }
         let lost = match (*rule != Rule::life(), topology != Topology::Plane) {
-            (true, true) => format!("the rule {rule} or the grid {}", topology.suffix()),
+            (true, true) => format!("the rule {rule} and the grid {}", topology.suffix()),
             (true, false) => format!("the rule {rule}"),
             (false, true) => format!("the grid {}", topology.suffix()),
             (false, false) => return Ok(None),
         };
-        Ok(Some(format!("{name} cannot hold {lost}; .rle and .mc can")))
+        Ok(Some(format!("in {name}, only teralife will find {lost}; other programs need .rle")))
     }
 }
 
@@ -108,6 +116,9 @@ impl Pattern {
                     bounds.height()
                 ))
             }
+            Some(bounds) if format == Format::Rle && bounds.width().max(bounds.height()) > Point::LIMIT => {
+                Err(invalid!("a pattern more than 2^60 cells across is too large for RLE; use .mc"))
+            }
             _ => Ok(()),
         }
     }
@@ -127,9 +138,37 @@ pub fn write_credits(credits: &Credits, [name, author, comment]: [&str; 3], out:
     let named = credits.name.iter().map(|text| (name, text)).chain(credits.author.iter().map(|text| (author, text)));
     for (prefix, text) in named.chain(credits.comments.iter().map(|text| (comment, text))) {
         // A line break in the text must not let the rest be read as cells.
-        for line in text.replace("\r\n", "\n").split(['\n', '\r']) {
-            writeln!(out, "{}", format!("{prefix}{line}").trim_end())?;
+        for mut line in text.replace("\r\n", "\n").split(['\n', '\r']) {
+            loop {
+                let (piece, rest) = split_comment(line);
+                let gap = if prefix == "!" && piece.starts_with(SETTINGS_TAG) { " " } else { "" };
+                writeln!(out, "{}", format!("{prefix}{gap}{piece}").trim_end())?;
+                let Some(rest) = rest else { break };
+                line = rest;
+            }
         }
     }
     Ok(())
+}
+
+/// As much of a comment as fits in a line, cut at a space if there is one, and the rest.
+fn split_comment(text: &str) -> (&str, Option<&str>) {
+    if text.len() <= LONGEST_COMMENT {
+        return (text, None);
+    }
+    let most = text.floor_char_boundary(LONGEST_COMMENT);
+    match text[..most].rfind(' ') {
+        Some(space) => (&text[..space], Some(&text[space + 1..])),
+        None => (&text[..most], Some(&text[most..])),
+    }
+}
+
+/// For a format that is taken to mean Life on the plane: a comment with the rest, if the pattern is anything else.
+/// The generation counts too, because under B0 its parity says what the cells mean.
+pub fn write_settings(pattern: &Pattern, position: Point, prefix: &str, out: &mut dyn Write) -> io::Result<()> {
+    if (pattern.rule, pattern.topology) == (Rule::life(), Topology::Plane) {
+        return Ok(());
+    }
+    let (Point { x, y }, generation, rule) = (position, pattern.generation, pattern.rule_text());
+    writeln!(out, "{prefix}{SETTINGS_TAG}{SETTINGS_VERSION} Pos={x},{y} Gen={generation} Rule={rule}")
 }

@@ -2,7 +2,7 @@
 
 use super::tile::{self, MOST_PLANES, WIDTH};
 use super::{Bitmap, Point};
-use crate::{Result, memory};
+use crate::{Error, Result, memory};
 
 #[derive(Default)]
 pub struct BitmapBuilder {
@@ -13,9 +13,16 @@ pub struct BitmapBuilder {
     row: [u128; MOST_PLANES],
     /// Memory has been checked for this many bytes of tiles.
     allowance: u64,
+    /// Whether more than the allowance is refused without asking.
+    is_capped: bool,
 }
 
 impl BitmapBuilder {
+    /// One that refuses to take more than `bytes`, which the caller has made sure of.
+    pub fn capped_at(bytes: u64) -> Self {
+        Self { allowance: bytes, is_capped: true, ..Self::default() }
+    }
+
     /// Gives `state` to `length` cells from `start` rightward.
     #[inline]
     pub fn set(&mut self, start: Point, length: u64, state: u8) -> Result<()> {
@@ -34,12 +41,39 @@ impl BitmapBuilder {
     }
 
     /// Brings to life the cells from `start` rightward whose bits are set, lowest first.
+    #[inline]
     pub fn set_alive(&mut self, start: Point, mut bits: u64) -> Result<()> {
         while bits != 0 {
+            // This moves on to the tile row of the first cell, and the others in that row can join it at once.
             let first = bits.trailing_zeros();
-            let length = (bits >> first).trailing_ones();
-            self.set(start + Point::new(first.into(), 0), length.into(), 1)?;
-            bits &= bits.wrapping_add(1 << first);
+            self.set(start + Point::new(first.into(), 0), 1, 1)?;
+            let column = start.x + i64::from(first) - self.row_start.x;
+            let in_row = u128::from(bits >> first) << column & ((1 << WIDTH) - 1);
+            self.columns |= in_row;
+            self.row[0] |= in_row;
+            self.row[1..self.bitmap.planes].iter_mut().for_each(|plane| *plane &= !in_row);
+            bits ^= ((in_row >> column) as u64) << first;
+        }
+        Ok(())
+    }
+
+    /// Takes in `other`, which has set none of the same cells.
+    pub fn absorb(&mut self, other: Self) -> Result<()> {
+        let other = other.finish();
+        self.make_room(other.tiles.len() as u64, other.planes)?;
+        for (position, tile) in other.with_planes(self.bitmap.planes).tiles {
+            match self.bitmap.tiles.get_mut(&position) {
+                Some(own) => own.iter_mut().zip(&tile).for_each(|(own, plane)| own.combine(plane, |a, b| a | b)),
+                None => _ = self.bitmap.tiles.insert(position, tile),
+            }
+        }
+        Ok(())
+    }
+
+    fn make_room(&mut self, more_tiles: u64, planes: usize) -> Result<()> {
+        self.allow(self.bitmap.tiles.len() as u64 + more_tiles, planes.max(self.bitmap.planes))?;
+        if planes > self.bitmap.planes {
+            self.bitmap = std::mem::take(&mut self.bitmap).with_planes(planes);
         }
         Ok(())
     }
@@ -47,11 +81,8 @@ impl BitmapBuilder {
     fn set_anywhere(&mut self, mut start: Point, mut length: u64, state: u8) -> Result<()> {
         start.within_limit()?;
         Point::new(start.x.saturating_add_unsigned(length.saturating_sub(1)), 0).within_limit()?;
-        let planes = self.bitmap.planes.max(tile::planes_for(u16::from(state.max(1)) + 1));
-        self.allow(self.bitmap.tiles.len() as u64 + length / WIDTH as u64, planes)?;
-        if planes > self.bitmap.planes {
-            self.bitmap = std::mem::take(&mut self.bitmap).with_planes(planes);
-        }
+        self.make_room(length / WIDTH as u64, tile::planes_for(u16::from(state.max(1)) + 1))?;
+        let planes = self.bitmap.planes;
         while length > 0 {
             let (_, column, _) = tile::locate(start);
             let row_start = start - Point::new(column as i64, 0);
@@ -74,7 +105,9 @@ impl BitmapBuilder {
     /// Fails unless memory has room for so many tiles, and for a simulation's second copy of them.
     pub fn allow(&mut self, tiles: u64, planes: usize) -> Result<()> {
         let needed = tile::bytes(tiles, planes);
-        if needed > self.allowance {
+        if needed > self.allowance && self.is_capped {
+            return Err(Error::Memory { needed, free: self.allowance });
+        } else if needed > self.allowance {
             let allowance = needed.saturating_add(needed / 16);
             memory::check_growth(self.bitmap.bytes(), allowance.saturating_mul(2))?;
             self.allowance = allowance;

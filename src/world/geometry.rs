@@ -25,6 +25,22 @@ impl Point {
         Self { y, x }
     }
 
+    /// The position in `text`, if it is two whole numbers.
+    pub(crate) fn read(text: &str) -> Option<Result<Self, Error>> {
+        let mut numbers =
+            text.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).map(|word| {
+                use std::num::IntErrorKind::{NegOverflow, PosOverflow};
+                word.parse().or_else(|error: std::num::ParseIntError| match error.kind() {
+                    PosOverflow | NegOverflow => Ok(i64::MAX),
+                    _ => Err(error),
+                })
+            });
+        match (numbers.next(), numbers.next(), numbers.next()) {
+            (Some(Ok(x)), Some(Ok(y)), None) => Some(Point::new(x, y).within_limit()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn within_limit(self) -> Result<Self, Error> {
         if self.x.unsigned_abs().max(self.y.unsigned_abs()) > Self::LIMIT as u64 {
             return Err(invalid!("a coordinate is too large: the limit is 2^60"));

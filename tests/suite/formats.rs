@@ -22,7 +22,7 @@ fn at_origin(cells: Bitmap) -> Bitmap {
     cells.moved(Point::default() - corner)
 }
 
-pub const GLIDERS: [&str; 21] = [
+pub const GLIDERS: &[&str] = &[
     "x = 3, y = 3,\nrule = Life\nbo$2bo$3o!",
     "x = 3, y = 3, rule = B3/S23 bo$2b o$3o!",
     "x=3,y=3 bo$2bo$3o!",
@@ -44,13 +44,39 @@ pub const GLIDERS: [&str; 21] = [
     "[M2] (golly)\n#R B3/S23\n.*$..*$***$\n4 0 0 0 1\n",
     "[M2]\n1 0 1 0 0\n1 0 0 1 0\n1 1 1 0 0\n1 1 0 0 0\n2 1 2 3 4\n",
     "xq4_456\n",
+    "[code]x = 3, y = 3, rule = B3/S23\nbo$2bo$3o![/code]",
+    "Look...\n[code]\n.O\n..O\nOOO\n[/code]\nOOO",
+    "Bob\n...\n2023\nWow 2!\n\nx = 3, y = 3\nbo$2bo$3o!\n\nIt flies.",
+    "Try this one: x = 3, y = 3, rule = B3/S23 bo$2bo$3o! It flies",
+    "See:\n```rle\n#C 50% `quoted`\nbo$2bo$3o\n```\nbo$bo!",
+    "`bo$2bo$3o!`",
+    "A friend wrote:\n> > #N Glider\n> > x = 3, y = 3\n> > bo$2b\n> > o$3o\n> > !\n> Nice.",
+    "<pre class=\"rle\">x = 3, y = 3\nbo$2bo$3o\n!</pre>",
+    "As a tree:\n\n[M2]\n.*$..*$***$\n4 0 0 0 1\n\nRegards",
+    "A glider:\n\n>  *\n>   *\n> ***\n\nSent from a phone",
+    " *\n  *\n***",
+    "\t\t X\n\t\t  X\n\t\tXXX\n",
+    ".O\n    ..O\n    OOO",
+    ". O .\n. . O\nO O O",
+    ".#.\n..#\n###",
+    "#####\n# A title\n#####\n.O\n..O\nOOO",
+    "010\n001\n111",
+    "# saved by numpy\n0.0e+00 1.0e+00 0.0e+00\n0 0 1\n1 1 1\n",
+    "[[0. 1. 0.]\n [0. 0. 1.]\n [1. 1. 1.]]",
+    "array([[False,  True, False],\n       [False, False,  True],\n       [ True,  True,  True]])",
+    "[[0,1,0],[0,0,1],[1,1,1]]",
+    "My grid\n\n\"0\";\"1,0\";\"0\"\n0;0;1\n\n1;1;1",
+    "\t1\n\t\t1\n1\t1\t1",
+    ",0,1,2\n0,0,1,0\n1,0,0,1\n2,1,1,1",
+    "\"\",\"V1\",\"V2\",\"V3\"\n\"1\",0,1,0\n\"2\",0,0,1\n\"3\",1,1,1",
+    "P1\n# a comment\n3 3\n01000\n1 1 1 1\n",
 ];
 
 #[test]
 fn every_format_reads_the_same_however_it_was_saved() {
     let glider =
         Bitmap::from_cells([(1, 0), (2, 1), (0, 2), (1, 2), (2, 2)].map(|(x, y)| (Point::new(x, y), 1))).unwrap();
-    for text in GLIDERS {
+    for &text in GLIDERS {
         let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
         let savings: [Vec<u8>; 6] = [
             text.into(),
@@ -77,7 +103,11 @@ fn patterns_land_where_golly_puts_them() {
         ("x = 3, y = 1\n3o!", 0, 0),
         ("#CXRLE Pos=-5000000000,77\nx = 3, y = 1\n3o!", -5_000_000_000, 77),
         ("x = 5, y = 4, rule = B3/S23:T20,20\n3o!", -2, -2),
-        ("x = 500, y = 4, rule = B3/S23:T20,20\n3o!", -1, 0),
+        ("x = 500, y = 4, rule = B3/S23:T20,20\n3o!", -10, -10),
+        ("x = 0, y = 0, rule = B3/S23:P20,20\n3o!", -10, -10),
+        ("#r B3/S23:P20,20\n3o!", 0, 0),
+        ("#r B3/S23:P4,3\n0000\n0000\n0111", -1, 1),
+        ("###\n...\n#..", 0, 0),
         ("[M2]\n*$\n4 0 0 0 1", 0, 1),
         ("#Life 1.06\n-7 9", -7, 9),
     ] {
@@ -113,7 +143,24 @@ fn errors_give_the_file_the_line_and_the_cause() {
         ("#C\nx = 1, y = 1, rule = WireWorld\no!", 2, "WireWorld"),
         ("x = 9, y = 1, rule = B3/S23:T8,8\n9o!", 2, "would fit in 9x8"),
         ("#CXRLE Gen=-4\no!", 1, "generation"),
-        ("!\n.O\n.X", 3, "'X'"),
+        ("!\n.O\n.Q", 3, "'Q'"),
+        ("oxo\noox\nxxx", 1, "both 'o' and 'x'"),
+        (" **\n**.\n *", 2, "indented"),
+        ("Look:\n.O?\n..O\nOOO", 2, "format"),
+        ("Look:\nwidth = 3, rule = HighLife\nbo$2bo$3o!", 2, "format"),
+        ("Look:\n> x = 3, y = 3\n> bo$\n> 2b%o!", 4, "'%'"),
+        ("Dear all,\n...\nyours", 1, "format"),
+        ("!Name: nothing", 1, "no pattern"),
+        ("3b!", 1, "no live cells"),
+        ("2024", 1, "255"),
+        ("0 1 1\n1 0.5 0", 2, "\"0.5\""),
+        ("0,1,1\n1,2,0", 2, "state 2"),
+        ("0 1 1\n1 1", 2, "cut short"),
+        ("0 1\n1 0", 1, "positions or a grid"),
+        ("P1 3 3\n010 001", 2, "cut short"),
+        ("P1 1 1\n11", 2, "more cells"),
+        ("P5 1 1 255 a", 1, "greys"),
+        ("!teralife/3 Gen=1\nO", 1, "newer"),
         ("#Life 1.06\n1 2\n3", 3, "not a cell"),
         ("#Life 1.06\n1 99999999999999999999", 2, "limit"),
         ("[M2]\n*$\n4 2 0 0 0", 3, "before it is defined"),
@@ -126,6 +173,81 @@ fn errors_give_the_file_the_line_and_the_cause() {
     ] {
         let message = read(text).unwrap_err().to_string();
         assert!(message.starts_with(&format!("file:{line}: ")) && message.contains(cause), "{text:?}: {message}");
+    }
+}
+
+#[test]
+fn what_is_plainly_empty_opens() {
+    for text in
+        ["x = 0, y = 0\n!", "x = 0, y = 0", "x = 3, y = 1\n3b!", ".\n", "000\n000", "#Life 1.06\n", "[M2]\n#R B3/S23\n"]
+    {
+        assert!(read(text).unwrap().cells.is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn packed_pbm_ignores_the_bits_that_pad_a_row() {
+    let cells = read(b"P4\n10 2\n\x0a\xff\x80\x3f").unwrap().cells;
+    assert_eq!(cells, read("4bobob2o$o!").unwrap().cells);
+}
+
+#[test]
+fn the_reader_says_whether_a_rule_is_named() {
+    let brain: Rule = "/2/3".parse().unwrap();
+    for (text, rule) in [
+        ("#C no rule here\nx = 2, y = 1\nAB!", brain),
+        ("#r 23/3\nbo$2bo$3o!", Rule::life()),
+        ("[M2]\n#R B3/S23\n*$", Rule::life()),
+        ("#Life 1.05\n#N\n*", Rule::life()),
+    ] {
+        assert_eq!(Pattern::read_assuming(brain, text.as_bytes(), "text").unwrap().rule, rule, "{text}");
+    }
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_is_refused() {
+    let pattern = after(&built_in("gosper-glider-gun"), &Backend::Cpu, 700);
+    for format in [Format::Rle, Format::Macrocell] {
+        let whole = written(&pattern, format);
+        let body = whole.iter().position(|&byte| byte == b'$').unwrap();
+        for length in whole.windows(6).position(|part| part == b"B3/S23").unwrap()..whole.trim_ascii_end().len() {
+            let message = read(&whole[..length]).unwrap_err().to_string();
+            // A node's number that lacks its last digits names another node.
+            assert!(
+                length < body || message.contains("cut short") || message.contains("no child"),
+                "{length}: {message}"
+            );
+        }
+    }
+    for text in ["x = 3, y = 3\nbo$2bo$", "x = 3, y = 3\nbo$2bo$3", "x = 3, y = 2\n3o$b", "[M2]\n*$\n.*$\n4 0 0 0 2"] {
+        assert!(read(text).unwrap_err().to_string().contains("cut short"), "{text}");
+    }
+}
+
+#[test]
+fn what_follows_the_end_mark_is_kept_as_comments() {
+    let text = "[[ ZOOM 4 ]]\n> #CXRLE Gen=7\n> bo$2bo$3o! Found in 1970\n> #C [[ STOP 4 ]]\n>\n> #r B2/S\n\n\u{1a}";
+    let back = read(read(text).unwrap().to_rle().unwrap()).unwrap();
+    assert_eq!(back.credits.comments, ["[[ ZOOM 4 ]]", "Found in 1970", "[[ STOP 4 ]]", "", "#r B2/S"]);
+    assert_eq!((back.rule, back.generation), (Rule::life(), 7));
+}
+
+#[test]
+fn a_large_body_reads_as_its_cells_say_whatever_interrupts_it() {
+    let soup =
+        teralife::Soup { rule: "23/3/40".parse().unwrap(), ..Default::default() }.pattern("900x700".parse().unwrap());
+    for pattern in [
+        after(&soup.unwrap(), &Backend::Cpu, 30),
+        teralife::Soup::default().pattern("900x700".parse().unwrap()).unwrap(),
+    ] {
+        let text = pattern.to_rle().unwrap();
+        let lines: Vec<&str> = text.lines().collect();
+        let middle = 3 * lines.len() / 4;
+        let with = |line: &str| read([&lines[..middle], &[line], &lines[middle..]].concat().join("\n"));
+        for harmless in ["", "\u{a0}", "#C 20$ of remarks!"] {
+            assert!(with(harmless).unwrap().cells == pattern.cells, "{harmless}");
+        }
+        assert!(with("%").unwrap_err().to_string().starts_with(&format!("file:{}: '%'", middle + 1)));
     }
 }
 
@@ -157,6 +279,9 @@ fn rle_that_is_written_in_pieces_reads_back_whole() {
 #[test]
 fn credits_survive_and_stay_text() {
     let comments = vec!["  indented, with a ! and é".into(), String::new(), "two\nlines 3o!\r#r B2/S".into()];
+    let forged = Credits { comments: vec!["teralife/2 Rule=B2/S".into()], ..Credits::default() };
+    let forged = Pattern { credits: forged, ..built_in("glider") };
+    assert_eq!(read(written(&forged, Format::Plaintext)).unwrap().rule, Rule::life());
     let credits = Credits { name: Some("A name".into()), author: Some("Someone".into()), comments };
     let pattern = Pattern { credits, ..built_in("glider") };
     for format in [Format::Rle, Format::Macrocell, Format::Plaintext] {
@@ -177,6 +302,7 @@ fn formats_say_what_they_cannot_hold() {
         Format::Plaintext.check(&"/2/3".parse().unwrap(), Topology::Plane).unwrap_err().to_string().contains("states")
     );
     assert!(Format::Life106.check(&"HighLife".parse().unwrap(), Topology::Plane).unwrap().unwrap().contains("B36/S23"));
+    assert!(Format::Macrocell.check(&"B03/S23".parse().unwrap(), Topology::Plane).unwrap().unwrap().contains("Golly"));
     assert_eq!(Format::Plaintext.check(&Rule::life(), Topology::Plane).unwrap(), None);
 }
 
@@ -196,7 +322,9 @@ proptest! {
     fn a_saved_run_resumes_as_if_unbroken(rule in any_rule(), topology in any_topology(), seed: u64, first in 0u64..300) {
         let start = soup(rule, topology, seed);
         let saved = after(&start, &Backend::Cpu, first);
-        for format in [Format::Rle, Format::Macrocell] {
+        let formats = [Format::Rle, Format::Macrocell, Format::Plaintext, Format::Life106];
+        let holds_everything = rule.states() == 2 && (rule, topology) != (Rule::life(), Topology::Plane);
+        for &format in &formats[..if holds_everything { 4 } else { 2 }] {
             let resumed = read(written(&saved, format)).unwrap();
             prop_assert!(after(&resumed, &Backend::Cpu, 7) == after(&start, &Backend::Cpu, first + 7), "{format:?}");
         }

@@ -6,7 +6,12 @@ use teralife::{Format, Overrides, Pattern, Topology};
 use crate::formats::GLIDERS;
 use crate::support::{any_rule_text, seeded};
 
-const SPLINTERS: [&str; 22] = [
+const SPLINTERS: [&str; 27] = [
+    "> ",
+    "[code]",
+    "```",
+    "[/",
+    "]",
     "\n",
     "\r",
     "$",
@@ -50,11 +55,14 @@ proptest! {
     #![proptest_config(seeded(5000))]
 
     #[test]
-    fn pattern_files(bytes in damaged(prop::sample::select(&GLIDERS).prop_map(String::from))) {
+    fn pattern_files(bytes in damaged(prop::sample::select(GLIDERS).prop_map(String::from))) {
         if let Ok(pattern) = Pattern::read(&bytes[..], "file", Overrides::default()) {
             for format in [Format::Rle, Format::Macrocell] {
                 let mut saved = Vec::new();
-                pattern.write(format, &mut saved, "saved").unwrap();
+                if let Err(refusal) = pattern.write(format, &mut saved, "saved") {
+                    prop_assert!(refusal.to_string().contains("too large for RLE"));
+                    continue;
+                }
                 let back = Pattern::read(&saved[..], "saved", Overrides::default()).unwrap();
                 prop_assert_eq!((back.rule_text(), back.generation), (pattern.rule_text(), pattern.generation));
                 prop_assert!(back.cells == pattern.cells);

@@ -71,6 +71,7 @@ fn golly_opens_every_format() {
     ] {
         let mut pattern = after(&soup(rule, topology, 3), &Backend::Cpu, 60);
         pattern.credits = built_in("glider").credits;
+        pattern.credits.comments = vec!["o".repeat(30_000), "2 bob ".repeat(5000)];
         for ending in endings {
             pattern.generation = if ["cells", "lif"].contains(ending) { 0 } else { 60 };
             assert!(

@@ -1,9 +1,11 @@
 //! Run-length encoding, with Golly's extensions for position, generation and many states.
 
+mod cursor;
+mod parallel;
 mod reader;
 mod writer;
 
-pub use reader::{looks_like, read, read_extension};
+pub use reader::{find_header, is_header, is_unmistakable, looks_like, read};
 pub use writer::write;
 
 /// The states that each prefix letter spans.

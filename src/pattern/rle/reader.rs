@@ -1,60 +1,60 @@
 //! Reads RLE as a stream, so that a line may be of any length.
 
-use super::LETTERS;
-use crate::pattern::read::Draft;
+use super::cursor::Cursor;
+use super::parallel;
+use crate::error::invalid;
+use crate::pattern::draft::Draft;
 use crate::pattern::source::Source;
-
-use crate::error::{excerpt, invalid};
 use crate::world::tile;
 use crate::{Point, Result};
 
-const LOOK_AHEAD: usize = 1 << 20;
+/// How much of the body is searched for runs that would use up all memory.
+const BYTES_PREVIEWED: usize = 1 << 20;
 
-/// `start` is the start of a line, in lower case and without spaces.
-pub fn looks_like(start: &str) -> bool {
-    let cells = start.split('!').next().unwrap_or(start);
-    let is_cells = cells.chars().all(|c| c.is_ascii_alphanumeric() || "$.".contains(c));
-    let is_two_state = !cells.is_empty() && cells.chars().all(|c| c.is_ascii_digit() || "bo".contains(c));
-    is_header(start)
-        || is_two_state
-        || is_cells && (start.contains('$') || start.ends_with('!') && cells.contains(char::is_numeric))
+/// Whether `line` could be a line of cells.
+pub fn looks_like(line: &str) -> bool {
+    let cells = line.split('!').next().unwrap_or(line).replace(char::is_whitespace, "");
+    let is_cells = cells.chars().all(|c| c.is_ascii_digit() || matches!(c, 'b' | 'o'..='y' | 'A'..='X' | '$' | '.'));
+    is_two_state(&cells) || is_cells && (cells.contains('$') || line.ends_with('!') && cells.contains(char::is_numeric))
 }
 
-fn is_header(line: &str) -> bool {
+/// Whether `line` has a header, or cells that no sentence would be mistaken for.
+pub fn is_unmistakable(line: &str) -> bool {
+    let cells = line.split('!').next().unwrap_or(line).trim();
+    is_header(line) || is_two_state(cells) && cells.contains('$')
+}
+
+fn is_two_state(cells: &str) -> bool {
+    cells.contains(['b', 'o']) && cells.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c))
+}
+
+pub fn is_header(line: &str) -> bool {
     line.split_once('=').is_some_and(|(key, _)| ["x", "y", "rule"].contains(&key.trim().to_lowercase().as_str()))
 }
 
-/// Reads the `Pos=x,y Gen=n` that follows `#CXRLE`.
-pub fn read_extension(fields: &str, draft: &mut Draft) -> Result<()> {
-    let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
-    for (key, value) in fields.split_whitespace().filter_map(|field| field.split_once('=')) {
-        if key.eq_ignore_ascii_case("gen") {
-            draft.set_generation(value)?;
-        } else if key.eq_ignore_ascii_case("pos") {
-            let position = crate::pattern::life::cell_in(value)
-                .ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
-            draft.position = Some(position?);
-        }
-    }
-    Ok(())
-}
-
-fn read_header(line: &str, draft: &mut Draft) -> Result<()> {
-    let lower = line.to_ascii_lowercase();
-    let (sizes, rule) = line.split_at(lower.find("rule").unwrap_or(line.len()));
-    let number = |key: char| {
-        let (_, after) = lower[..sizes.len()].split_once(key)?;
-        after.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse::<i64>().ok()
-    };
-    draft.declared_size = number('x').zip(number('y')).filter(|&(x, y)| x.max(y) <= Point::LIMIT);
-    match rule.split_once('=') {
-        Some((_, rule)) => draft.set_rule(rule.trim().trim_end_matches(',')),
-        None if rule.is_empty() => Ok(()),
-        None => Err(invalid!("a header looks like \"x = 3, y = 3, rule = B3/S23\"")),
-    }
+/// Where a whole header starts in a line that begins with other words.
+pub fn find_header(line: &str) -> Option<usize> {
+    line.match_indices(['x', 'X']).map(|(at, _)| at).filter(|&at| is_header(&line[at..])).find(|&at| {
+        let tight = line[at..].to_lowercase().replace(char::is_whitespace, "");
+        let rest = ["x=", ",y="]
+            .iter()
+            .try_fold(&*tight, |text, key| Some(text.strip_prefix(key)?.trim_start_matches(char::is_numeric)));
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(",rule=") || looks_like(rest))
+    })
 }
 
 pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
+    read_header_lines(source, draft)?;
+    draft.cells.allow(fewest_tiles(source.peek(BYTES_PREVIEWED)?), 1)?;
+    let mut cursor = Cursor::default();
+    let has_end_mark = read_body(source, &mut cursor, draft)?;
+    if !cursor.has_seen_live_cells && draft.declared_size.is_none() {
+        return Err(invalid!("this has no live cells and no header such as \"x = 0, y = 0\", so it is no pattern"));
+    }
+    if has_end_mark { read_afterword(source, draft) } else { check_whole(&cursor, draft) }
+}
+
+fn read_header_lines(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let mut line = String::new();
     while source.peek_line()?.is_some_and(|line| is_header(&line)) {
         source.read_line(&mut line)?;
@@ -71,35 +71,102 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
             source.unread(cells);
         }
     }
-    draft.cells.allow(fewest_tiles(source.peek(LOOK_AHEAD)?), 1)?;
-    let mut cursor = Cursor::default();
+    Ok(())
+}
+
+fn read_header(line: &str, draft: &mut Draft) -> Result<()> {
+    let lower = line.to_ascii_lowercase();
+    let (sizes, rule) = line.split_at(lower.find("rule").unwrap_or(line.len()));
+    let number = |key: char| {
+        let (_, after) = lower[..sizes.len()].split_once(key)?;
+        after.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse::<i64>().ok()
+    };
+    draft.declared_size = number('x').zip(number('y')).or(draft.declared_size);
+    match rule.split_once('=') {
+        Some((_, rule)) => draft.set_rule(rule.trim().trim_end_matches(',')),
+        None if rule.is_empty() => Ok(()),
+        None => Err(invalid!("a header looks like \"x = 3, y = 3, rule = B3/S23\"")),
+    }
+}
+
+/// Returns whether it ends in a `!`, which is consumed.
+fn read_body(source: &mut Source, cursor: &mut Cursor, draft: &mut Draft) -> Result<bool> {
+    let mut line = String::new();
+    // What other threads could not read is read here, where an error can be given its line.
+    let mut bytes_to_read_alone = 0;
     loop {
+        if bytes_to_read_alone == 0 {
+            bytes_to_read_alone = parallel::read_rows(source, cursor, draft)?;
+        }
         let ahead = source.peek(4)?;
-        let (used, stop) = cursor.read_cells(ahead, draft);
+        let offered = ahead.len().min(bytes_to_read_alone);
+        let (used, outcome) = cursor.read(&ahead[..offered], &draft.states, &mut draft.cells);
         let next = String::from_utf8_lossy(&ahead[used..ahead.len().min(used + 4)]).chars().next();
+        bytes_to_read_alone -= used;
         source.consume(used);
-        match (stop, next) {
+        match (outcome, next) {
             (Err(error), _) => {
                 source.consume(1);
                 return Err(error);
             }
-            (Ok(()), None) if used == 0 => return cursor.end_prefix(draft),
-            (Ok(()), None) => {}
-            (Ok(()), Some('!')) => return Ok(()),
+            (Ok(()), None) if used == 0 => return cursor.end_prefix(&mut draft.cells).map(|()| false),
+            // The buffer may end inside a character, so look again from here before judging it.
+            _ if used > 0 => {}
+            (Ok(()), Some('!')) => {
+                source.consume(1);
+                return Ok(true);
+            }
             (Ok(()), Some('#')) => {
                 source.read_line(&mut line)?;
                 draft.note(line.trim())?;
             }
             // Web pages put no-break and zero-width spaces into what is copied from them.
             (Ok(()), Some(space)) if space.is_whitespace() || space == '\u{200b}' => source.consume(space.len_utf8()),
-            // The buffer may end inside a character, so look again from here before judging it.
-            (Ok(()), Some(_)) if used > 0 => {}
-            (Ok(()), Some(other)) => {
+            (Ok(()), other) => {
                 source.consume(1);
-                return Err(invalid!("{other:?} is not part of the RLE format"));
+                return Err(invalid!("{:?} is not part of the RLE format", other.unwrap_or_default()));
             }
         }
     }
+}
+
+/// People leave out the `!`, so its absence alone does not show that cells are missing.
+fn check_whole(cursor: &Cursor, draft: &Draft) -> Result<()> {
+    let (width, height) = draft.declared_size.unwrap_or_default();
+    let Point { x, y } = cursor.at;
+    let rows = y + i64::from(x > 0);
+    let sign = if rows < height {
+        format!("ends after {rows} of its {height} rows")
+    } else if cursor.count > 0 || x < width && cursor.is_after_dead_cells {
+        "ends within a row".into()
+    } else if draft.position.is_some() {
+        "was written by a program, as its #CXRLE line shows".into()
+    } else {
+        return Ok(());
+    };
+    Err(invalid!("the pattern is cut short: it has no \"!\" at the end, and {sign}"))
+}
+
+/// What follows the `!` is kept as comments, and changes nothing.
+fn read_afterword(source: &mut Source, draft: &mut Draft) -> Result<()> {
+    let (mut line, mut blank_lines) = (String::new(), None);
+    while source.read_line(&mut line)? {
+        // Old files end in Ctrl+Z, or in zeros.
+        let text = line.trim_end_matches(|c: char| c.is_whitespace() || c.is_control());
+        if text.is_empty() {
+            blank_lines = blank_lines.map(|count| count + 1);
+            continue;
+        }
+        (0..blank_lines.unwrap_or(0)).try_for_each(|_| draft.remark(""))?;
+        match text.trim_start().split_at_checked(2) {
+            Some(("#C" | "#c" | "#N" | "#O", rest)) if rest.is_empty() || rest.starts_with(' ') => {
+                draft.note(text.trim_start())?
+            }
+            _ => draft.remark(if blank_lines.is_none() { text.trim_start() } else { text })?,
+        }
+        blank_lines = Some(0);
+    }
+    Ok(())
 }
 
 /// A lower bound on the tiles that the start of a body fills. With it, a few long runs that
@@ -124,73 +191,4 @@ fn fewest_tiles(body: &[u8]) -> u64 {
         }
     }
     tiles
-}
-
-#[derive(Default)]
-struct Cursor {
-    at: Point,
-    count: u64,
-    /// A letter from `p` to `y`: the first half of a state, or else a live cell.
-    prefix: Option<u8>,
-}
-
-impl Cursor {
-    /// Returns how many bytes it understood.
-    fn read_cells(&mut self, bytes: &[u8], draft: &mut Draft) -> (usize, Result<()>) {
-        for (index, &byte) in bytes.iter().enumerate() {
-            match self.read_byte(byte, draft) {
-                Ok(true) => {}
-                outcome => return (index, outcome.map(drop)),
-            }
-        }
-        (bytes.len(), Ok(()))
-    }
-
-    #[inline(always)]
-    fn read_byte(&mut self, byte: u8, draft: &mut Draft) -> Result<bool> {
-        if self.prefix.is_some() && !byte.is_ascii_uppercase() && !byte.is_ascii_whitespace() {
-            self.end_prefix(draft)?;
-        }
-        match byte {
-            b'0'..=b'9' => self.count = self.count.saturating_mul(10).saturating_add(u64::from(byte - b'0')),
-            b'b' | b'.' => self.put(0, draft)?,
-            b'o' => self.put(1, draft)?,
-            b'$' => self.at = Point::new(0, self.at.y + self.take_count(self.at.y)?),
-            b'p'..=b'y' => self.prefix = Some(byte),
-            b'A'..=b'X' => {
-                let page = self.prefix.take().map_or(0, |prefix| u16::from(prefix - b'o'));
-                let state = page * u16::from(LETTERS) + u16::from(byte - b'A' + 1);
-                let state =
-                    state.try_into().map_err(|_| invalid!("a cell is in state {state}, past the limit of 255"))?;
-                self.put(draft.state(state)?, draft)?;
-            }
-            b' ' | b'\t' | b'\r' | b'\n' => {}
-            _ => return Ok(false),
-        }
-        Ok(true)
-    }
-
-    fn end_prefix(&mut self, draft: &mut Draft) -> Result<()> {
-        self.prefix.take().map_or(Ok(()), |_| self.put(1, draft))
-    }
-
-    #[inline(always)]
-    fn put(&mut self, state: u8, draft: &mut Draft) -> Result<()> {
-        let count = self.take_count(self.at.x)?;
-        if state != 0 {
-            draft.cells.set(self.at, count as u64, state)?;
-        }
-        self.at.x += count;
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn take_count(&mut self, from: i64) -> Result<i64> {
-        match std::mem::take(&mut self.count).max(1) {
-            count if count > (Point::LIMIT - from) as u64 => {
-                Err(invalid!("a run is too large: the limit is 2^60 cells"))
-            }
-            count => Ok(count as i64),
-        }
-    }
 }

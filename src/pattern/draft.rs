@@ -1,0 +1,215 @@
+//! A pattern while it is being read: what all formats have in common, and where its cells end up.
+
+use super::{Credits, Pattern, check_state};
+use crate::error::{excerpt, invalid};
+use crate::world::BitmapBuilder;
+use crate::{Point, Rect, Result, Rule, Topology};
+
+const MOST_COMMENT_BYTES: usize = 16 << 20;
+
+/// Starts the comment in which plaintext and Life 1.06 keep what they have no field for. A version follows.
+pub const SETTINGS_TAG: &str = "teralife/";
+pub const SETTINGS_VERSION: &str = "2";
+
+/// What to use in place of a file's own rule and topology.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overrides {
+    /// With this, the file may name a rule that is not supported.
+    pub rule: Option<Rule>,
+    /// A pattern that would lie outside this grid is moved to its centre.
+    pub topology: Option<Topology>,
+}
+
+/// A pattern that is being read.
+pub struct Draft {
+    pub cells: BitmapBuilder,
+    pub generation: u64,
+    /// Where the top-left cell is, if the file says so.
+    pub position: Option<Point>,
+    /// The width and height that the file gives, which may be wrong.
+    pub declared_size: Option<(i64, i64)>,
+    /// The corner given by the last `#P` line.
+    pub block: Option<Point>,
+    credits: Credits,
+    comment_bytes: usize,
+    pub states: States,
+    topology: Topology,
+    overrides: Overrides,
+}
+
+/// What the states in a file mean.
+#[derive(Clone, Copy)]
+pub struct States {
+    pub rule: Rule,
+    /// Under LifeHistory and LifeSuper, the number of states, which only annotate life and death.
+    annotated: Option<u8>,
+}
+
+impl States {
+    /// The state of a cell that the file gives as `written`.
+    pub fn meaning(&self, written: u64) -> Result<u8> {
+        let written =
+            written.try_into().map_err(|_| invalid!("a cell is in state {written}, past the limit of 255"))?;
+        match self.annotated {
+            None => check_state(written, &self.rule).map(|()| written),
+            Some(_) if written == 6 => {
+                Err(invalid!("state 6 is a wall that kills its neighbours, which is not supported"))
+            }
+            Some(states) if written >= states => {
+                Err(invalid!("a cell is in state {written}, but the states end at {}", states - 1))
+            }
+            Some(_) => Ok(written % 2),
+        }
+    }
+}
+
+impl Draft {
+    /// `assumed_rule` holds unless the file or `overrides` name another.
+    pub fn new(overrides: Overrides, assumed_rule: Rule) -> Self {
+        Self {
+            cells: BitmapBuilder::default(),
+            generation: 0,
+            position: None,
+            declared_size: None,
+            block: None,
+            credits: Credits::default(),
+            comment_bytes: 0,
+            states: States { rule: overrides.rule.unwrap_or(assumed_rule), annotated: None },
+            topology: overrides.topology.unwrap_or_default(),
+            overrides,
+        }
+    }
+
+    pub fn set_rule(&mut self, text: &str) -> Result<()> {
+        let rule = match self.overrides.topology {
+            Some(_) => text.split(':').next().unwrap_or(text),
+            None => {
+                let (rule, topology) = Topology::split_rule(text)?;
+                self.topology = topology.unwrap_or_default();
+                rule
+            }
+        };
+        let rule = rule.trim();
+        let annotated = [("history", 7), ("super", 26)].into_iter().find_map(|(suffix, states)| {
+            let (base, ending) = rule.split_at_checked(rule.len().checked_sub(suffix.len())?)?;
+            (ending.eq_ignore_ascii_case(suffix) && base.parse::<Rule>().is_ok()).then_some((base, states))
+        });
+        self.states.annotated = annotated.map(|(_, states)| states);
+        if self.overrides.rule.is_none() && !rule.is_empty() {
+            self.states.rule = annotated.map_or(rule, |(base, _)| base).parse()?;
+        }
+        Ok(())
+    }
+
+    /// Takes in a line that starts with `#` or `!`.
+    pub fn note(&mut self, line: &str) -> Result<()> {
+        if let Some(fields) = line.strip_prefix("#CXRLE") {
+            return self.set_fields(fields);
+        } else if let Some(settings) =
+            ["!", "#D "].iter().find_map(|tag| line.strip_prefix(tag)?.strip_prefix(SETTINGS_TAG))
+        {
+            return match settings.split_once(' ') {
+                Some((SETTINGS_VERSION, fields)) => self.set_fields(fields),
+                _ => Err(invalid!("this file was written by a newer teralife")),
+            };
+        } else if let Some(comment) = line.strip_prefix('!') {
+            return self.remark(comment);
+        }
+        // A word such as "#Name:" is no tag.
+        let is_tag = |(tag, text): &(&str, &str)| {
+            !text.starts_with(char::is_alphabetic)
+                || tag.eq_ignore_ascii_case("#r") && Topology::parse_rule(text).is_ok()
+        };
+        let (tag, text) = line.split_at_checked(2).filter(is_tag).unwrap_or_default();
+        match (tag, Point::read(text)) {
+            ("#P", Some(corner)) => self.block = Some(corner?),
+            // In old RLE files this is a position, and Golly ignores it.
+            ("#R", Some(_)) => {}
+            ("#r" | "#R", _) => self.set_rule(text)?,
+            ("#N", _) if text.trim().is_empty() => {}
+            ("#N", _) if self.credits.name.is_none() => self.credits.name = Some(text.trim().to_owned()),
+            ("#O", _) if self.credits.author.is_none() => self.credits.author = Some(text.trim().to_owned()),
+            ("#C" | "#c" | "#D" | "#N" | "#O", _) => self.remark(text.strip_prefix(' ').unwrap_or(text))?,
+            _ => self.remark(line[1..].trim_start())?,
+        }
+        Ok(())
+    }
+
+    /// Takes in fields such as `Pos=x,y Gen=n`.
+    fn set_fields(&mut self, fields: &str) -> Result<()> {
+        let fields = fields.split('=').map(str::trim).collect::<Vec<_>>().join("=").replace(", ", ",");
+        for (key, value) in fields.split_whitespace().filter_map(|field| field.split_once('=')) {
+            match key.to_ascii_lowercase().as_str() {
+                "gen" => self.set_generation(value)?,
+                "rule" => self.set_rule(value)?,
+                "pos" => {
+                    let position =
+                        Point::read(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
+                    self.position = Some(position?);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in a comment's text, which in the older formats may be `Name: ...` or `Author: ...`.
+    pub fn remark(&mut self, text: &str) -> Result<()> {
+        self.comment_bytes += text.len() + size_of::<String>();
+        if self.comment_bytes > MOST_COMMENT_BYTES {
+            return Err(invalid!("the comments are larger than the limit of {} MiB", MOST_COMMENT_BYTES >> 20));
+        }
+        let text = text.trim_end();
+        let Credits { name, author, comments } = &mut self.credits;
+        match text.trim_start().split_once(':') {
+            Some(("Name", value)) if name.is_none() => *name = Some(value.trim().to_owned()),
+            Some(("Author", value)) if author.is_none() => *author = Some(value.trim().to_owned()),
+            _ => comments.push(text.to_owned()),
+        }
+        Ok(())
+    }
+
+    /// Takes in a generation count, in which Golly may put commas.
+    pub fn set_generation(&mut self, text: &str) -> Result<()> {
+        let generation = text.trim().replace(',', "").parse();
+        self.generation = generation
+            .map_err(|_| invalid!("generation \"{}\" is not a number up to the limit of 2^64 - 1", excerpt(text)))?;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Pattern> {
+        let mut cells = self.cells.finish().moved(self.position.unwrap_or_default());
+        if let Some(bounds) = cells.bounds() {
+            bounds.min.within_limit()?;
+            bounds.end.within_limit()?;
+            if let Some(grid) = self.topology.bounds() {
+                let centred = Rect::centred(bounds.width(), bounds.height());
+                let is_own_grid = self.overrides.topology.is_none();
+                let fits = |&(width, height): &(i64, i64)| {
+                    (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height)
+                };
+                let as_golly = match (self.position, self.declared_size) {
+                    (Some(_), _) => bounds,
+                    (None, Some(size @ (width, height))) if fits(&size) => {
+                        bounds.moved(Rect::centred(width, height).min)
+                    }
+                    (None, Some(_)) if is_own_grid => bounds.moved(grid.min),
+                    (None, None) if is_own_grid => bounds,
+                    (None, _) => centred,
+                };
+                // A file that names both its grid and its place in it is taken at its word.
+                let fixed = self.position.is_some() && is_own_grid;
+                let place = if grid.encloses(as_golly) || fixed { as_golly } else { centred };
+                cells = cells.moved(place.min - bounds.min);
+            }
+        }
+        let pattern = Pattern {
+            cells,
+            rule: self.states.rule,
+            topology: self.topology,
+            generation: self.generation,
+            credits: self.credits,
+        };
+        pattern.validate().map(|()| pattern)
+    }
+}
