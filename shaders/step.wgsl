@@ -1,4 +1,4 @@
-// Advances the awake tiles by GENERATIONS.
+// Advances the awake tiles by GENERATIONS. With LOOKS_AHEAD it stores the first of two, and only compares the second.
 //
 // One invocation streams down one tile, two rows at a time. The generations form a pipeline in
 // registers: each stage remembers the last two rows it saw and hands finished rows to the next.
@@ -180,12 +180,21 @@ fn gather(places: array<Place, 3>, row: i32, seam: u32) -> Cells {
     return cells;
 }
 
+fn store(place: Place, row: i32, finished: Cells, columns: Row) {
+    var cells = finished;
+    for (var plane = 0u; plane < PLANES; plane++) {
+        store_row(place, row, plane, cells[plane] & columns);
+    }
+}
+
 /// Stores a finished row, and returns whether the tile has changed so far.
 fn keep(place: Place, row: i32, finished: Cells, columns: Row, changed_above: bool) -> bool {
+    if !LOOKS_AHEAD {
+        store(place, row, finished, columns);
+    }
     var cells = finished;
     var changed = changed_above;
     for (var plane = 0u; plane < PLANES; plane++) {
-        store_row(place, row, plane, cells[plane] & columns);
         // One difference is enough, so a busy tile soon stops looking.
         if !changed {
             changed = any((cells[plane] & columns) != load_row(place, row, plane));
@@ -242,6 +251,12 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
             var pair = Pair(gather(places, row, seam), gather(places, row + 1, seam));
             // Written out, because a loop that a driver does not unroll would leave the registers.
             pair = generation(&stage_1, pair, row, inside, false);
+            if LOOKS_AHEAD && row > top && row <= bottom {
+                store(place, row - 1, pair[0], own_columns);
+            }
+            if LOOKS_AHEAD && row >= top && row < bottom {
+                store(place, row, pair[1], own_columns);
+            }
             if GENERATIONS >= 2 {
                 pair = generation(&stage_2, pair, row - 1, inside, true);
             }
@@ -266,7 +281,9 @@ fn advance(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) gr
     }
     if changed {
         this_pass.quiet[slot] = 0u;
-        ledger.unsurveyed[slot] = 1u;
+    }
+    if changed || LOOKS_AHEAD {
+        ledger.unsurveyed[slot] = BOTH_PHASES;
     }
     // One invocation signs for its workgroup's rows, and `list_awake` has signed for those asleep.
     if id.x % STEP_WORKGROUP == 0u {

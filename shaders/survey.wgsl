@@ -14,6 +14,8 @@ struct Survey {
     entries: array<Entry>,
 }
 
+/// The bit of `ledger.unsurveyed` that this survey goes by.
+@group(1) @binding(0) var<storage, read> phase: array<u32>;
 @group(1) @binding(1) var<storage, read_write> survey: Survey;
 
 const BLOCK = vec2(TILE_WIDTH, TILE_HEIGHT) / 4;
@@ -21,8 +23,8 @@ const BLOCK = vec2(TILE_WIDTH, TILE_HEIGHT) / 4;
 @compute @workgroup_size(WORKGROUP)
 fn summarise(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
     var checksum = 0u;
-    if id.x < atlas.slot_count && ledger.unsurveyed[id.x] != 0u {
-        ledger.unsurveyed[id.x] = 0u;
+    if id.x < atlas.slot_count && (ledger.unsurveyed[id.x] & phase[0]) != 0u {
+        ledger.unsurveyed[id.x] &= ~phase[0];
         checksum = add_entry(id.x);
         atomicAdd(&survey.checksum, checksum);
     }

@@ -27,10 +27,12 @@ struct Atlas {
     first_awake: u32,
 }
 
+const BOTH_PHASES = 3u;
+
 struct Ledger {
     /// The sum of what the workgroups have signed for. `src/gpu/courier.rs` knows what it must be.
     tally: atomic<u32>,
-    /// For each slot, 1 if it changed since its last summary.
+    /// For each slot, a bit for each of the two phases: set if it may have changed since its last summary in that one.
     unsurveyed: array<u32>,
 }
 

@@ -20,7 +20,7 @@ fn upload(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     store_row(place_of(slot), i32(row), group.y, cells);
     if row == 0u {
         this_pass.quiet[slot] = 0u;
-        ledger.unsurveyed[slot] = 1u;
+        ledger.unsurveyed[slot] = BOTH_PHASES;
     }
     sign_with_sum(row, checksum(slot, cells));
 }

@@ -50,7 +50,9 @@ pub struct Kernel<'a> {
     pub source: &'a [Stored],
     /// For the pass's first and second generation, and so on in turn.
     pub circuits: [&'a Circuit; 2],
+    /// How many are computed.
     pub generations: usize,
+    pub looks_ahead: bool,
     pub states: u16,
 }
 
@@ -76,17 +78,39 @@ impl Kernel<'_> {
         let reachable = u32::from(awake) & in_grid & (occupied | occupied >> 1 | occupied >> 2);
         // Window bands count from the halo, one above the tile's.
         let computed = if reachable == 0 { 0..0 } else { bands::span(reachable) };
-        if !computed.is_empty() {
-            self.gather(simd, links, computed.start..computed.end + 2, &mut scratch.windows);
-            let needed = computed.start * ROWS + HALO - self.generations..computed.end * ROWS + HALO + self.generations;
-            let occupied = occupied_rows(
-                simd,
-                &scratch.windows,
-                bands::span(occupied & ((4 << computed.end) - (1 << computed.start))),
-            );
-            self.evolve(simd, links, needed, occupied, upcoming, scratch);
+        clear_stale_bands(awake, &computed, job.target);
+        if computed.is_empty() {
+            return Marks::default();
         }
-        self.store(simd, links, awake, computed, &mut scratch.windows, job.target)
+        self.gather(simd, links, computed.start..computed.end + 2, &mut scratch.windows);
+        let needed = computed.start * ROWS + HALO - self.generations..computed.end * ROWS + HALO + self.generations;
+        let occupied = occupied_rows(
+            simd,
+            &scratch.windows,
+            bands::span(occupied & ((4 << computed.end) - (1 << computed.start))),
+        );
+        let ahead = self.planes_ahead(upcoming);
+        for done in 1..self.generations + 1 {
+            for plane in ahead {
+                // An eighth at a time, so that the requests do not queue up.
+                plane.iter().for_each(|plane| {
+                    prefetch(&plane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2])
+                });
+            }
+            // The rows that can be trusted shrink by one at each end every time, and those that
+            // can be occupied grow by one. Only rows that are both need computing.
+            let rows =
+                needed.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(needed.end - 2 * done);
+            self.evolve(simd, links, done, rows, scratch);
+            if self.looks_ahead && done == 1 {
+                self.take::<S, true, false>(simd, links, done, computed.clone(), &mut scratch.windows, job.target);
+            }
+        }
+        let windows = &mut scratch.windows;
+        match self.looks_ahead {
+            true => self.take::<S, false, true>(simd, links, self.generations, computed, windows, job.target),
+            false => self.take::<S, true, true>(simd, links, self.generations, computed, windows, job.target),
+        }
     }
 
     #[inline(always)]
@@ -139,37 +163,17 @@ impl Kernel<'_> {
         }
     }
 
-    /// Runs the generations. The rows that can be trusted shrink by one at each end every time,
-    /// and those that can be occupied grow by one. Only rows that are both need computing.
+    /// Computes `rows` of the generation that makes `done`.
     #[inline(always)]
-    fn evolve<S: Simd>(
-        &self,
-        simd: S,
-        links: &Links,
-        trusted: Range<usize>,
-        occupied: Range<usize>,
-        upcoming: &[Job],
-        Scratch { windows, signals }: &mut Scratch<S>,
-    ) {
-        let at_dead_edge = self.map.has_dead_edges() && (links.around.contains(&VOID) || self.nears_far_edges(links));
-        let ahead = self.planes_ahead(upcoming);
-        for done in 1..self.generations + 1 {
-            for plane in ahead {
-                // An eighth at a time, so that the requests do not queue up.
-                plane.iter().for_each(|plane| {
-                    prefetch(&plane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2])
-                });
-            }
-            let rows =
-                trusted.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(trusted.end - 2 * done);
-            match self.circuits[(done - 1) % 2] {
-                Circuit::Life => self.generation(simd, logic::Life, rows, windows),
-                Circuit::Total(terms) => self.generation(simd, logic::Total(*terms), rows, windows),
-                Circuit::Diagram(diagram) => self.generation(simd, logic::Choices { diagram, signals }, rows, windows),
-            }
-            if at_dead_edge {
-                windows.iter_mut().for_each(|window| clear_outside_grid(window, links, HALO - done));
-            }
+    fn evolve<S: Simd>(&self, simd: S, links: &Links, done: usize, rows: Range<usize>, scratch: &mut Scratch<S>) {
+        let Scratch { windows, signals } = scratch;
+        match self.circuits[(done - 1) % 2] {
+            Circuit::Life => self.generation(simd, logic::Life, rows, windows),
+            Circuit::Total(terms) => self.generation(simd, logic::Total(*terms), rows, windows),
+            Circuit::Diagram(diagram) => self.generation(simd, logic::Choices { diagram, signals }, rows, windows),
+        }
+        if self.map.has_dead_edges() && (links.around.contains(&VOID) || self.nears_far_edges(links)) {
+            windows.iter_mut().for_each(|window| clear_outside_grid(window, links, HALO - done));
         }
     }
 
@@ -219,33 +223,25 @@ impl Kernel<'_> {
         }
     }
 
-    /// Writes the `computed` bands from the windows. The other awake bands are empty.
+    /// Takes the `computed` bands from the windows after `done` generations: it `STORES` them in `target`,
+    /// or `COMPARES` them with the start and returns where they differ, or both.
     #[inline(always)]
-    fn store<S: Simd>(
+    fn take<S: Simd, const STORES: bool, const COMPARES: bool>(
         &self,
         simd: S,
         links: &Links,
-        awake: Bands,
+        done: usize,
         computed: Range<usize>,
         windows: &mut [Window],
         target: &mut Stored,
     ) -> Marks {
-        let computed_bands = ((1u32 << computed.end) - (1 << computed.start)) as Bands;
-        for band in bands::ones((awake & !computed_bands & target.occupied.anywhere()).into()) {
-            let words = target.planes.iter_mut().flat_map(|plane| &mut plane.0);
-            words.for_each(|word| word[band * ROWS..][..ROWS].fill(0));
-        }
-        target.occupied.0.iter_mut().for_each(|bands| *bands &= !(awake | computed_bands));
-        if computed.is_empty() {
-            return Marks::default();
-        }
         if target.planes.is_empty() {
             target.planes = tile::empty(windows.len());
         }
-        let top = HALO.saturating_sub(self.generations);
-        if (links.to_bottom_edge as usize) < HEIGHT {
+        let (top, bottom_edge) = (HALO.saturating_sub(done), links.to_bottom_edge as usize);
+        if COMPARES && bottom_edge < HEIGHT {
             let words = windows.iter_mut().flat_map(|window| &mut window.0);
-            words.for_each(|word| word[top + links.to_bottom_edge as usize..][..ROWS].fill(0));
+            words.for_each(|word| word[top + bottom_edge..][..ROWS].fill(0));
         }
         let columns = tile::column_mask(0, links.to_right_edge.min(tile::WIDTH as u32).into());
         let before = &self.source[links.slot() as usize];
@@ -256,15 +252,34 @@ impl Kernel<'_> {
             for band in computed.clone().rev() {
                 let row = band % bands::PER_TILE * ROWS;
                 let cells = each_word!(word => load(simd, &window.0[word], top + row) & columns[word]);
-                differing.push(union(each_word!(word => cells[word] ^ load(simd, &before.0[word], row))));
-                occupied.push(union(cells));
-                each_word!(word => cells[word].store_slice(&mut after.0[word][row..][..ROWS]));
+                if COMPARES {
+                    differing.push(union(each_word!(word => cells[word] ^ load(simd, &before.0[word], row))));
+                }
+                if STORES {
+                    occupied.push(union(cells));
+                    each_word!(word => cells[word].store_slice(&mut after.0[word][row..][..ROWS]));
+                }
             }
             differing.add_to(&mut changed, computed.start);
             occupied.add_to(&mut target.occupied, computed.start);
+            if !COMPARES && bottom_edge < HEIGHT {
+                // The windows must keep what lies beyond the edge, for the generation to come.
+                after.0.iter_mut().for_each(|word| word[bottom_edge..].fill(0));
+            }
         }
         changed
     }
+}
+
+/// Empties the `awake` bands that will not be `computed`, and forgets what any of them held.
+#[inline(always)]
+fn clear_stale_bands(awake: Bands, computed: &Range<usize>, target: &mut Stored) {
+    let computed = ((1u32 << computed.end) - (1 << computed.start)) as Bands;
+    for band in bands::ones((awake & !computed & target.occupied.anywhere()).into()) {
+        let words = target.planes.iter_mut().flat_map(|plane| &mut plane.0);
+        words.for_each(|word| word[band * ROWS..][..ROWS].fill(0));
+    }
+    target.occupied.0.iter_mut().for_each(|bands| *bands &= !(awake | computed));
 }
 
 impl Window {

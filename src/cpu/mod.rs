@@ -38,7 +38,8 @@ pub struct CpuStepper {
     current: Vec<Stored>,
     previous: Vec<Stored>,
     alarms: Alarms,
-    unsurveyed: SlotSet,
+    /// For each phase.
+    unsurveyed: [SlotSet; 2],
     /// Memory has been checked for this many slots.
     allowance: usize,
 }
@@ -57,7 +58,7 @@ impl CpuStepper {
             current: Vec::new(),
             previous: Vec::new(),
             alarms: Alarms::default(),
-            unsurveyed: SlotSet::default(),
+            unsurveyed: Default::default(),
             allowance: 0,
         }
     }
@@ -77,12 +78,15 @@ impl CpuStepper {
             map,
             source: &self.current,
             circuits: [&self.circuits[usize::from(pass.odd)], &self.circuits[usize::from(!pass.odd)]],
-            generations: pass.generations as usize,
+            generations: pass.computed() as usize,
+            looks_ahead: pass.looks_ahead,
             states: self.states,
         };
         let wake_neighbours = |job: &Job| {
+            if job.changed.anywhere() != 0 || pass.looks_ahead {
+                self.unsurveyed.iter().for_each(|slots| slots.insert(job.links.slot()));
+            }
             if job.changed.anywhere() != 0 {
-                self.unsurveyed.insert(job.links.slot());
                 self.alarms.wake_around(map, job.links.slot(), job.changed);
             }
         };
@@ -118,9 +122,12 @@ impl CpuStepper {
     /// Runs up to `count` passes, and stops early once everything sleeps.
     fn passes(&mut self, map: &TileMap, pass: Pass, count: u32) -> usize {
         let mut awake = 0;
-        for _ in 0..count {
+        for done in 1..=count {
             awake = self.pass(map, pass);
             if awake == 0 {
+                if (count - done) % 2 == 1 {
+                    std::mem::swap(&mut self.current, &mut self.previous);
+                }
                 break;
             }
         }
@@ -162,7 +169,7 @@ impl Stepper for CpuStepper {
             self.current.resize_with(slots, Stored::default);
             self.previous.resize_with(slots, Stored::default);
             self.alarms.reserve(slots);
-            self.unsurveyed.reserve(slots);
+            self.unsurveyed.iter_mut().for_each(|unsurveyed| unsurveyed.reserve(slots));
         }
         Ok(())
     }
@@ -181,7 +188,7 @@ impl Stepper for CpuStepper {
     fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
         for (slot, planes) in tiles {
             self.current[slot as usize] = Stored { planes, occupied: Marks::EVERYWHERE };
-            self.unsurveyed.insert(slot);
+            self.unsurveyed.iter().for_each(|slots| slots.insert(slot));
             self.alarms.wake_around(map, slot, Marks::EVERYWHERE);
         }
         Ok(())
@@ -231,8 +238,9 @@ impl Stepper for CpuStepper {
         Ok(self.passes(map, pass, count))
     }
 
-    fn survey(&mut self, _map: &TileMap) -> Result<Vec<(Slot, Summary)>> {
-        let mut summaries: Vec<_> = self.unsurveyed.drain().map(|slot| (slot as Slot, Summary::default())).collect();
+    fn survey(&mut self, _map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>> {
+        let mut summaries: Vec<_> =
+            self.unsurveyed[phase].drain().map(|slot| (slot as Slot, Summary::default())).collect();
         summaries.par_chunks_mut(128).for_each(|summaries| {
             dispatch!(self.vectors, _ => for (slot, summary) in summaries {
                 let stored = &self.current[*slot as usize];

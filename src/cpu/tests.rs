@@ -22,7 +22,7 @@ fn run(rule: &Rule, edges: Edges, vectors: Level) -> Outcome {
     stepper.write(&map, soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()).unwrap();
     for (generations, count) in [(8, 12), (4, 2), (2, 2), (1, 1)] {
         stepper.wake_all(&map);
-        stepper.run(&map, Pass { generations, odd: false }, count).unwrap();
+        stepper.run(&map, Pass { generations, odd: false, looks_ahead: generations == 1 }, count).unwrap();
     }
     let slots: Vec<_> = map.slots().collect();
     let samples = (0..sample::Level::SUMMARIES.0).map(|level| match stepper.sample(sample::Level(level), &slots, 3) {
@@ -30,7 +30,7 @@ fn run(rule: &Rule, edges: Edges, vectors: Level) -> Outcome {
         _ => panic!("the CPU's samples are in main memory"),
     });
     let samples = samples.collect();
-    (stepper.read(&slots).unwrap(), stepper.survey(&map).unwrap(), samples)
+    (stepper.read(&slots).unwrap(), stepper.survey(&map, 0).unwrap(), samples)
 }
 
 /// From the narrowest vectors that this processor has to the widest.

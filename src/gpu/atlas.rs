@@ -69,7 +69,8 @@ pub struct Atlas {
     pub seams: Seams,
     pub pass_group: wgpu::BindGroup,
     pub survey: wgpu::Buffer,
-    pub survey_group: wgpu::BindGroup,
+    /// For each phase.
+    pub survey_groups: [wgpu::BindGroup; 2],
     /// The slots and the words of `transfer.wgsl`.
     pub transfer: [wgpu::Buffer; 2],
     pub transfer_group: wgpu::BindGroup,
@@ -111,9 +112,11 @@ impl Atlas {
         };
         let groups = [group(0)?, group(1)?];
         let seams = Seams::new(gpu, pipelines, &mut courier, map)?;
+        let phase_bits = [gpu.storage("phase", 4)?, gpu.storage("phase", 4)?];
+        let survey_group = |phase: usize| pipelines.bind_query(gpu, &phase_bits[phase], &survey);
         let atlas = Self {
             pass_group: seams.bind_with(gpu, pipelines, &per_slot("awake")?)?,
-            survey_group: pipelines.bind_query(gpu, &links, &survey)?,
+            survey_groups: [survey_group(0)?, survey_group(1)?],
             transfer_group: pipelines.bind_query(gpu, &transfer[0], &transfer[1])?,
             current: 0,
             layout,
@@ -135,6 +138,9 @@ impl Atlas {
         for activity in &atlas.activity {
             // No tile is awake, and the void is quiet.
             job.send([bytemuck::bytes_of(&[0u32, 1])], activity, 0)?;
+        }
+        for (phase, bit) in phase_bits.iter().enumerate() {
+            job.send([bytemuck::bytes_of(&(1u32 << phase))], bit, 0)?;
         }
         job.finish()?;
         Ok((atlas, courier))

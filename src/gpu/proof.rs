@@ -73,7 +73,7 @@ fn outcome(gpu: &Gpu, stepper: &mut dyn Stepper, map: &TileMap, soup: &[(Slot, T
     stepper.wake_all(map);
     stepper.run(map, pass, 2)?;
     let slots: Vec<Slot> = map.slots().collect();
-    let mut summaries = stepper.survey(map)?;
+    let mut summaries = stepper.survey(map, 0)?;
     summaries.sort_unstable_by_key(|&(slot, _)| slot);
     let mut sample = |level| match stepper.sample(level, &slots[slots.len() - COLUMNS..], COLUMNS)? {
         Values::Host(bytes) => Ok(bytes),

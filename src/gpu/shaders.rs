@@ -69,9 +69,12 @@ impl Variant {
 
     /// Every pass that a run can ask for, the longest first.
     pub fn passes(&self) -> Vec<Pass> {
-        let parities: &[bool] = if self.rule.alternates() { &[false, true] } else { &[false] };
+        let (parities, longest) =
+            (1 + u64::from(self.rule.alternates()), Pass::longest(self.generations, &self.rule, self.edges));
         let lengths = (0..=self.generations.ilog2()).rev().map(|power| 1 << power);
-        lengths.flat_map(|generations| parities.iter().map(move |&odd| Pass { generations, odd })).collect()
+        lengths
+            .flat_map(|generations| (0..parities).map(move |start| Pass::new(generations, longest, &self.rule, start)))
+            .collect()
     }
 
     /// Every kernel that a world can need, the slowest to compile first.
@@ -118,6 +121,7 @@ const PAGES = {}u;
         let statements = if first == second { first } else { format!("if second {{\n{second}}}\n{first}") };
         format!(
             "const GENERATIONS = {}i;
+const LOOKS_AHEAD = {};
 const STEP_WORKGROUP = {}u;
 const LAST_AGE = {}u;
 const DEAD_EDGES = {};
@@ -126,7 +130,8 @@ const SEAMS = {};
 fn next_state(above: Row, middle: Row, below: Row, columns: Columns, second: bool) -> Row {{
 {statements}}}
 ",
-            pass.generations,
+            pass.computed(),
+            pass.looks_ahead,
             self.workgroup,
             self.rule.states() - 2,
             self.edges == Some(Edges::Dead),

@@ -201,7 +201,7 @@ impl Stepper for GpuStepper {
         Ok(awake)
     }
 
-    fn survey(&mut self, map: &TileMap) -> Result<Vec<(Slot, Summary)>> {
+    fn survey(&mut self, map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>> {
         let Self { dispatcher, atlas, courier, .. } = self;
         let mut job = courier.begin()?;
         job.encoder.clear_buffer(&atlas.survey, 0, Some(survey_bytes(0) as u64));
@@ -210,7 +210,7 @@ impl Stepper for GpuStepper {
             dispatcher.dispatch(
                 commands,
                 Kernel::Survey,
-                &atlas.survey_group,
+                &atlas.survey_groups[phase],
                 [map.slot_count().div_ceil(WORKGROUP as usize), 1],
             )
         })?;

@@ -24,7 +24,7 @@ use self::tiles::Tiles;
 use crate::error::invalid;
 use crate::world::stepper::Pass;
 use crate::world::tile;
-use crate::{Bitmap, Credits, Edges, Gpu, Pattern, Point, Rect, Result, Rule, Topology};
+use crate::{Bitmap, Credits, Gpu, Pattern, Point, Rect, Result, Rule, Topology};
 
 /// How long a stepper is left alone. It bounds how late a deadline is noticed.
 const BATCH_TIME: Duration = Duration::from_millis(40);
@@ -143,25 +143,26 @@ impl Simulation {
 
     /// Returns how many generations the tiles have run.
     fn run_batch(&mut self, remaining: u64, time: Duration) -> Result<u64> {
-        let length = 1 << remaining.min(self.longest_pass().into()).ilog2();
-        let pass = Pass { generations: length, odd: self.rule.alternates() && self.generation % 2 == 1 };
-        let passes = if self.rule.alternates() && length == 1 { 1 } else { remaining / u64::from(length) };
+        let longest = Pass::longest(self.tiles.stepper.longest_pass(), &self.rule, self.topology.edges());
+        let (length, mut passes) = self.tiles.best_passes(remaining, longest);
+        let pass = Pass::new(length, longest, &self.rule, self.generation);
         if !self.tiles.repeats(pass) {
             self.batch = 1;
         } else if self.tiles.awake == 0 {
-            return Ok(passes * u64::from(length));
+            // What sleeps under a pass that looks ahead comes round in two.
+            let skipped = if pass.looks_ahead { passes & !1 } else { passes };
+            if skipped > 0 {
+                return Ok(skipped * u64::from(length));
+            }
+        }
+        if self.rule.alternates() && length == 1 {
+            passes = 1;
         }
         let started = Instant::now();
         let done = self.tiles.run(pass, passes.min(self.batch.into()) as u32)?;
         let fitting = f64::from(done) * time.div_duration_f64(started.elapsed());
         self.batch = (fitting as u32).clamp(1, MOST_PASSES_PER_BATCH.min(4 * self.batch));
         Ok(u64::from(done * length))
-    }
-
-    fn longest_pass(&self) -> u32 {
-        // Beyond a twisted edge the world is mirrored, and the halo would evolve by the wrong rule.
-        let twisted = matches!(self.topology.edges(), Some(Edges::TwistedSides | Edges::TwistedTopAndBottom));
-        if twisted && !self.rule.is_mirror_symmetric() { 1 } else { self.tiles.stepper.longest_pass() }
     }
 
     /// The number of cells in any state but 0. Only tiles that changed are counted again.

@@ -15,16 +15,38 @@ const REACH: u64 = tile::WIDTH as u64;
 /// Tiles read at a time, to bound the memory in transit.
 const TILES_PER_READ: usize = 8192;
 
+/// What a world's tiles hold, as of one phase.
+#[derive(Default)]
+struct Counts {
+    summaries: Vec<Summary>,
+    population: u64,
+}
+
+impl Counts {
+    /// Returns the summary that the tile had.
+    fn enter(&mut self, slot: Slot, summary: Summary) -> Summary {
+        let old = std::mem::replace(&mut self.summaries[slot as usize], summary);
+        self.population = self.population + summary.population() - old.population();
+        old
+    }
+
+    fn is_occupied(&self, slot: Slot) -> bool {
+        self.summaries.get(slot as usize).is_some_and(|summary| !summary.is_empty())
+    }
+}
+
 pub struct Tiles {
     pub map: TileMap,
     pub stepper: Box<dyn Stepper>,
     bounded: bool,
-    summaries: Vec<Summary>,
-    population: u64,
-    /// Whether `summaries` and `population` are up to date.
+    /// Passes that look ahead let tiles alternate in their sleep, so they alternate between these two.
+    /// Under other passes, the one that is not of the present phase is empty.
+    counts: [Counts; 2],
+    phase: usize,
+    /// Whether the counts of the present phase are up to date.
     surveyed: bool,
-    /// The tiles that became occupied since the plane last grew.
-    newly_occupied: Vec<Slot>,
+    /// The tiles that were found occupied and short of neighbours since the plane last grew.
+    frontier: Vec<Slot>,
     /// How many tiles became empty since the plane last shrank.
     emptied: usize,
     /// The generations that can run before the plane must grow.
@@ -32,6 +54,9 @@ pub struct Tiles {
     last_pass: Option<Pass>,
     /// How many tiles the next pass may have to compute, roughly. 0 is exact.
     pub awake: usize,
+    /// How often every tile has been woken.
+    #[cfg(test)]
+    pub wakings: u64,
 }
 
 impl Tiles {
@@ -47,23 +72,51 @@ impl Tiles {
 
     fn unreserved(map: TileMap, stepper: Box<dyn Stepper>, bounded: bool) -> Self {
         Self {
-            summaries: vec![Summary::default(); map.slot_count()],
+            counts: Default::default(),
+            phase: 0,
             map,
             stepper,
             bounded,
-            population: 0,
-            surveyed: true,
-            newly_occupied: Vec::new(),
+            surveyed: false,
+            frontier: Vec::new(),
             emptied: 0,
             room: 0,
             last_pass: None,
             awake: 0,
+            #[cfg(test)]
+            wakings: 0,
         }
     }
 
     /// Whether `pass` will find tiles asleep, as opposed to waking them all.
     pub fn repeats(&self, pass: Pass) -> bool {
-        self.last_pass == Some(pass)
+        self.last_pass.is_some_and(|last| pass.continues(last))
+    }
+
+    /// The length of the next passes on the way through so many `generations`, and how many of them to run.
+    ///
+    /// Long passes go furthest, but a change of length wakes every tile. So a world that is mostly
+    /// asleep keeps to the short pass that a ragged step has left it with.
+    pub fn best_passes(&self, generations: u64, longest: u32) -> (u32, u64) {
+        /// What leaving a length and coming back to it costs, in passes over all tiles.
+        const COST_OF_CHANGE: f64 = 2.0;
+        let ideal = 1 << generations.min(longest.into()).ilog2();
+        let last = self.last_pass.map_or(ideal, |pass| pass.generations);
+        let [long, short] = [ideal, last].map(|length| (length, generations / u64::from(length)));
+        if last >= ideal || !generations.is_multiple_of(last.into()) {
+            return long;
+        }
+        let extra_passes = (short.1 - long.1) as f64;
+        let is_cheaper = extra_passes * (self.awake as f64) < COST_OF_CHANGE * (self.map.slot_count() - 1) as f64;
+        // If one such pass is needed anyway it comes first, and shows how much is awake.
+        let is_needed = generations & u64::from(last) != 0;
+        if is_cheaper {
+            short
+        } else if is_needed {
+            (last, 1)
+        } else {
+            long
+        }
     }
 
     /// Runs from 1 to `count` passes, and returns how many. If memory runs out, none has run.
@@ -77,10 +130,16 @@ impl Tiles {
         }
         if !self.repeats(pass) {
             self.stepper.wake_all(&self.map);
+            self.counts[1 - self.phase] = Counts::default();
             self.last_pass = Some(pass);
+            #[cfg(test)]
+            {
+                self.wakings += 1;
+            }
         }
         self.surveyed = false;
         self.awake = self.stepper.run(&self.map, pass, count)?;
+        self.phase ^= usize::from(pass.looks_ahead && count % 2 == 1);
         if !self.bounded && self.emptied > self.map.slot_count() / 16 {
             self.shrink()?;
         }
@@ -89,12 +148,16 @@ impl Tiles {
 
     fn make_room(&mut self) -> Result<()> {
         self.survey()?;
-        let occupied = self.newly_occupied.iter().filter(|&&slot| !self.summaries[slot as usize].is_empty());
+        let occupied = self.frontier.iter().filter(|&&slot| self.is_occupied_in_any_phase(slot));
         let missing = occupied.flat_map(|&slot| self.map.missing_neighbours(slot)).collect();
         self.insert(missing)?;
-        self.newly_occupied.clear();
+        self.frontier.clear();
         self.room = REACH;
         Ok(())
+    }
+
+    fn is_occupied_in_any_phase(&self, slot: Slot) -> bool {
+        self.counts.iter().any(|counts| counts.is_occupied(slot))
     }
 
     fn insert(&mut self, mut positions: Vec<Point>) -> Result<()> {
@@ -105,7 +168,7 @@ impl Tiles {
         positions.dedup();
         self.stepper.reserve(self.map.slot_count_with(positions.len()))?;
         let slots: Vec<Slot> = positions.into_iter().map(|position| self.map.insert(position)).collect();
-        self.summaries.resize(self.map.slot_count(), Summary::default());
+        self.surveyed = false;
         self.stepper.relink(&self.map, &slots);
         Ok(())
     }
@@ -115,7 +178,7 @@ impl Tiles {
         // A tile that has just emptied still holds cells in its other copy.
         let mut needed = vec![false; self.map.slot_count()];
         self.survey()?.into_iter().for_each(|slot| needed[slot as usize] = true);
-        for slot in self.map.slots().filter(|&slot| !self.summaries[slot as usize].is_empty()) {
+        for slot in self.map.slots().filter(|&slot| self.is_occupied_in_any_phase(slot)) {
             self.map.links[slot as usize].around.iter().for_each(|&near| needed[near as usize] = true);
         }
         let unneeded: Vec<Slot> = self.map.slots().filter(|&slot| !needed[slot as usize]).collect();
@@ -130,14 +193,14 @@ impl Tiles {
         if self.surveyed {
             return Ok(Vec::new());
         }
-        let changes = self.stepper.survey(&self.map)?;
+        let changes = self.stepper.survey(&self.map, self.phase)?;
+        let counts = &mut self.counts[self.phase];
+        counts.summaries.resize(self.map.slot_count(), Summary::default());
         for &(slot, summary) in &changes {
-            let old = std::mem::replace(&mut self.summaries[slot as usize], summary);
-            self.population = self.population + summary.population() - old.population();
-            match (old.is_empty(), summary.is_empty()) {
-                (true, false) if !self.bounded => self.newly_occupied.push(slot),
-                (false, true) => self.emptied += 1,
-                _ => {}
+            let old = counts.enter(slot, summary);
+            self.emptied += usize::from(summary.is_empty() && !old.is_empty());
+            if !self.bounded && !summary.is_empty() && self.map.links[slot as usize].around.contains(&VOID) {
+                self.frontier.push(slot);
             }
         }
         self.surveyed = true;
@@ -146,13 +209,13 @@ impl Tiles {
 
     pub fn population(&mut self) -> Result<u64> {
         self.survey()?;
-        Ok(self.population)
+        Ok(self.counts[self.phase].population)
     }
 
     /// The tiles that hold cells, among the `positions` or anywhere.
     pub fn occupied(&mut self, positions: Option<Rect>) -> Result<impl Iterator<Item = (Slot, Point, &Summary)>> {
         self.survey()?;
-        let Self { map, summaries, .. } = self;
+        let (map, summaries) = (&self.map, &self.counts[self.phase].summaries);
         // Look up a small rectangle, but sift the tiles for a large one.
         let small = positions.filter(|positions| positions.area() < map.slot_count() as u64);
         let looked_up = small.into_iter().flat_map(Rect::points).map(|position| map.slot(position));

@@ -4,7 +4,7 @@ use super::sample::{Level, Values};
 use super::summary::Summary;
 use super::tile::Tile;
 use super::tile_map::{Slot, TileMap};
-use crate::Result;
+use crate::{Edges, Result, Rule};
 
 /// Several generations, computed without looking beyond a tile's halo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -12,6 +12,37 @@ pub struct Pass {
     pub generations: u32,
     /// Whether the rule alternates and the pass starts on an odd generation.
     pub odd: bool,
+    /// For a pass of one generation: it computes a second, and keeps only whether that differs from the start.
+    /// So blinkers sleep too, with one phase in each of their tile's copies.
+    pub looks_ahead: bool,
+}
+
+impl Pass {
+    /// The one that starts at `generation`, in a world whose passes may be up to `longest`.
+    pub fn new(generations: u32, longest: u32, rule: &Rule, generation: u64) -> Self {
+        Self {
+            generations,
+            odd: rule.alternates() && generation % 2 == 1,
+            looks_ahead: generations == 1 && longest > 1,
+        }
+    }
+
+    /// The longest that is right in such a world, on a stepper that can run `most`.
+    pub fn longest(most: u32, rule: &Rule, edges: Option<Edges>) -> u32 {
+        // Beyond a twisted edge the world is mirrored, and the halo would evolve by the wrong rule.
+        let twisted = matches!(edges, Some(Edges::TwistedSides | Edges::TwistedTopAndBottom));
+        if twisted && !rule.is_mirror_symmetric() { 1 } else { most }
+    }
+
+    /// The generations that it works out, whether it keeps them or not.
+    pub fn computed(self) -> u32 {
+        self.generations + u32::from(self.looks_ahead)
+    }
+
+    /// Whether what slept in `last` may sleep on in this one.
+    pub fn continues(self, last: Self) -> bool {
+        self == last || self.looks_ahead && last.looks_ahead
+    }
 }
 
 /// Two copies of every tile, which a pass reads and writes in turn.
@@ -43,14 +74,15 @@ pub trait Stepper: Send {
     /// The main memory that dropping the stepper would free.
     fn main_memory(&self) -> u64;
 
-    /// Makes the next pass compute every cell. It must precede a pass unlike the last.
+    /// Makes the next pass compute every cell. It must precede a pass that does not continue the last.
     fn wake_all(&mut self, map: &TileMap);
 
     /// Runs `count` passes, and returns how many tiles were awake in the last.
     fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize>;
 
-    /// Summarises the tiles that changed since the last survey.
-    fn survey(&mut self, map: &TileMap) -> Result<Vec<(Slot, Summary)>>;
+    /// Summarises the tiles that may have changed since the last survey with the same `phase`, which is 0 or 1.
+    /// The caller changes phase with each pass that looks ahead, because sleeping tiles then alternate.
+    fn survey(&mut self, map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>>;
 
     /// Samples a rectangle of tiles, `columns` wide, at a level below [`Level::SUMMARIES`].
     fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values>;

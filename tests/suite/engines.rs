@@ -53,7 +53,9 @@ fn assert_follows_reference(pattern: &Pattern, backend: &Backend, turns: &[Turn]
             })
         };
         let edit: Vec<_> = edit.iter().map(|&(cell, state)| (inside(cell), state)).collect();
-        world.set_cells(&edit).unwrap();
+        if !edit.is_empty() {
+            world.set_cells(&edit).unwrap();
+        }
         reference.cells.extend(edit);
         world.advance(*generations).unwrap();
         reference.advance(*generations);
@@ -81,8 +83,8 @@ fn any_steps() -> impl Strategy<Value = Vec<Turn>> {
 
 /// Small things put down near the corners of tiles, between runs that are long enough for sleep.
 fn any_visits() -> impl Strategy<Value = Vec<Turn>> {
-    let thing =
-        (prop::sample::select(&["glider", "glider", "lwss", "block", "blinker", "pulsar", "pi-heptomino"]), 0..4);
+    let names = &["glider", "glider", "lwss", "block", "blinker", "beacon", "toad", "pulsar", "pi-heptomino"];
+    let thing = (prop::sample::select(names), 0..4);
     let place = (-1i64..2, -1i64..2, -24i64..24, -24i64..24)
         .prop_map(|(column, row, x, y)| Point::new(column * 112 + x, row * 128 + y));
     let edit = (thing, place, prop::bool::weighted(0.85)).prop_map(|((name, turns), place, draws)| {
@@ -90,7 +92,16 @@ fn any_visits() -> impl Strategy<Value = Vec<Turn>> {
         let cells = (0..turns).fold(built_in(name).cells, turn).moved(place).to_cells();
         cells.into_iter().map(|(cell, _)| (cell, draws.into())).collect()
     });
-    prop::collection::vec((edit, prop_oneof![(0u64..40).prop_map(|passes| passes * 8), 0u64..200]), 1..9)
+    let steps = prop_oneof![
+        (0u64..40).prop_map(|passes| vec![passes * 8]),
+        (0u64..200).prop_map(|generations| vec![generations]),
+        (1u64..12, 2usize..30).prop_map(|(generations, times)| vec![generations; times]),
+        prop::collection::vec(1u64..6, 2..30),
+    ];
+    let visit = (edit, steps).prop_map(|(mut edit, steps): (Vec<_>, _)| {
+        steps.into_iter().map(|generations| (std::mem::take(&mut edit), generations)).collect::<Vec<_>>()
+    });
+    prop::collection::vec(visit, 1..9).prop_map(|visits| visits.concat())
 }
 
 fn any_shape() -> impl Strategy<Value = KernelShape> {
@@ -147,6 +158,34 @@ fn both_backends_agree_on_a_long_soup_while_the_plane_grows() {
     let [cpu, gpu] = backends().map(|backend| after(&pattern, &backend, 3001));
     assert!(cpu == gpu);
     assert!(cpu.cells.bounds().unwrap().width() > 2500);
+}
+
+#[test]
+fn short_steps_give_what_one_long_step_gives() {
+    // Long enough for the plane to grow and shrink many times, and for much of each world to settle.
+    for (rule, edges) in [
+        ("Life", None),
+        ("Life", Some(Edges::Wrap)),
+        ("B03/S23", None),
+        ("B0123478/S01234678", None),
+        ("345/3/6", None),
+    ] {
+        let soup = Soup { rule: rule.parse().unwrap(), edges, ..Soup::default() };
+        let pattern = soup.pattern(Size::new(150, 140).unwrap()).unwrap();
+        for (backend, total) in backends().into_iter().zip([if rule == "Life" { 6000 } else { 600 }, 420]) {
+            let mut long = Simulation::new(pattern.clone(), &Backend::Cpu).unwrap();
+            let mut short = Simulation::new(pattern.clone(), &backend).unwrap();
+            for step in [1, 3, 1, 10, 5, 2] {
+                (0..total / 6 / step).for_each(|_| short.advance(step).unwrap());
+                for _ in 0..3 {
+                    long.advance(short.generation() - long.generation()).unwrap();
+                    assert_eq!(short.population().unwrap(), long.population().unwrap(), "{rule}, step {step}");
+                    assert!(short.to_pattern().unwrap() == long.to_pattern().unwrap(), "{rule}, step {step}");
+                    short.advance(1).unwrap();
+                }
+            }
+        }
+    }
 }
 
 #[test]

@@ -120,7 +120,7 @@ fn loaded_stepper(gpu: &Gpu) -> Result<(GpuStepper, TileMap)> {
     Ok((stepper, map))
 }
 
-const PASS: Pass = Pass { generations: 2, odd: false };
+const PASS: Pass = Pass { generations: 2, odd: false, looks_ahead: false };
 
 #[test]
 fn later_passes_do_not_make_up_for_one_that_was_left_out() {
@@ -134,7 +134,7 @@ fn later_passes_do_not_make_up_for_one_that_was_left_out() {
 fn memory_that_loses_its_contents_is_not_an_empty_or_sleeping_world() {
     type Use = fn(&mut GpuStepper, &TileMap) -> Result<()>;
     let run: Use = |stepper, map| stepper.run(map, PASS, 1).map(drop);
-    let uses = [run, |stepper, map| stepper.survey(map).map(drop), |stepper, _| stepper.read(&[1]).map(drop)];
+    let uses = [run, |stepper, map| stepper.survey(map, 0).map(drop), |stepper, _| stepper.read(&[1]).map(drop)];
     let sound = Gpu::open(None).unwrap();
     for (use_it, loses_links) in uses.map(|use_it| (use_it, false)).into_iter().chain([(run, true)]) {
         let gpu = sound.forgiven();

@@ -1,5 +1,6 @@
 mod choosing;
 mod moving;
+mod sleeping;
 
 use super::{Backend, Simulation};
 use crate::world::sample::{Level, Samples, Values, stride};
