@@ -31,6 +31,8 @@ mod memory;
 mod pattern;
 mod render;
 mod rule;
+#[cfg(feature = "cli")]
+mod signals;
 mod simulation;
 mod whole_file;
 mod world;

@@ -17,7 +17,7 @@ pub struct WholeFile {
 impl WholeFile {
     pub fn create(path: &Path) -> Result<Self> {
         let create = || {
-            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+            let target = resolve(path)?;
             let old = fs::metadata(&target).ok();
             match &old {
                 Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
@@ -26,7 +26,7 @@ impl WholeFile {
                 // Finds names that the system refuses, such as overlong ones.
                 None => drop(target.try_exists()?),
             }
-            let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let folder = folder_of(&target);
             // The ending stays, for tools that go by it.
             let ending = format!(".{}", path.extension().unwrap_or_default().display());
             let mut builder = tempfile::Builder::new();
@@ -56,4 +56,24 @@ impl WholeFile {
         self.handle().sync_all().map_err(|cause| self.error(cause))?;
         self.draft.persist(&self.target).map(drop).map_err(|failure| Error::writing(self.path.display(), failure.error))
     }
+}
+
+/// The full path that writing to `path` would reach, through any symbolic links. The file need not exist.
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
+    // Some of Windows's drives have no canonical names.
+    let canonical = |path: &Path| match fs::canonicalize(path) {
+        Err(_) if cfg!(windows) && path.exists() => std::path::absolute(path),
+        outcome => outcome,
+    };
+    match canonical(path) {
+        Err(missing) if missing.kind() == io::ErrorKind::NotFound => match fs::read_link(path) {
+            Ok(target) => resolve(&folder_of(path).join(target)),
+            Err(_) => Ok(canonical(folder_of(path))?.join(path.file_name().ok_or(missing)?)),
+        },
+        outcome => outcome,
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

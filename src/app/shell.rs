@@ -93,7 +93,7 @@ impl Running {
         let folder = settings.folder.clone();
         let bench = Workbench::new(settings, &backend, move || _ = waker.send_event(()));
         let remote = bench.link.remote();
-        _ = ctrlc::set_handler(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
+        crate::signals::on_stop(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
         let longest_side = Some(display.gpu.longest_side() as usize);
         let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(

@@ -11,6 +11,7 @@ use super::pace::{Pace, Rate, SLICE};
 use super::session::Session;
 use super::snapshot::Snapshot;
 use crate::error::{invalid, tell};
+use crate::simulation::Horizon;
 use crate::world::sample::Level;
 use crate::{Backend, Error, Overrides, Pattern, Rect, Result};
 
@@ -20,7 +21,6 @@ const SMALL_GRID: u64 = 1 << 20;
 const SMALL_GRID_SIDE: i64 = 2016;
 /// Wayland does not say that a window is hidden. It just stops asking for frames.
 const LONGEST_UNDRAWN: Duration = Duration::from_secs(2);
-const IDENTIFY_LIMIT: u64 = 10_000;
 const IDENTIFY_TIME: Duration = Duration::from_secs(10);
 
 pub struct Worker {
@@ -254,18 +254,19 @@ impl Worker {
     }
 
     fn identify(&mut self, area: Option<Rect>) -> Result<()> {
+        let generation = self.session.world.generation();
         let pattern = match area {
-            Some(area) => self.session.excerpt(area),
+            Some(area) => self.session.excerpt(area).map(|cells| Pattern { generation, ..cells }),
             None => self.session.world.to_pattern(),
         };
         let reporter = self.reporter.clone();
         thread::spawn(move || {
             let started = Instant::now();
             let found = pattern.and_then(|pattern| {
-                crate::identify(&pattern, IDENTIFY_LIMIT, &Backend::Cpu, || started.elapsed() < IDENTIFY_TIME)
+                Horizon::default().identify(&pattern, &Backend::Cpu, |_| started.elapsed() < IDENTIFY_TIME)
             });
             reporter.send(Event::Identified(
-                found.map_or_else(|error| error.to_string(), |behaviour| behaviour.to_string()),
+                found.map_or_else(|error| error.to_string(), |behaviour| behaviour.describe(generation)),
             ));
         });
         Ok(())

@@ -68,10 +68,14 @@ pub struct WindowArgs {
 }
 
 #[derive(Args)]
+#[command(group(clap::ArgGroup::new("length").required(true).args(["generations", "until"])))]
 pub struct RunArgs {
     /// How many generations to advance, from the file's own
     #[arg(short, long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
-    pub generations: u64,
+    pub generations: Option<u64>,
+    /// The generation to stop at, whichever the file starts from
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    pub until: Option<u64>,
     /// Write the result: .rle, .cells, .lif or .mc (each with optional .gz), .png, or - for RLE on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -81,7 +85,7 @@ pub struct RunArgs {
     /// Record an animation: .gif, .png, or with ffmpeg .mp4 or .webm
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
-    /// Write the population over time as CSV
+    /// Write the population over time as CSV, or with - print it. A resumed run continues its file
     #[arg(long, value_name = "FILE.csv")]
     pub stats: Option<PathBuf>,
     /// Record and measure the start and each Kth generation after it
@@ -97,16 +101,16 @@ pub struct RunArgs {
     pub world: WorldArgs,
     #[command(flatten)]
     pub view: ViewArgs,
-    /// The size of pictures and recordings [default: the whole world]
+    /// The size of pictures and recordings [default: one that suits the world]
     #[arg(long, value_name = "WxH")]
     pub image_size: Option<Size>,
 }
 
 #[derive(Args)]
 pub struct IdentifyArgs {
-    /// Look for a repeat within this many generations
-    #[arg(long, value_name = "N", default_value = "10000", value_parser = count)]
-    pub limit: u64,
+    /// Look for a repeat within this many generations [default: 10000, or until the pattern explodes]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub limit: Option<u64>,
     /// Report as one JSON object
     #[arg(long)]
     pub json: bool,

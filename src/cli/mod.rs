@@ -2,10 +2,10 @@
 
 mod args;
 mod bench;
-mod outputs;
+mod identify;
 mod platform;
+mod progress;
 mod run;
-mod shell;
 mod world;
 
 use std::fmt::Display;
@@ -13,12 +13,11 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use serde_json::json;
 
-use self::args::{Arguments, Command, IdentifyArgs, WindowArgs};
+use self::args::{Arguments, Command, WindowArgs};
 use crate::error::tell;
 use crate::simulation::scout;
-use crate::{BUILT_IN, Behaviour, Error, Gpu};
+use crate::{BUILT_IN, Error, Gpu};
 
 /// Why a command did not finish.
 #[derive(Debug, thiserror::Error)]
@@ -41,7 +40,7 @@ pub fn main() -> ExitCode {
     let outcome = match arguments.command {
         None => window(&arguments.window),
         Some(Command::Run(args)) => run::run(&args),
-        Some(Command::Identify(args)) => identify(&args),
+        Some(Command::Identify(args)) => identify::identify(&args),
         Some(Command::Bench(args)) => bench::bench(&args),
         Some(Command::Adapters) => adapters(),
         Some(Command::Patterns) => {
@@ -117,28 +116,6 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
 #[cfg(not(feature = "window"))]
 fn window(_: &WindowArgs) -> Result<(), Failure> {
     Err(usage("this build has no window; see `teralife run --help`"))
-}
-
-fn identify(args: &IdentifyArgs) -> Result<(), Failure> {
-    let (pattern, _, backend) = args.world.open()?;
-    let behaviour = crate::identify(&pattern, args.limit, &backend, || true)?;
-    if !args.json {
-        return print(behaviour);
-    }
-    let (after, period, displacement) = match behaviour {
-        Behaviour::DiesOut { after } => (Some(after), None, None),
-        Behaviour::Repeats { after, period, displacement } => (Some(after), Some(period), Some(displacement)),
-        Behaviour::Unknown { .. } => (None, None, None),
-    };
-    print(json!({
-        "kind": behaviour.kind(),
-        "period": period,
-        "dx": displacement.map(|step| step.x),
-        "dy": displacement.map(|step| step.y),
-        "after": after,
-        "limit": args.limit,
-        "rule": pattern.rule_text(),
-    }))
 }
 
 fn adapters() -> Result<(), Failure> {

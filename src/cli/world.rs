@@ -63,10 +63,10 @@ impl WorldArgs {
         Ok(Start::Pattern(pattern.into()))
     }
 
-    /// For a command with no window: the pattern, the seed if it is a soup, and the backend.
+    /// For a command with no window: the pattern, the seed that it came from, and the backend.
     pub fn open(&self) -> Result<(Pattern, Option<u64>, Backend), Failure> {
         match self.start()? {
-            Start::Pattern(pattern) => Ok((*pattern, None, self.backend()?)),
+            Start::Pattern(pattern) => Ok((*pattern, self.seed, self.backend()?)),
             Start::Soup(soup, Some(size)) => {
                 let backend = self.backend()?;
                 // So that a soup too large to run is refused before it is made.

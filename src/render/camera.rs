@@ -20,6 +20,8 @@ pub struct Camera {
     pub size: [u32; 2],
     /// Whether rows are staggered, so that a cell's six neighbours surround it.
     pub hexagonal: bool,
+    /// Whether samples are several pixels wide, so that a lone cell shows from any distance.
+    has_dots: bool,
 }
 
 impl Camera {
@@ -32,7 +34,12 @@ impl Camera {
             scale: scale.clamp(LEAST_PIXELS_PER_CELL, MOST_PIXELS_PER_CELL),
             size,
             hexagonal,
+            has_dots: false,
         }
+    }
+
+    pub fn with_dots(self) -> Self {
+        Self { has_dots: true, ..self }
     }
 
     /// The width and height that `area` takes up when a cell is one pixel across.
@@ -134,8 +141,9 @@ impl Camera {
     pub fn level(&self) -> Level {
         /// Under two, for the shader's filter, even with the narrow samples of the higher levels.
         const MOST_SAMPLES_PER_PIXEL: f64 = 1.5;
+        const MOST_DOTS_PER_PIXEL: f64 = 0.35;
         let [_, cells] = self.step_in_cells([0.0, 1.0]);
-        Level((cells / MOST_SAMPLES_PER_PIXEL).log2().ceil() as u32)
+        Level((cells / if self.has_dots { MOST_DOTS_PER_PIXEL } else { MOST_SAMPLES_PER_PIXEL }).log2().ceil() as u32)
     }
 
     /// The cells in view, with a few samples to spare.

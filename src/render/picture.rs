@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::gpu::Reading;
 use crate::whole_file::WholeFile;
 use crate::world::sample::stride;
-use crate::{Gpu, Result};
+use crate::{Colour, Gpu, Result};
 
 pub struct Picture {
     pub size: [u32; 2],
@@ -54,6 +54,25 @@ impl PendingPicture {
 }
 
 impl Picture {
+    /// Puts `other` over this one, with its top-left pixel at `corner`. It must fit.
+    pub fn lay(&mut self, other: &Self, [left, top]: [u32; 2]) {
+        let rows = self.rgb.chunks_mut(3 * self.size[0] as usize).skip(top as usize);
+        for (row, pixels) in rows.zip(other.rgb.chunks(3 * other.size[0] as usize)) {
+            row[3 * left as usize..][..pixels.len()].copy_from_slice(pixels);
+        }
+    }
+
+    /// Colours the outermost pixels of the rectangle from one corner up to the other.
+    pub fn outline(&mut self, [[left, top], [right, bottom]]: [[u32; 2]; 2], colour: Colour) {
+        for y in top..bottom.min(self.size[1]) {
+            for x in (left..right.min(self.size[0]))
+                .filter(|&x| [left, right - 1].contains(&x) || [top, bottom - 1].contains(&y))
+            {
+                self.rgb.as_chunks_mut().0[(y * self.size[0] + x) as usize] = colour.0;
+            }
+        }
+    }
+
     pub fn save_png(self, path: &Path) -> Result<()> {
         save_png(path, self.size, [Ok(self.rgb)])
     }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use super::recurrence::Remembered;
 use super::{Backend, Simulation};
-use crate::{Bitmap, Edges, Pattern, Point, Rect, Result};
+use crate::{Pattern, Point, Result};
 
-/// What a pattern does in the long run. Generations count from the pattern's own.
+/// What a pattern does in the long run. `after` is a generation's number, and so no less than the pattern's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Behaviour {
     /// No cell is left.
@@ -19,12 +20,12 @@ pub enum Behaviour {
         after: u64,
         /// The generations until it does.
         period: u64,
-        /// How far it has moved by then.
+        /// How far it has moved by then: on a torus, the shortest way.
         displacement: Point,
     },
     /// No generation up to the limit repeats an earlier one.
     Unknown {
-        /// The limit.
+        /// The limit, counted from the pattern's own generation.
         within: u64,
     },
 }
@@ -40,25 +41,28 @@ impl Behaviour {
             Self::Unknown { .. } => "unknown",
         }
     }
+
+    /// In words, for a pattern that was given at generation `start`.
+    pub fn describe(&self, start: u64) -> String {
+        match *self {
+            Self::DiesOut { after } if after == start => "is empty".into(),
+            Self::DiesOut { after } if start == 0 => format!("dies out after {after} generations"),
+            Self::DiesOut { after } => format!("dies out at generation {after}"),
+            Self::Unknown { within } => format!("nothing repeated within {within} generations"),
+            Self::Repeats { after, period, displacement: Point { x, y } } => {
+                let mut text = self.kind().to_owned();
+                text.extend((period > 1 || (x, y) != (0, 0)).then(|| format!(" with period {period}")));
+                text.extend(((x, y) != (0, 0)).then(|| format!(", moving ({x}, {y})")));
+                text.extend((after > start).then(|| format!(", from generation {after}")));
+                text
+            }
+        }
+    }
 }
 
 impl fmt::Display for Behaviour {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::DiesOut { after: 0 } => write!(out, "is empty"),
-            Self::DiesOut { after } => write!(out, "dies out after {after} generations"),
-            Self::Unknown { within } => write!(out, "nothing repeated within {within} generations"),
-            Self::Repeats { after, period, displacement: Point { x, y } } => {
-                write!(out, "{}", self.kind())?;
-                if period > 1 || (x, y) != (0, 0) {
-                    write!(out, " with period {period}")?;
-                }
-                if (x, y) != (0, 0) {
-                    write!(out, ", moving ({x}, {y})")?;
-                }
-                if after > 0 { write!(out, ", from generation {after}") } else { Ok(()) }
-            }
-        }
+        out.write_str(&self.describe(0))
     }
 }
 
@@ -71,34 +75,83 @@ pub fn identify(
     backend: &Backend,
     mut keep_going: impl FnMut() -> bool,
 ) -> Result<Behaviour> {
-    let start = || Simulation::new(Pattern { generation: pattern.generation % 2, ..pattern.clone() }, backend);
-    let mut world = start()?;
-    // Brent's method: compare with one remembered generation, and renew it ever more rarely.
-    let (mut remembered, mut remembered_at) = (Shape::of(&mut world)?, 0);
-    for elapsed in 0..=limit.saturating_mul(2) {
-        if world.population()? == 0 {
-            return Ok(Behaviour::DiesOut { after: elapsed });
-        }
-        if elapsed > remembered_at
-            && let Some(displacement) = remembered.recurs_in(&mut world)?
-        {
-            let period = elapsed - remembered_at;
-            return Ok(Behaviour::Repeats {
-                after: first_recurring(start, period, remembered_at)?,
-                period,
-                displacement,
-            });
-        }
-        if !keep_going() {
-            return Ok(Behaviour::Unknown { within: remembered_at / 4 });
-        }
-        if elapsed == limit || elapsed < limit && elapsed.is_power_of_two() {
-            (remembered, remembered_at) = (Shape::of(&mut world)?, elapsed);
-        }
-        world.advance(1)?;
-    }
-    Ok(Behaviour::Unknown { within: limit })
+    Horizon::exactly(limit).identify(pattern, backend, |_| keep_going())
 }
+
+/// How far to look for a recurrence.
+#[derive(Clone, Copy)]
+pub struct Horizon {
+    pub limit: u64,
+    /// Whether to give up on a pattern that floods the plane, where each generation costs more than the last.
+    ends_at_explosion: bool,
+}
+
+impl Default for Horizon {
+    fn default() -> Self {
+        Self { limit: 10_000, ends_at_explosion: true }
+    }
+}
+
+impl Horizon {
+    pub fn exactly(limit: u64) -> Self {
+        Self { limit, ends_at_explosion: false }
+    }
+
+    /// The generation at the limit may itself take as long again to recur.
+    pub fn most_generations(self) -> u64 {
+        self.limit.saturating_mul(2)
+    }
+
+    /// `keep_going` is given each generation's number.
+    pub fn identify(
+        self,
+        pattern: &Pattern,
+        backend: &Backend,
+        mut keep_going: impl FnMut(u64) -> bool,
+    ) -> Result<Behaviour> {
+        let start = || Simulation::new(Pattern { generation: pattern.generation % 2, ..pattern.clone() }, backend);
+        let generation_at = |elapsed: u64| pattern.generation.saturating_add(elapsed);
+        let mut world = start()?;
+        let (first_population, first_tiles) = (world.population()?, world.occupied_tiles()?);
+        let may_explode = self.ends_at_explosion && pattern.topology.bounds().is_none();
+        // Brent's method: compare with one remembered generation, and renew it ever more rarely.
+        let (mut remembered, mut remembered_at, mut ruled_out) = (Remembered::of(&mut world)?, 0, 0);
+        for elapsed in 0..=self.most_generations() {
+            let population = world.population()?;
+            if population == 0 {
+                return Ok(Behaviour::DiesOut { after: generation_at(elapsed) });
+            }
+            if elapsed > remembered_at
+                && let Some(displacement) = remembered.recurs_in(&mut world)?
+            {
+                let period = elapsed - remembered_at;
+                let after = generation_at(first_recurring(start, period, remembered_at)?);
+                return Ok(Behaviour::Repeats { after, period, displacement });
+            }
+            ruled_out = remembered_at.min(elapsed - remembered_at).max(ruled_out);
+            let has_exploded = may_explode
+                && population > EXPLOSION.population.max(EXPLOSION.factor * first_population)
+                && world.occupied_tiles()? > EXPLOSION.tiles.max(EXPLOSION.factor * first_tiles);
+            if has_exploded || !keep_going(generation_at(elapsed)) {
+                return Ok(Behaviour::Unknown { within: ruled_out });
+            }
+            if elapsed == self.limit || elapsed < self.limit && elapsed.is_power_of_two() {
+                (remembered, remembered_at) = (Remembered::of(&mut world)?, elapsed);
+            }
+            world.advance(1)?;
+        }
+        Ok(Behaviour::Unknown { within: self.limit })
+    }
+}
+
+/// A pattern has exploded once it is past both sizes, and has grown by the factor in both.
+struct Explosion {
+    population: u64,
+    tiles: u64,
+    factor: u64,
+}
+
+const EXPLOSION: Explosion = Explosion { population: 50_000, tiles: 128, factor: 16 };
 
 /// Bisects for the first generation that recurs after `period`, given one that does.
 fn first_recurring(start: impl Fn() -> Result<Simulation>, period: u64, known: u64) -> Result<u64> {
@@ -107,43 +160,12 @@ fn first_recurring(start: impl Fn() -> Result<Simulation>, period: u64, known: u
         let middle = candidates.start.midpoint(candidates.end);
         let mut world = start()?;
         world.advance(middle)?;
-        let shape = Shape::of(&mut world)?;
+        let remembered = Remembered::of(&mut world)?;
         world.advance(period)?;
-        match shape.recurs_in(&mut world)? {
+        match remembered.recurs_in(&mut world)? {
             Some(_) => candidates.end = middle,
             None => candidates.start = middle + 1,
         }
     }
     Ok(candidates.end)
-}
-
-struct Shape {
-    generation: u64,
-    population: u64,
-    bounds: Option<Rect>,
-    cells: Bitmap,
-}
-
-impl Shape {
-    fn of(world: &mut Simulation) -> Result<Self> {
-        let (population, bounds) = (world.population()?, world.bounding_box()?);
-        Ok(Self { generation: world.generation(), population, bounds, cells: world.to_pattern()?.cells })
-    }
-
-    /// How far this shape has moved, if it is what `world` holds now and will evolve as before.
-    fn recurs_in(&self, world: &mut Simulation) -> Result<Option<Point>> {
-        let other_phase = world.rule().alternates() && self.generation % 2 != world.generation() % 2;
-        if other_phase || world.population()? != self.population {
-            return Ok(None);
-        }
-        let (Some(before), Some(now)) = (self.bounds, world.bounding_box()?) else { return Ok(None) };
-        let displacement = now.min - before.min;
-        // Near a dead or twisted edge, a moved copy has another future.
-        let may_move = matches!(world.topology().edges(), None | Some(Edges::Wrap));
-        if before.moved(displacement) != now || (!may_move && before != now) {
-            return Ok(None);
-        }
-        let moved_back = world.to_pattern()?.cells.moved(Point::default() - displacement);
-        Ok((moved_back.aligned_to(self.cells.origin)? == self.cells).then_some(displacement))
-    }
 }

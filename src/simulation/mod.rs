@@ -7,6 +7,7 @@ mod identify;
 mod loading;
 mod placement;
 mod recovery;
+mod recurrence;
 mod sampling;
 pub(crate) mod scout;
 #[cfg(test)]
@@ -17,12 +18,14 @@ use std::time::{Duration, Instant};
 
 pub use backend::Backend;
 pub(crate) use backend::{BackendName, Footprint};
+pub(crate) use identify::Horizon;
 pub use identify::{Behaviour, identify};
 
 use self::placement::Placement;
 use self::tiles::Tiles;
 use crate::error::invalid;
 use crate::world::stepper::Pass;
+use crate::world::summary::Summary;
 use crate::world::tile;
 use crate::{Bitmap, Credits, Gpu, Pattern, Point, Rect, Result, Rule, Topology};
 
@@ -199,8 +202,22 @@ impl Simulation {
 
     /// The memory that [`Self::to_pattern`] would take.
     pub(crate) fn pattern_bytes(&mut self) -> Result<u64> {
-        let tiles = self.attempt(|world| Ok(world.tiles.occupied(None)?.count()))?;
-        Ok(tile::bytes(tiles as u64, tile::planes_for(self.rule.states())))
+        Ok(tile::bytes(self.occupied_tiles()?, tile::planes_for(self.rule.states())))
+    }
+
+    fn occupied_tiles(&mut self) -> Result<u64> {
+        self.attempt(|world| Ok(world.tiles.occupied(None)?.count() as u64))
+    }
+
+    /// Where the cells are, roughly: the bounds and the population of those in each tile.
+    pub(crate) fn clusters(&mut self) -> Result<Vec<(Rect, u64)>> {
+        self.attempt(|world| {
+            let tiles = world.tiles.occupied(None)?;
+            let cluster = |(_, position, summary): (_, _, &Summary)| {
+                Some((summary.bounds(position)?.moved(world.origin), summary.population()))
+            };
+            Ok(tiles.filter_map(cluster).collect())
+        })
     }
 
     /// "CPU", or the GPU's name.

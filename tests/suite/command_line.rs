@@ -72,6 +72,20 @@ fn standard_input_stats_and_identify() {
 }
 
 #[test]
+fn identify_counts_from_the_file_and_gives_up_on_explosions() {
+    let folder = Folder::new();
+    folder.run("run pi-heptomino -g 100 -o pi.rle");
+    assert_eq!(folder.json("identify pi.rle")["after"], 173);
+    folder.run("run glider --size 5x5 -g 5 -o glider.rle");
+    assert_eq!(folder.run("identify glider.rle"), "spaceship with period 4, moving (1, 1)\n");
+    assert_eq!(folder.run("identify bo$2bo$3o! --size 6x6"), "spaceship with period 4, moving (1, 1)\n");
+    for arguments in ["glider --rule Seeds", "o! --rule B0/S8"] {
+        assert!(folder.run(&format!("identify {arguments}")).contains("grows explosively"), "{arguments}");
+    }
+    assert_eq!(folder.run("identify glider --rule Seeds --limit 400"), "nothing repeated within 400 generations\n");
+}
+
+#[test]
 fn bad_input_is_refused_before_the_run_and_leaves_no_file() {
     let folder = Folder::new();
     // None of these would end if the run were started.
@@ -135,86 +149,5 @@ fn help_has_examples_and_completions_exist() {
     assert!(folder.run("completions bash").contains("--generations"));
     for line in folder.run("patterns").lines() {
         folder.run(&format!("run {} -g 0", line.split(' ').next().unwrap()));
-    }
-}
-
-#[cfg(target_os = "linux")]
-mod faults {
-    use std::process::Command;
-
-    use super::*;
-    use crate::support::program::{signal, wait_for};
-
-    #[test]
-    fn an_interrupted_run_saves_an_exact_generation_and_says_how_to_resume() {
-        let folder = Folder::new();
-        let soup = "run --size 64x64 --rule B34/S34 --seed 1";
-        let mut command =
-            folder.command(&format!("{soup} -g 1e15 -o out.rle --checkpoint early.mc --checkpoint-every 1"));
-        let child = command.stderr(Stdio::piped()).spawn().unwrap();
-        wait_for("a checkpoint", || folder.path("early.mc").exists().then_some(()));
-        signal("INT", child.id());
-        let output = child.wait_with_output().unwrap();
-        let generation = folder.json("run out.rle -g 0")["generation"].as_u64().unwrap();
-        assert_eq!(output.status.code(), Some(1));
-        assert!(
-            String::from_utf8_lossy(&output.stderr)
-                .contains(&format!("teralife run out.rle -g {}", 10u64.pow(15) - generation))
-        );
-        assert_eq!(folder.run("run out.rle -g 0 -o -"), folder.run(&format!("{soup} -g {generation} -o -")));
-    }
-
-    #[test]
-    fn the_resume_command_can_be_pasted_whatever_the_file_is_called() {
-        let (folder, name) = (Folder::new(), "-it's $5 & \"more\".rle");
-        let mut command =
-            folder.command("run --size 64x64 --rule B34/S34 -g 1e15 --checkpoint c.mc --checkpoint-every 1");
-        let child = command.arg(format!("--output={name}")).stderr(Stdio::piped()).spawn().unwrap();
-        wait_for("a checkpoint", || folder.path("c.mc").exists().then_some(()));
-        signal("INT", child.id());
-        let said = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
-        let resume = said.lines().find_map(|line| line.strip_prefix("To resume: ")).unwrap();
-
-        let stopped_at = folder.json("run c.mc -g 0")["generation"].as_u64().unwrap();
-        let shortened = resume.replace(&(10u64.pow(15) - stopped_at).to_string(), "3");
-        let report =
-            succeeded(Command::new("sh").args(["-c", &shortened]).current_dir(folder.path("")).output().unwrap());
-        assert!(report.contains(&format!("generation {}:", stopped_at + 3)), "{report}");
-        assert_eq!(folder.names(), [name, "c.mc"]);
-    }
-
-    fn limited(folder: &Folder, limit: &str, arguments: &str) -> Command {
-        let mut command = Command::new("sh");
-        let script = format!("trap '' XFSZ; ulimit {limit}; exec \"$0\" {arguments}");
-        // Each thread reserves address space, so their number must not depend on the machine.
-        command
-            .args(["-c", &script, env!("CARGO_BIN_EXE_teralife")])
-            .current_dir(folder.path(""))
-            .env("RAYON_NUM_THREADS", "2");
-        command
-    }
-
-    #[test]
-    fn a_full_disk_leaves_the_old_file() {
-        let folder = Folder::new();
-        std::fs::write(folder.path("out.rle"), "old").unwrap();
-        refusal(limited(&folder, "-f 8", "run --size 900x900 -g 0 -o out.rle"), 1, "cannot write out.rle");
-        assert_eq!((std::fs::read_to_string(folder.path("out.rle")).unwrap(), folder.names().len()), ("old".into(), 1));
-    }
-
-    #[test]
-    fn a_world_that_outgrows_memory_stops_and_is_saved() {
-        let folder = Folder::new();
-        // This one grows in steps that are each too small to ask about.
-        let swelling = "run --size 64x64 --edges open --rule B1/S012345678 -g 1e6 --backend cpu";
-        refusal(folder.command_with("TERALIFE_FAULT", "Memory=170", swelling), 1, "too large for memory");
-        refusal(limited(&folder, "-v 4000000", "run --size 200000x200000 -g 1"), 1, "memory");
-        // Dots that each swell into a square.
-        let dots =
-            format!("x = 0, y = 0, rule = B1/S012345678\n{}!", format!("{}1000$", "o1000b".repeat(45)).repeat(45));
-        std::fs::write(folder.path("dots.rle"), dots).unwrap();
-        refusal(limited(&folder, "-v 500000", "run dots.rle -g 1e6 --backend cpu -o out.mc"), 1, "To resume");
-        let saved = folder.json("run out.mc -g 0");
-        assert_eq!(saved["population"], folder.json(&format!("run dots.rle -g {}", saved["generation"]))["population"]);
     }
 }

@@ -8,6 +8,8 @@ mod fuzz;
 mod golly;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod gpus;
+#[cfg(all(feature = "cli", target_os = "linux"))]
+mod long_runs;
 mod patterns;
 #[cfg(feature = "cli")]
 mod pictures;

@@ -1,8 +1,13 @@
 //! The built-in patterns do what their descriptions say, and `identify` is right.
 
-use teralife::{BUILT_IN, Backend, Behaviour, Overrides, Pattern, Point, Simulation, identify};
+use std::collections::BTreeSet;
 
-use crate::support::built_in;
+use proptest::prelude::*;
+use teralife::{
+    BUILT_IN, Backend, Behaviour, Edges, Overrides, Pattern, Point, Rect, Simulation, Size, Topology, identify,
+};
+
+use crate::support::{built_in, seeded, soup};
 
 fn behaviour(pattern: &Pattern, limit: u64) -> Behaviour {
     identify(pattern, limit, &Backend::Cpu, || true).unwrap()
@@ -71,4 +76,46 @@ fn identify_finds_where_repeating_starts_and_how_far_it_moves() {
     }
     // A glider between dead edges is no spaceship: it ends as a block.
     assert_eq!(behaviour(&"x = 3, y = 3, rule = B3/S23:P12,12\nbo$2bo$3o!".parse().unwrap(), 100).kind(), "still life");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    /// Against trying every earlier generation at every displacement.
+    #[test]
+    fn identify_is_right_on_a_torus(
+        rule in prop::sample::select(&["B3/S23", "B2/S", "B36/S23", "/2/3", "B03/S23"]),
+        width in 1i64..8,
+        height in 1i64..8,
+        seed: u64,
+        generation in 0u64..9,
+    ) {
+        let topology = Topology::Grid(Size::new(width as u64, height as u64).unwrap(), Edges::Wrap);
+        let (pattern, strobes) = (Pattern { generation, ..soup(rule.parse().unwrap(), topology, seed) }, rule.starts_with("B0"));
+        let moved = |cells: &[(Point, u8)], by: Point| {
+            let wrap = |(cell, state): &(Point, u8)| ((cell.x + by.x).rem_euclid(width), (cell.y + by.y).rem_euclid(height), *state);
+            cells.iter().map(wrap).collect::<BTreeSet<_>>()
+        };
+        let (mut world, mut past) = (Simulation::new(pattern.clone(), &Backend::Cpu).unwrap(), Vec::<Vec<_>>::new());
+        loop {
+            let cells = world.to_pattern().unwrap().cells.to_cells();
+            let (now, steps) = (moved(&cells, Point::default()), || Rect::new(Point::new(-4, -4), 9, 9).points());
+            let recurs = |&then: &usize| (!strobes || (past.len() - then) % 2 == 0) && steps().any(|by| moved(&past[then], by) == now);
+            if cells.is_empty() {
+                prop_assert_eq!(behaviour(&pattern, 1000), Behaviour::DiesOut { after: world.generation() });
+                break;
+            } else if let Some(then) = (0..past.len()).find(recurs) {
+                let Behaviour::Repeats { after, period, displacement } = behaviour(&pattern, 1000) else { panic!("{then}") };
+                prop_assert_eq!((after, period), (generation + then as u64, (past.len() - then) as u64));
+                let length = |by: Point| by.x * by.x + by.y * by.y;
+                prop_assert_eq!(moved(&past[then], displacement), now.clone());
+                prop_assert_eq!(Some(length(displacement)), steps().filter(|&by| moved(&past[then], by) == now).map(length).min());
+                break;
+            } else if past.len() == 60 {
+                break;
+            }
+            past.push(cells);
+            world.advance(1).unwrap();
+        }
+    }
 }

@@ -48,6 +48,24 @@ fn from_afar_a_lone_glider_shows_and_denser_is_brighter() {
 }
 
 #[test]
+fn by_default_a_picture_is_of_a_size_to_open_and_has_something_to_see() {
+    let folder = Folder::new();
+    // Close-ups with a map, two with dots, and a dense world that is shrunk.
+    for (arguments, longest_side, least_lit) in [
+        ("r-pentomino -g 100000", 1304, 4000),
+        ("acorn -g 5206", 1304, 4000),
+        ("gosper-glider-gun -g 20000", 1024, 2000),
+        ("glider --size 9000x9000 -g 0", 1024, 4),
+        ("--size 20000x500 -g 0", 4096, 100_000),
+    ] {
+        folder.run(&format!("run {arguments} {PLAIN} -o a.png"));
+        let picture = Png::load(&folder.path("a.png"));
+        let lit = picture.pixels.iter().filter(|pixel| pixel[0] > 0x80).count();
+        assert!(picture.width.max(picture.height) <= longest_side && lit >= least_lit, "{arguments}: {lit} lit");
+    }
+}
+
+#[test]
 fn themes_colour_by_age_by_state_and_at_random() {
     let folder = Folder::new();
     let colours = |arguments: &str| {

@@ -1,0 +1,117 @@
+//! What a picture shows, and how large it is.
+
+use super::Camera;
+use crate::error::invalid;
+use crate::{Point, Rect, Result, Simulation, Size};
+
+const LONGEST_SIDE: f64 = (1 << 22) as f64;
+const MOST_PIXELS: f64 = (1u64 << 34) as f64;
+/// What image viewers open readily. A larger world is shrunk to half of it.
+const LONGEST_AUTOMATIC_SIDE: f64 = 8192.0;
+/// Small worlds are enlarged to about this size, by whole pixels, and nearly empty ones are shrunk to it.
+const COMFORTABLE_SIDE: f64 = 1024.0;
+const LARGEST_AUTOMATIC_CELL: f64 = 16.0;
+/// With more room than this for each cell, single pixels would be lost in the dark.
+const SPARSE_AREA_PER_CELL: u64 = 2000;
+/// In pixels.
+const MAP_SIDE: u32 = 256;
+pub const MAP_MARGIN: u32 = 12;
+
+/// What a picture shows. By default: the whole world, at a size that viewers open and people can read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Framing {
+    /// Pixels across a cell. Without it, the world is scaled to fit.
+    pub cell_size: Option<f64>,
+    /// The picture's size in pixels. Without it, the picture is cut to fit.
+    pub image_size: Option<Size>,
+}
+
+pub struct Shot {
+    pub camera: Camera,
+    /// If `camera` is a close-up: the whole world for its top right corner, and the cells that it is of.
+    pub map: Option<(Camera, Rect)>,
+}
+
+/// The grid, or the pattern with a margin.
+pub fn subject(world: &mut Simulation) -> Result<Rect> {
+    match world.topology().bounds() {
+        Some(grid) => Ok(grid),
+        None => Ok(world.bounding_box()?.unwrap_or(Rect::centred(1, 1)).grown(2)),
+    }
+}
+
+impl Framing {
+    /// For a still picture of `world`.
+    pub(crate) fn shot(&self, world: &mut Simulation) -> Result<Shot> {
+        let (whole, population, hexagonal) = (subject(world)?, world.population()?, world.rule().is_hexagonal());
+        let camera = self.camera(whole, population, hexagonal, LONGEST_AUTOMATIC_SIDE)?;
+        let is_free = self.cell_size.is_none() && self.image_size.is_none() && world.topology().bounds().is_none();
+        let core = if is_free && camera.scale() < 3.0 { core_of(world.clusters()?) } else { None };
+        let longer_side = |area: Rect| area.width().max(area.height());
+        let Some(core) = core.map(|core| core.grown(4)).filter(|&core| 3 * longer_side(core) < longer_side(whole))
+        else {
+            return Ok(Shot { camera, map: None });
+        };
+        let mut camera = self.camera(core, population, hexagonal, LONGEST_AUTOMATIC_SIDE)?;
+        let map_room = MAP_SIDE + 2 * MAP_MARGIN;
+        camera.size = [camera.size[0] + map_room, camera.size[1].max(map_room)];
+        camera.pan([f64::from(map_room / 2), 0.0]);
+        let scale = Camera::fitting_scale(whole, [f64::from(MAP_SIDE - 2 * MAP_MARGIN); 2], hexagonal, 1.0);
+        Ok(Shot { camera, map: Some((Camera::new(whole, scale, [MAP_SIDE; 2], hexagonal).with_dots(), core)) })
+    }
+
+    /// A camera on `area`. If neither size is given and a pixel a cell would pass `longest_side`, it shrinks.
+    pub(crate) fn camera(&self, area: Rect, population: u64, hexagonal: bool, longest_side: f64) -> Result<Camera> {
+        let extent = Camera::extent_of(area, hexagonal);
+        let is_sparse = area.area() / SPARSE_AREA_PER_CELL > population;
+        let fitting = |room: [f64; 2], most| Camera::fitting_scale(area, room, hexagonal, most);
+        let room = self.image_size.map(|size| [size.width(), size.height()].map(f64::from));
+        let scale = self.cell_size.unwrap_or_else(|| match room {
+            Some(room) => fitting(room, f64::MAX),
+            None if is_sparse => fitting([COMFORTABLE_SIDE; 2], LARGEST_AUTOMATIC_CELL),
+            None if extent[0].max(extent[1]) > longest_side => {
+                fitting([COMFORTABLE_SIDE.max(longest_side / 2.0); 2], 1.0)
+            }
+            None => fitting([COMFORTABLE_SIDE; 2], LARGEST_AUTOMATIC_CELL).max(1.0),
+        });
+        let has_dots = is_sparse && scale < 1.0;
+        // Dots are larger than their cells, so those at the edge need a margin.
+        let margin = if has_dots && self.cell_size.is_none() { 2.0 * f64::from(MAP_MARGIN) } else { 0.0 };
+        let scale = if margin > 0.0 && room.is_none() { fitting([COMFORTABLE_SIDE - margin; 2], 1.0) } else { scale };
+        // The small term keeps a rounding error from adding a pixel.
+        let [width, height] = room.unwrap_or(extent.map(|cells| (cells * scale + margin - 1e-6).ceil().max(1.0)));
+        if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
+            return Err(invalid!(
+                "a picture of {width}x{height} pixels is too large: the limits are 2^22 a side and 2^34 in all"
+            ));
+        }
+        let camera = Camera::new(area, scale, [width as u32, height as u32], hexagonal);
+        Ok(if has_dots { camera.with_dots() } else { camera })
+    }
+}
+
+/// The area around most of the cells, out to the first wide gap. `clusters` are areas with their populations.
+fn core_of(mut clusters: Vec<(Rect, u64)>) -> Option<Rect> {
+    let population: u64 = clusters.iter().map(|(_, count)| count).sum();
+    // Sorts by `key`, and finds where that many cells have been passed.
+    let mut reach = |cells: u64, key: &dyn Fn(Rect) -> i64| {
+        clusters.sort_unstable_by_key(|&(area, _)| key(area));
+        let mut sums = clusters.iter().scan(0, |sum, &(area, count)| {
+            *sum += count;
+            Some((*sum, key(area)))
+        });
+        sums.find(|&(sum, _)| sum > cells).map(|(_, key)| key)
+    };
+    let middle =
+        Point::new(reach(population / 2, &|area| area.centre().x)?, reach(population / 2, &|area| area.centre().y)?);
+    let distance = |area: Rect| {
+        [area.min - middle, area.end - middle].iter().map(|corner| corner.x.abs().max(corner.y.abs())).fold(0, i64::max)
+    };
+    let mut radius = reach(population / 5 * 3, &distance)?;
+    let near = clusters.into_iter().map(|(area, _)| area).take_while(|&area| {
+        let is_near = distance(area) / 2 <= radius;
+        radius = radius.max(distance(area));
+        is_near
+    });
+    near.reduce(Rect::union)
+}

@@ -1,0 +1,24 @@
+//! Requests from outside to stop.
+
+/// Calls `handler` on Ctrl+C, on a request to terminate, and when the terminal closes, unless `nohup` forbade that.
+pub fn on_stop(handler: impl FnMut() + Send + 'static) {
+    let ignored_hang_ups = ignore_hang_ups();
+    // Without a handler the program merely cannot stop gracefully, so a failure to set it is ignored.
+    _ = ctrlc::set_handler(handler);
+    if ignored_hang_ups {
+        ignore_hang_ups();
+    }
+}
+
+/// Returns whether they were ignored before.
+#[cfg(unix)]
+#[expect(unsafe_code)]
+fn ignore_hang_ups() -> bool {
+    // SAFETY: ignoring a signal installs no code and touches no memory.
+    unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) == libc::SIG_IGN }
+}
+
+#[cfg(not(unix))]
+fn ignore_hang_ups() -> bool {
+    false
+}
