@@ -23,6 +23,8 @@ pub enum Fault {
     Zeros,
     /// The device is lost at a submission.
     Lose,
+    /// The window's worker panics after an edit.
+    Panic,
     /// Not an event: the number is the megabytes that the process may hold.
     Memory,
     /// Nor is this: the number is the bytes that a GPU may hold.
@@ -48,6 +50,11 @@ impl Faults {
     #[cfg(test)]
     pub fn plan(&self, fault: Fault, occasion: u64) {
         self.0.lock().unwrap().push((fault, occasion));
+    }
+
+    #[cfg(test)]
+    pub fn cancel(&self) {
+        self.0.lock().unwrap().clear();
     }
 
     /// The number that goes with `fault`, if it has yet to strike.

@@ -11,6 +11,12 @@ const SMALL: u64 = 32 << 20;
 /// Left for everything else. The allocator and the tables beside the tiles add a share as well.
 const HEADROOM: u64 = 128 << 20;
 
+#[cfg(test)]
+thread_local! {
+    /// Whether each of this thread's coming requests is to be refused, however small.
+    pub static REFUSALS: std::cell::RefCell<std::vec::IntoIter<bool>> = std::cell::RefCell::default();
+}
+
 /// Fails unless `needed` more bytes can be had.
 pub(crate) fn check(needed: u64) -> Result<()> {
     check_growth(0, needed)
@@ -18,6 +24,10 @@ pub(crate) fn check(needed: u64) -> Result<()> {
 
 /// Fails unless something can grow from `held` bytes to `total`. It may do so in many small steps.
 pub(crate) fn check_growth(held: u64, total: u64) -> Result<()> {
+    #[cfg(test)]
+    if REFUSALS.with_borrow_mut(|refusals| refusals.next() == Some(true)) {
+        return Err(Error::Memory { needed: total, free: 0 });
+    }
     if total < SMALL {
         return Ok(());
     }

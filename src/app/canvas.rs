@@ -89,7 +89,13 @@ pub fn show(bench: &mut Workbench, ui: &mut egui::Ui) {
 
 fn press(bench: &mut Workbench, pixel: [f64; 2], button: PointerButton, shift: bool) {
     let cell = bench.view.camera.cell_under(pixel);
+    let cells_across =
+        bench.floating.as_ref().map_or(1, |floating| floating.bounds.width().max(floating.bounds.height()));
+    let would_show = cells_across as f64 * bench.view.camera.scale() >= 1.0;
     bench.drag = if button != PointerButton::Primary {
+        Some(Drag::Pan(pixel))
+    } else if !would_show && (bench.floating.is_some() || !shift) {
+        bench.say("Zoom in to edit: from here it would be smaller than a pixel", false);
         Some(Drag::Pan(pixel))
     } else if let Some(floating) = &bench.floating {
         bench.edit(Edit::Paste(floating.cells.clone().moved(cell)));
@@ -113,7 +119,7 @@ fn drag(bench: &mut Workbench, pixel: [f64; 2]) {
             bench.drag = Some(Drag::Pan(pixel));
         }
         Some(Drag::Select(from)) => bench.selection = Some(Rect::spanning(from, cell)),
-        Some(Drag::Draw(from)) if from != cell => {
+        Some(Drag::Draw(from)) if from != cell && bench.view.camera.scale() >= 1.0 => {
             bench.edit(Edit::Stroke { cells: line(from, cell), begins: false });
             bench.drag = Some(Drag::Draw(cell));
         }

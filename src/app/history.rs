@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::autosave::WorkId;
 use super::snapshot::Snapshot;
 use crate::Bitmap;
 
@@ -32,8 +33,18 @@ pub struct Story {
     /// What reset goes back to.
     pub start: Option<Snapshot>,
     pub covers_window: bool,
-    /// Whether there are edits that no file holds.
-    pub unsaved: bool,
+    pub edits: Option<Edits>,
+}
+
+/// The edits in a world that no file holds.
+#[derive(Clone, Copy)]
+pub struct Edits {
+    pub id: WorkId,
+    /// The generations of the first and the last.
+    pub first: u64,
+    pub last: u64,
+    /// Whether the world has run since the last, which a checkpoint therefore holds.
+    pub has_run_on: bool,
 }
 
 impl Story {

@@ -1,10 +1,10 @@
 //! Starts the worker's thread, and connects the workbench to it.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
+use super::Settings;
 use super::messages::{Event, Reporter, Request};
 use super::worker::Worker;
 use crate::Backend;
@@ -18,15 +18,15 @@ pub struct Link {
 }
 
 impl Link {
-    pub fn start(backend: &Backend, playing: bool, folder: PathBuf, wake: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn start(backend: &Backend, settings: &Settings, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let ((requests, inbox), (outbox, events)) = (mpsc::channel(), mpsc::channel());
         let reporter = Reporter { events: outbox, wake: Arc::new(wake) };
-        let worker = Worker::new(backend, playing, folder, reporter.clone());
+        let worker = Worker::new(backend, settings, reporter.clone());
         Self {
             requests: Some(requests.into()),
             events,
             reporter,
-            thread: Some(thread::spawn(move || worker.serve(&inbox))),
+            thread: Some(thread::spawn(move || worker.work(&inbox))),
         }
     }
 
@@ -37,11 +37,6 @@ impl Link {
     /// For a signal handler, which outlives the link.
     pub fn remote(&self) -> Weak<Sender<Request>> {
         self.requests.as_ref().map_or_else(Weak::new, Arc::downgrade)
-    }
-
-    /// Whether the thread has ended, which it does early only by panicking.
-    pub fn is_broken(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::time::SystemTime;
 
+use super::autosave::WorkId;
 use crate::world::sample::{Level, Samples};
 use crate::{Bitmap, Error, Pattern, Point, Rect, Result, Rule, Size, Soup, Topology, Transform};
 
@@ -27,6 +29,9 @@ pub enum Request {
     Load(Box<Pattern>),
     Open(PathBuf),
     Save(PathBuf),
+    /// Open work that was set aside, or delete it.
+    Restore(WorkId),
+    Discard(WorkId),
     /// The size that would cover the window now.
     Cover(Size),
     /// Identify the cells in this area, or all.
@@ -41,6 +46,10 @@ pub enum Request {
     Screenshot,
     /// Asks for [`Event::Quit`], or for [`Event::UnsavedWork`].
     Quit,
+    /// The user's answer to that question.
+    Leave {
+        keeps_work: bool,
+    },
     /// The window has lost its GPU, so the world must let go of it too.
     GiveUpGpu(Error),
     /// Save any unsaved work without asking, and quit.
@@ -67,6 +76,8 @@ pub enum Event {
     /// Another world has taken the old one's place.
     Replaced,
     Copied(String),
+    /// The answer to each [`Edit::Transform`]: where the selection is now.
+    Turned(Rect),
     Saved(PathBuf),
     Identified(String),
     Notice(String),
@@ -98,7 +109,22 @@ pub struct Status {
     pub device: String,
     pub can_undo: bool,
     pub can_redo: bool,
+    /// Whether this world has edits that no file of the user's holds.
     pub unsaved: bool,
+    pub set_aside: Vec<SetAside>,
+    /// Whether unsaved work would be there at the next start.
+    pub can_keep_for_later: bool,
+    /// This changes whenever the cells do not follow from the last frame's by running or editing.
+    pub loads: u64,
+}
+
+/// Unsaved work that is not in the present world.
+#[derive(Clone)]
+pub struct SetAside {
+    pub id: WorkId,
+    pub description: String,
+    /// `None` if it is from this window.
+    pub left_at: Option<SystemTime>,
 }
 
 /// Sends events to the workbench, and wakes the window for each.

@@ -3,6 +3,7 @@
 //! The `shell` owns what the system provides and draws the `workbench`, which turns input into
 //! commands. The world lives in a `session` on the `worker`'s thread, so input never waits for it.
 
+mod autosave;
 mod canvas;
 mod capture;
 mod command;
@@ -25,6 +26,7 @@ mod worker;
 
 use std::path::PathBuf;
 
+pub use autosave::default_folder as default_autosave_folder;
 pub use probe::Probe;
 pub use shell::run;
 
@@ -46,6 +48,8 @@ pub struct Settings {
     pub look: Look,
     /// Where screenshots, recordings and rescued work go.
     pub folder: PathBuf,
+    /// Where unsaved work is kept, and looked for at the start.
+    pub autosave_folder: Option<PathBuf>,
     pub backend: BackendName,
     /// Part of the name of the adapter to use.
     pub adapter: Option<String>,

@@ -44,8 +44,18 @@ pub fn run(settings: Settings, probe: Option<&mut Probe>) -> Result<()> {
     let event_loop = builder.build().map_err(no_display)?;
     let mut shell =
         Shell { start: Some(settings), probe, waker: event_loop.create_proxy(), running: None, outcome: Ok(()) };
-    event_loop.run_app(&mut shell).map_err(|error| invalid!("the window closed unexpectedly: {error}"))?;
-    shell.outcome
+    match catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut shell))) {
+        Ok(Ok(())) => shell.outcome,
+        Ok(Err(error)) => Err(invalid!("the window closed unexpectedly: {error}")),
+        Err(_) => {
+            // What draws has lost its connection to the display, and dropping it would use that.
+            if let Some(Running { captures, bench, display, opener, input, window, .. }) = shell.running.take() {
+                std::mem::forget((display, opener, input, window));
+                drop((bench, captures));
+            }
+            Err(invalid!("the window closed unexpectedly"))
+        }
+    }
 }
 
 struct Shell<'a> {
@@ -299,11 +309,6 @@ impl ApplicationHandler for Shell<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // Surfaces and the clipboard must go before the connection to the display does.
-        if let Some(running) = self.running.take()
-            && !running.bench.effects.iter().any(|effect| matches!(effect, Effect::Quit(_)))
-        {
-            // The system is ending the program, and nobody has been asked.
-            running.bench.link.send(Request::Rescue);
-        }
+        self.running = None;
     }
 }

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::pattern::check_cells;
 use crate::simulation::Footprint;
-use crate::{Pattern, Result, Size, Soup, memory};
+use crate::{Pattern, Result, Rule, Size, Soup, Topology, memory};
 
 #[derive(Clone)]
 pub enum Snapshot {
@@ -25,6 +26,28 @@ impl Snapshot {
 
     pub fn generation(&self) -> u64 {
         self.stored().map_or(0, |pattern| pattern.generation)
+    }
+
+    /// The same cells under `rule`, less any in states that it lacks, and on `topology` if they fit there.
+    pub fn adapted(self, rule: Rule, topology: Option<Topology>) -> Result<Self> {
+        match self {
+            Self::Recipe(soup, size) if topology.is_none_or(|topology| topology == soup.topology(size)) => {
+                Ok(Self::Recipe(Soup { rule, ..*soup }.into(), size))
+            }
+            Self::Stored(ref pattern)
+                if pattern.rule == rule && topology.is_none_or(|shape| shape == pattern.topology) =>
+            {
+                Ok(self)
+            }
+            _ => {
+                let pattern = self.into_pattern()?;
+                let cells = pattern.cells.within_states(rule.states())?;
+                let topology = topology
+                    .filter(|&topology| check_cells(&cells, &rule, topology).is_ok())
+                    .unwrap_or(pattern.topology);
+                Ok(Pattern { cells, rule, topology, ..pattern }.into())
+            }
+        }
     }
 
     pub fn footprint(&self) -> Footprint {

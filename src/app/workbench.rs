@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::Settings;
+use super::autosave::WorkId;
 use super::canvas::{self, Drag, Floating};
 use super::command::Command;
 use super::link::Link;
@@ -63,6 +64,8 @@ pub struct Workbench {
     /// The file that was last opened or saved.
     pub file: Option<PathBuf>,
     pub quits_after_saving: bool,
+    /// While the worker has yet to say whether it turned the selection: the commands that must wait for that.
+    after_turning: Option<Vec<Command>>,
     /// The first world, until the window's size is known.
     opening: Option<(Option<Pattern>, Soup, Option<Size>)>,
     /// Whether the next frame is the first of another world.
@@ -75,7 +78,7 @@ pub struct Workbench {
 
 impl Workbench {
     pub fn new(settings: Settings, backend: &Backend, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let link = Link::start(backend, settings.playing, settings.folder, wake);
+        let link = Link::start(backend, &settings, wake);
         link.send(Request::Speed(settings.speed));
         Self {
             link,
@@ -97,6 +100,7 @@ impl Workbench {
             forms: Forms::new(settings.soup, settings.size),
             file: None,
             quits_after_saving: false,
+            after_turning: None,
             opening: Some((settings.pattern, settings.soup, settings.size)),
             expects_new_world: false,
             watched: None,
@@ -179,9 +183,15 @@ impl Workbench {
                 }
                 Event::Replaced => self.expects_new_world = true,
                 Event::Copied(text) => context.copy_text(text),
+                Event::Turned(area) => {
+                    self.selection = self.selection.and(Some(area));
+                    self.after_turning.take().into_iter().flatten().for_each(|command| self.apply(command));
+                }
                 Event::Saved(path) => {
                     self.say(format!("Saved {}", path.display()), false);
-                    self.effects.extend(self.quits_after_saving.then_some(Effect::Quit(None)));
+                    if std::mem::take(&mut self.quits_after_saving) {
+                        self.apply(Command::Quit);
+                    }
                 }
                 Event::Identified(text) => {
                     self.say(text.clone(), false);
@@ -197,9 +207,6 @@ impl Workbench {
                 Event::Quit(reason) => self.effects.push(Effect::Quit(reason)),
             }
         }
-        if self.link.is_broken() {
-            self.effects.push(Effect::Quit(Some("the simulation stopped unexpectedly".into())));
-        }
     }
 
     fn take_status(&mut self, status: Status) {
@@ -210,6 +217,8 @@ impl Workbench {
             self.view.show_new(&status);
             self.selection = None;
             self.graph.clear();
+        }
+        if is_new_world || changed_shape || status.loads != self.status.loads {
             self.effects.push(Effect::Forget);
         }
         if is_new_world || status.rule != self.status.rule {
@@ -236,6 +245,9 @@ impl Workbench {
     }
 
     pub fn apply(&mut self, command: Command) {
+        if let Some(waiting) = &mut self.after_turning {
+            return waiting.push(command);
+        }
         let everything = self.status.topology.bounds().or(self.status.bounds);
         let area = self.selection.or(everything);
         let scale = self.view.camera.scale();
@@ -288,8 +300,7 @@ impl Workbench {
                     floating.transform(transform).unwrap_or_else(|error| self.say(error.to_string(), true))
                 }
                 (None, Some(area)) => {
-                    // Not left to the worker, whose answer might come after the next key.
-                    self.selection = Some(transform.frame(area));
+                    self.after_turning = Some(Vec::new());
                     self.edit(Edit::Transform(area, transform));
                 }
                 (None, None) => self.say("Select an area first, with Shift and a drag", false),
@@ -337,6 +348,11 @@ impl Workbench {
     pub fn open(&mut self, path: PathBuf) {
         self.file = Some(path.clone());
         self.link.send(Request::Open(path));
+    }
+
+    pub fn restore(&mut self, work: WorkId) {
+        self.file = None;
+        self.link.send(Request::Restore(work));
     }
 
     /// Picks up the pattern in `text`, for a click to place.

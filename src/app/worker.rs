@@ -1,16 +1,19 @@
 //! The thread that owns the session: it answers requests, keeps the pace and sends out frames.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::Settings;
 use super::capture::fresh_path;
 use super::messages::{Edit, Event, Frame, Reporter, Request};
 use super::pace::{Pace, Rate, SLICE};
 use super::session::Session;
 use super::snapshot::Snapshot;
 use crate::error::{invalid, tell};
+use crate::faults::{Fault, Faults};
 use crate::simulation::Horizon;
 use crate::world::sample::Level;
 use crate::{Backend, Error, Overrides, Pattern, Rect, Result};
@@ -28,6 +31,9 @@ pub struct Worker {
     reporter: Reporter,
     folder: PathBuf,
     has_world: bool,
+    /// Whether unsaved work has been dealt with, for quitting.
+    is_leaving: bool,
+    faults: Faults,
     pace: Pace,
     visible: bool,
     watched: Option<(Level, Rect)>,
@@ -39,13 +45,15 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(backend: &Backend, playing: bool, folder: PathBuf, reporter: Reporter) -> Self {
+    pub fn new(backend: &Backend, settings: &Settings, reporter: Reporter) -> Self {
         Self {
-            session: Session::new(backend),
+            session: Session::new(backend, settings.autosave_folder.clone()),
             reporter,
-            folder,
+            folder: settings.folder.clone(),
             has_world: false,
-            pace: Pace::new(playing),
+            is_leaving: false,
+            faults: Faults::from_environment(),
+            pace: Pace::new(settings.playing),
             visible: true,
             watched: None,
             changed: false,
@@ -55,19 +63,38 @@ impl Worker {
         }
     }
 
-    /// Runs until the other end of `inbox` is dropped.
-    pub fn serve(mut self, inbox: &Receiver<Request>) {
+    /// Runs until the other end of `inbox` is dropped. However it ends, unsaved work is left in a file.
+    pub fn work(mut self, inbox: &Receiver<Request>) {
+        if catch_unwind(AssertUnwindSafe(|| self.serve(inbox))).is_ok() {
+            return self.rescue().into_iter().for_each(tell);
+        }
+        // A world that has not run since its last edit is still sound.
+        _ = catch_unwind(AssertUnwindSafe(|| self.session.keep_edits()));
+        let reason = ["the simulation stopped unexpectedly".to_owned()].into_iter().chain(self.where_work_is_kept());
+        self.reporter.send(Event::Quit(Some(reason.collect::<Vec<_>>().join("\n"))));
+    }
+
+    fn serve(&mut self, inbox: &Receiver<Request>) {
         loop {
             // Requests come first, so that a backlog of them never waits behind generations.
             let is_seen = self.visible && (self.frame_welcome || self.next_frame.elapsed() < LONGEST_UNDRAWN);
             let due = self.pace.next_due().filter(|_| is_seen && self.has_world);
             let frame_due = (self.changed && self.frame_welcome).then_some(self.next_frame);
-            let timeout = due.into_iter().chain(frame_due).min().map(|at| at.saturating_duration_since(Instant::now()));
+            let keeping_due = self.session.keeping_due().filter(|_| self.has_world);
+            let timeout = due
+                .into_iter()
+                .chain(frame_due)
+                .chain(keeping_due)
+                .min()
+                .map(|at| at.saturating_duration_since(Instant::now()));
+            let is_past = |due: Option<Instant>| due.is_some_and(|at| at <= Instant::now());
             let outcome = match inbox.recv_timeout(timeout.unwrap_or(Duration::MAX)) {
                 Ok(request) => self.answer(request),
                 Err(RecvTimeoutError::Disconnected) => return,
-                Err(RecvTimeoutError::Timeout) if frame_due.is_some_and(|at| at <= Instant::now()) => self.send_frame(),
-                Err(RecvTimeoutError::Timeout) => self.run(),
+                Err(RecvTimeoutError::Timeout) if is_past(frame_due) => self.send_frame(),
+                Err(RecvTimeoutError::Timeout) if is_past(keeping_due) => self.session.keep_edits(),
+                Err(RecvTimeoutError::Timeout) if due.is_some() => self.run(),
+                Err(RecvTimeoutError::Timeout) => Ok(()),
             };
             if let Err(error) = outcome {
                 self.fail(&error);
@@ -97,12 +124,22 @@ impl Worker {
         self.reporter.send(Event::Failed(error.to_string()));
     }
 
-    /// Writes the world to a new file if it has unsaved edits, and says what became of it.
+    /// For an end that nobody was asked about: writes the whole world to a new file if it has unsaved edits,
+    /// and says where that and any other unsaved work is.
     fn rescue(&mut self) -> Option<String> {
-        let pattern = self.session.has_unsaved_work().then(|| self.session.salvage())??;
-        let saved = fresh_path(&self.folder, "teralife-rescued", "rle", |path| pattern.save(path));
-        self.session.mark_saved();
-        Some(saved.map_or_else(|error| error.to_string(), |path| format!("Your unsaved work is in {}", path.display())))
+        if std::mem::replace(&mut self.is_leaving, true) {
+            return None;
+        }
+        _ = self.session.keep_edits();
+        let write = |pattern: Pattern| fresh_path(&self.folder, "teralife-rescued", "rle", |path| pattern.save(path));
+        let rescued = self.session.salvage().map(write).map(|saved| {
+            saved.map_or_else(|error| error.to_string(), |path| format!("Your unsaved work is in {}", path.display()))
+        });
+        rescued.into_iter().chain(self.where_work_is_kept()).reduce(|above, line| format!("{above}\n{line}"))
+    }
+
+    fn where_work_is_kept(&self) -> impl Iterator<Item = String> {
+        self.session.autosaved_files().into_iter().map(|path| format!("The next window will offer {}", path.display()))
     }
 
     fn run(&mut self) -> Result<()> {
@@ -123,7 +160,7 @@ impl Worker {
             self.pace.ran(done);
             self.rate.count(done);
         }
-        self.pace.target.take_if(|target| *target <= self.session.world.generation());
+        self.changed |= self.pace.target.take_if(|target| *target <= self.session.world.generation()).is_some();
         Ok(())
     }
 
@@ -173,6 +210,7 @@ impl Worker {
                 | Request::Undo
                 | Request::Redo
                 | Request::Edit(_)
+                | Request::Restore(_)
         ) {
             self.pace.set_playing(false);
         }
@@ -186,22 +224,30 @@ impl Worker {
             Request::StepBack => {
                 let target =
                     generation.checked_sub(1).ok_or_else(|| invalid!("there is nothing before generation 0"))?;
-                self.session.rewind(target)?;
+                self.rewind(target)?;
                 let replay = target - self.session.world.generation();
                 self.session.world.advance_for(replay, 100 * SLICE)?;
                 self.pace.target = Some(target).filter(|&target| target > self.session.world.generation());
             }
             Request::GoTo(target) => {
                 if target < generation {
-                    self.session.rewind(target)?;
+                    self.rewind(target)?;
                 }
-                self.pace.target = Some(target);
+                self.pace.target = Some(target).filter(|&target| target > self.session.world.generation());
             }
             Request::Speed(speed) => self.pace.set_speed(speed),
             Request::Reset => self.session.reset()?,
             Request::Undo => self.session.undo()?,
             Request::Redo => self.session.redo()?,
-            Request::Edit(edit) => self.session.edit(edit)?,
+            Request::Edit(edit @ Edit::Transform(area, transform)) => {
+                let turned = self.session.edit(edit);
+                self.reporter.send(Event::Turned(if turned.is_ok() { transform.frame(area) } else { area }));
+                turned?;
+            }
+            Request::Edit(edit) => {
+                self.session.edit(edit)?;
+                assert!(!self.faults.strikes(Fault::Panic), "a fault that a test asked for");
+            }
             Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(area)?)),
             Request::Cut(area) => {
                 self.answer(Request::Copy(area))?;
@@ -214,10 +260,14 @@ impl Worker {
             Request::Load(pattern) => self.replace(*pattern, false)?,
             Request::Open(path) => self.replace(Pattern::load(path, Overrides::default())?, false)?,
             Request::Save(path) => {
-                let loss = self.session.save(&path)?;
+                self.session.save(&path)?;
                 self.reporter.send(Event::Saved(path));
-                loss.into_iter().for_each(|loss| self.reporter.send(Event::Failed(loss)));
             }
+            Request::Restore(id) => {
+                self.session.restore(id)?;
+                self.show_replaced()?;
+            }
+            Request::Discard(id) => self.session.discard(id),
             Request::Cover(size) => self.session.cover(size)?,
             Request::Identify(area) => self.identify(area)?,
             Request::Watch(level, area) => self.watched = Some((level, area)),
@@ -227,8 +277,21 @@ impl Worker {
                 self.send_frame()?;
                 self.reporter.send(Event::ReadyForScreenshot);
             }
-            Request::Quit => {
-                self.reporter.send(if self.session.has_unsaved_work() { Event::UnsavedWork } else { Event::Quit(None) })
+            Request::Quit if self.session.has_unsaved_work() => {
+                // The question goes by the status, so that must be fresh. It is asked even if that fails.
+                let shown = self.send_frame();
+                self.reporter.send(Event::UnsavedWork);
+                shown?;
+            }
+            Request::Quit => self.answer(Request::Leave { keeps_work: false })?,
+            Request::Leave { keeps_work } => {
+                if keeps_work {
+                    self.session.keep_edits()?
+                } else {
+                    self.session.discard_own_work()
+                }
+                self.is_leaving = true;
+                self.reporter.send(Event::Quit(None));
             }
             Request::Rescue => {
                 self.rescue().into_iter().for_each(tell);
@@ -248,6 +311,21 @@ impl Worker {
         if !std::mem::replace(&mut self.has_world, true) {
             self.session.forget_history();
         }
+        self.show_replaced()
+    }
+
+    /// Going back undoes all that was done since, and a change of rule is easy to overlook.
+    fn rewind(&mut self, generation: u64) -> Result<()> {
+        let rule = self.session.world.rule();
+        self.session.rewind(generation)?;
+        if self.session.world.rule() != rule {
+            self.reporter
+                .send(Event::Notice(format!("the rule is {} again, as it was then", self.session.world.rule())));
+        }
+        Ok(())
+    }
+
+    fn show_replaced(&mut self) -> Result<()> {
         self.pace.restart();
         self.reporter.send(Event::Replaced);
         self.send_frame()

@@ -107,6 +107,7 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         cell_size: args.view.cell_size,
         look: args.view.look(),
         folder: args.screenshot_dir.clone(),
+        autosave_folder: app::default_autosave_folder(),
         backend: args.world.backend_name(),
         adapter: args.world.adapter.clone(),
     };

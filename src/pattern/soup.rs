@@ -28,6 +28,10 @@ impl Soup {
         rand::random::<u32>().into()
     }
 
+    pub(crate) fn topology(&self, size: Size) -> Topology {
+        self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges))
+    }
+
     /// Makes the soup, centred on the origin.
     pub fn pattern(&self, size: Size) -> Result<Pattern> {
         let fill = match self.fill {
@@ -37,7 +41,7 @@ impl Soup {
         Ok(Pattern {
             cells: Bitmap::soup(size.centred(), self.fill, self.seed)?,
             rule: self.rule,
-            topology: self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges)),
+            topology: self.topology(size),
             generation: 0,
             credits: Credits {
                 comments: vec![format!("From a {size} soup with {fill} and seed {}.", self.seed)],

@@ -81,6 +81,14 @@ impl Simulation {
         written.or_else(|error| self.replay(error))
     }
 
+    /// Becomes an empty plane on the CPU, which needs no memory and so cannot fail.
+    pub(crate) fn load_nothing(&mut self) {
+        self.vacate();
+        let Pattern { rule, topology, generation, credits, .. } = Pattern::default();
+        (self.rule, self.topology, self.generation, self.credits, self.has_world) =
+            (rule, topology, generation, credits, true);
+    }
+
     /// Frees the world. Calls fail until another has loaded.
     pub(crate) fn vacate(&mut self) {
         (self.tiles, self.has_world, self.batch) = (Tiles::none(), false, 1);

@@ -193,7 +193,15 @@ impl Simulation {
         Ok(self.pattern_with(self.bitmap_of(tiles)))
     }
 
-    /// The same without a copy, which leaves no world. If it fails, the world is still there.
+    /// The same with only the tiles that `areas` touch.
+    pub(crate) fn pattern_around(&mut self, areas: &[Rect]) -> Result<Pattern> {
+        let positions: Vec<Point> = areas.iter().flat_map(|&area| self.tiles_under(area).points()).collect();
+        let tiles = self.attempt(|world| world.tiles.read(&positions))?;
+        Ok(self
+            .pattern_with(self.bitmap_of(positions.into_iter().zip(tiles).filter(|(_, tile)| !tile::is_empty(tile)))))
+    }
+
+    /// The whole world without a copy, which leaves no world. If it fails, the world is still there.
     pub(crate) fn take_pattern(&mut self) -> Result<Pattern> {
         let tiles = self.attempt(|world| world.tiles.take_occupied())?;
         self.vacate();

@@ -65,9 +65,12 @@ impl Tiles {
         Ok(Self::unreserved(map, stepper, bounded))
     }
 
-    /// A placeholder, which must not be run.
+    /// An empty plane under Life.
     pub fn none() -> Self {
-        Self::unreserved(TileMap::new(Topology::Plane), Box::new(CpuStepper::new(&Rule::life())), false)
+        let mut stepper = Box::new(CpuStepper::new(&Rule::life()));
+        // The CPU's first reservation is never refused.
+        _ = stepper.reserve(1);
+        Self::unreserved(TileMap::new(Topology::Plane), stepper, false)
     }
 
     fn unreserved(map: TileMap, stepper: Box<dyn Stepper>, bounded: bool) -> Self {

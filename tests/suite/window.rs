@@ -27,7 +27,7 @@ impl Drop for Running {
 
 struct Desktop {
     program: Running,
-    _server: Running,
+    server: Running,
     folder: Folder,
     display: String,
     window: String,
@@ -36,7 +36,10 @@ struct Desktop {
 
 impl Desktop {
     fn start(arguments: &str, environment: &[(&str, &str)]) -> Self {
-        let folder = Folder::new();
+        Self::start_in(Folder::new(), arguments, environment)
+    }
+
+    fn start_in(folder: Folder, arguments: &str, environment: &[(&str, &str)]) -> Self {
         let mut server = Command::new("Xvfb");
         server
             .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "2560x1440x24", "-fbdir"])
@@ -45,8 +48,9 @@ impl Desktop {
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         let mut program = folder.command(&format!("{arguments} --alive-color #ff8000 --dead-color #001020"));
         program.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1").envs(environment.iter().copied());
+        program.env("XDG_DATA_HOME", folder.path("data"));
         let program = Running(program.stderr(std::fs::File::create(folder.path("said")).unwrap()).spawn().unwrap());
-        let mut desktop = Self { program, _server: server, folder, display, window: String::new(), screenshots: 0 };
+        let mut desktop = Self { program, server, folder, display, window: String::new(), screenshots: 0 };
         desktop.window = wait_for("the window", || {
             let found = desktop.xdotool_command("search --onlyvisible --name ^teralife").output().expect(NEEDED);
             found.status.success().then(|| succeeded(found).trim().to_owned())
@@ -180,6 +184,46 @@ fn on_hidpi_a_cell_can_be_one_physical_pixel_and_a_signal_loses_no_drawing() {
     assert!(desktop.exit_status().success());
     let rescued = Pattern::load(desktop.folder.path("teralife-rescued-0001.rle"), Overrides::default()).unwrap();
     assert_eq!((rescued.rule_text(), rescued.cells.population()), ("B3/S23:T2560,1440".into(), 5001));
+}
+
+#[test]
+fn a_drawing_outlives_any_end_and_the_next_window_offers_it() {
+    for end in ["kill", "server", "destroy", "panic"] {
+        let fault = [("TERALIFE_FAULT", if end == "panic" { "Panic=2" } else { "" })];
+        let mut desktop = Desktop::start("glider --paused --cell-size 10", &fault);
+        let kept_cells = |folder: &Folder| {
+            let files = folder.path("data/teralife/unsaved-1").read_dir().into_iter().flatten().flatten();
+            let patterns = files
+                .filter(|file| !file.file_name().to_string_lossy().starts_with('.'))
+                .filter_map(|file| Pattern::load(file.path(), Overrides::default()).ok());
+            patterns.map(|pattern| pattern.cells.population()).collect::<Vec<_>>()
+        };
+        desktop.xdotool("mousemove --window % 900 200 click 1 mousemove --window % 950 200 click 1");
+        wait_for("the autosave", || (kept_cells(&desktop.folder) == [7]).then_some(()));
+        match end {
+            "kill" => signal("KILL", desktop.program.0.id()),
+            "server" => signal("TERM", desktop.server.0.id()),
+            "destroy" => _ = desktop.xdotool("windowclose %"),
+            _ => {}
+        }
+        desktop.exit_status();
+        assert_eq!(desktop.said().contains("panicked"), end == "panic", "{end}: {}", desktop.said());
+        assert_eq!(
+            desktop.said().contains("next window"),
+            ["destroy", "panic"].contains(&end),
+            "{end}: {}",
+            desktop.said()
+        );
+
+        drop(desktop.server);
+        let desktop = Desktop::start_in(desktop.folder, "block --paused", &[]);
+        desktop.wait_for_title("teralife - Block");
+        desktop.watch("mousemove --window % 60 100");
+        desktop.xdotool("click 1");
+        desktop.wait_for_title("teralife - Glider (edited)");
+        assert_eq!(desktop.save("kept.rle").cells.population(), 7);
+        wait_for("the autosave to go", || kept_cells(&desktop.folder).is_empty().then_some(()));
+    }
 }
 
 #[test]

@@ -6,9 +6,9 @@ use egui::{Context, Modal, RichText, Ui};
 
 use super::Dialog;
 use super::files::Choice;
-use crate::app::command::{Command, GROUPS};
+use crate::app::command::GROUPS;
 use crate::app::messages::Request;
-use crate::app::workbench::{Effect, Workbench};
+use crate::app::workbench::Workbench;
 
 const MOUSE: [(&str, &str); 5] = [
     ("Click or drag", "Pause, and draw or erase"),
@@ -58,8 +58,8 @@ pub fn show(bench: &mut Workbench, context: &Context) {
     let id = egui::Id::unique(("dialog", std::mem::discriminant(&dialog)));
     let modal = Modal::new(id).frame(frame).show(context, |ui| match &mut dialog {
         Dialog::Help => help(ui),
-        Dialog::UnsavedWork => unsaved_work(bench, ui),
-        Dialog::File(files) => match files.show(ui) {
+        Dialog::UnsavedWork => super::unsaved::question(bench, ui),
+        Dialog::File(files) => match files.show(ui, &bench.status) {
             Some(Choice::Open(path)) => {
                 bench.open(path);
                 ui.close();
@@ -76,29 +76,6 @@ pub fn show(bench: &mut Workbench, context: &Context) {
     if !modal.should_close() {
         bench.dialog = Some(dialog);
     }
-}
-
-fn unsaved_work(bench: &mut Workbench, ui: &mut Ui) {
-    ui.heading("Save your changes?");
-    ui.label("This world has edits that no file holds.");
-    ui.add_space(6.0);
-    ui.horizontal(|ui| {
-        if ui.add(egui::Button::new("Save and quit").selected(true)).clicked()
-            || ui.input(|input| input.key_pressed(egui::Key::Enter))
-        {
-            bench.apply(Command::Save);
-            if let Some(Dialog::File(files)) = &mut bench.dialog {
-                files.then_quit = true;
-            }
-            ui.close();
-        }
-        if ui.button("Quit without saving").clicked() {
-            bench.effects.push(Effect::Quit(None));
-        }
-        if ui.button("Cancel").clicked() {
-            ui.close();
-        }
-    });
 }
 
 fn help(ui: &mut Ui) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::Ui;
 
 use super::{text_field, was_entered};
+use crate::app::messages::Status;
 use crate::{Error, Format};
 
 pub enum Choice {
@@ -70,7 +71,7 @@ impl FileDialog {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui) -> Option<Choice> {
+    pub fn show(&mut self, ui: &mut Ui, world: &Status) -> Option<Choice> {
         let room = ui.content_rect().size();
         ui.set_width((room.x - 60.0).clamp(60.0, 480.0));
         ui.heading(if self.saving { "Save the world" } else { "Open a pattern" });
@@ -96,7 +97,11 @@ impl FileDialog {
         if !ui.is_sizing_pass() && std::mem::replace(&mut self.wants_focus, confirmed) {
             field.request_focus();
         }
-        if let Some(problem) = &self.problem {
+        let format = Format::of(Path::new(self.name.trim())).ok().filter(|_| self.saving);
+        let caveat = format.and_then(|format| {
+            format.check(&world.rule, world.topology).unwrap_or_else(|error| Some(error.to_string()))
+        });
+        for problem in self.problem.iter().chain(&caveat) {
             ui.colored_label(ui.visuals().warn_fg_color, problem);
         }
         ui.horizontal(|ui| {

@@ -6,6 +6,7 @@ mod files;
 mod gallery;
 mod graph;
 mod tabs;
+mod unsaved;
 
 use egui::{Color32, Response, Ui};
 pub use files::FileDialog;
@@ -35,6 +36,7 @@ pub struct Forms {
     pub soup: Soup,
     pub identified: Option<String>,
     pub recording_format: &'static str,
+    offers_earlier_work: bool,
     covers_window: bool,
     size: [u32; 2],
     generation: String,
@@ -51,6 +53,7 @@ impl Forms {
             soup,
             identified: None,
             recording_format: "gif",
+            offers_earlier_work: true,
             covers_window: size.is_none(),
             size: size.map_or([2048; 2], |size| [size.width(), size.height()]),
             generation: String::new(),
@@ -88,6 +91,7 @@ pub fn show(bench: &mut Workbench, ui: &mut Ui) {
         }
     }
     dialogs::messages(bench, ui);
+    unsaved::offer(bench, ui.ctx());
     dialogs::show(bench, ui.ctx());
 }
 

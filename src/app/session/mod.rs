@@ -1,15 +1,17 @@
 //! The world in the window, with its history. Everything here can be undone.
 
 mod swap;
+mod unsaved;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use self::unsaved::Unsaved;
 use super::history::{BUDGET, History, Step, Story};
 use super::messages::{Edit, Status};
 use super::snapshot::Snapshot;
 use crate::error::invalid;
-use crate::{Backend, Bitmap, Fill, Format, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology};
+use crate::{Backend, Bitmap, Fill, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology};
 
 /// The time spent running between checkpoints, and so the longest that a recent step back takes.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(500);
@@ -27,12 +29,15 @@ pub struct Session {
     ink: u8,
     /// The present world, while it has not changed since it came from a snapshot that costs nothing to keep.
     origin: Option<Snapshot>,
+    unsaved: Unsaved,
+    /// How often a world has been loaded. What was seen before the last time says nothing about this one.
+    loads: u64,
     notice: Option<String>,
 }
 
 impl Session {
-    /// There is no world until [`Self::replace`].
-    pub fn new(backend: &Backend) -> Self {
+    /// There is no world until [`Self::replace`]. Unsaved work is kept in `autosave_folder`.
+    pub fn new(backend: &Backend, autosave_folder: Option<PathBuf>) -> Self {
         let mut world = Simulation::vacant(backend);
         world.replay_for_at_most(LONGEST_HIDDEN_REPLAY);
         Self {
@@ -43,13 +48,15 @@ impl Session {
             since_checkpoint: Duration::ZERO,
             ink: 0,
             origin: Some(Pattern::default().into()),
+            unsaved: Unsaved::new(autosave_folder),
+            loads: 0,
             notice: None,
         }
     }
 
     /// Something that the user should know, and that no request has failed for.
     pub fn take_notice(&mut self) -> Option<String> {
-        self.notice.take().or_else(|| self.world.take_notice())
+        self.notice.take().or_else(|| self.world.take_notice()).or_else(|| self.unsaved.take_notice())
     }
 
     pub fn status(&mut self) -> Result<Status> {
@@ -64,17 +71,18 @@ impl Session {
             device: self.world.device_name(),
             can_undo: !self.history.undo.is_empty(),
             can_redo: !self.history.redo.is_empty(),
-            unsaved: self.story.unsaved,
+            unsaved: self.story.edits.is_some(),
+            set_aside: self.set_aside(),
+            can_keep_for_later: self.can_keep_for_later(),
+            loads: self.loads,
             ..Status::default()
         })
     }
 
-    pub fn has_unsaved_work(&self) -> bool {
-        self.story.unsaved
-    }
-
-    pub fn mark_saved(&mut self) {
-        self.story.unsaved = false;
+    /// Whether history can go back to `generation`.
+    #[cfg(test)]
+    pub fn remembers(&self, generation: u64) -> bool {
+        self.story.checkpoint_for(generation).is_some()
     }
 
     pub fn forget_history(&mut self) {
@@ -93,6 +101,7 @@ impl Session {
     }
 
     fn checkpoint(&mut self) -> Result<()> {
+        self.keep_edits()?;
         let is_shortcut = self.running;
         let snapshot = match self.origin.take() {
             None if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
@@ -112,6 +121,7 @@ impl Session {
             self.forget_history();
             self.story.forget_checkpoints();
         }
+        self.story.edits.iter_mut().for_each(|edits| edits.has_run_on = true);
         Ok(())
     }
 
@@ -130,7 +140,12 @@ impl Session {
         if !self.running {
             self.checkpoint()?;
         }
-        self.load(checkpoint.clone(), Some(checkpoint))?;
+        self.keep_edits()?;
+        // The fallback is the same world, so a failure matters only if it has left none.
+        self.load(checkpoint.clone(), Some(checkpoint))
+            .or_else(|error| if self.running { Ok(None) } else { Err(error) })?;
+        self.story.edits = self.edits_back_at(generation);
+        self.note_story();
         self.story.forget_after(generation);
         self.since_checkpoint = Duration::ZERO;
         Ok(())
@@ -151,6 +166,7 @@ impl Session {
         Ok(())
     }
 
+    /// Goes back to the starting cells. The rule and the grid are settings, and stay as they are.
     pub fn reset(&mut self) -> Result<()> {
         let Some(start) = self.story.start.clone() else {
             return if self.running {
@@ -161,7 +177,10 @@ impl Session {
         };
         let mut story = self.story.clone();
         story.forget_after(start.generation());
-        self.change_world(start, story)
+        story.edits = self.edits_back_at(start.generation());
+        // A grid that covers the window grows by itself.
+        let topology = Some(self.world.topology()).filter(|_| !story.covers_window);
+        self.change_world(start.adapted(self.world.rule(), topology)?, story)
     }
 
     pub fn set_rule(&mut self, rule: Rule, topology: Option<Topology>) -> Result<()> {
@@ -177,6 +196,7 @@ impl Session {
         let Topology::Grid(old, edges) = self.world.topology() else { return Ok(()) };
         let size = Size::new(size.width().max(old.width()).into(), size.height().max(old.height()).into())?;
         if self.story.covers_window && size != old {
+            self.keep_edits()?;
             let smaller = self.world.to_pattern()?;
             let larger = Snapshot::from(Pattern { topology: Topology::Grid(size, edges), ..smaller.clone() });
             self.load(larger.clone(), Some(smaller.into()))?;
@@ -258,7 +278,9 @@ impl Session {
 
     fn apply(&mut self, difference: &Bitmap) -> Result<()> {
         self.world.apply_difference(difference)?;
-        self.story.unsaved |= !difference.is_empty();
+        if !difference.is_empty() {
+            self.note_edit(difference);
+        }
         (self.running, self.origin) = (false, None);
         Ok(())
     }
@@ -285,12 +307,10 @@ impl Session {
         excerpt.to_rle()
     }
 
-    /// Returns what the format leaves out, if anything.
-    pub fn save(&mut self, path: &Path) -> Result<Option<String>> {
-        let loss = Format::of(path)?.check(&self.world.rule(), self.world.topology())?;
+    pub fn save(&mut self, path: &Path) -> Result<()> {
         self.world.to_pattern()?.save(path)?;
         self.mark_saved();
-        Ok(loss)
+        Ok(())
     }
 }
 

@@ -10,11 +10,13 @@ impl Session {
     /// Returns the step that would change back, if there is room to keep one.
     pub(super) fn swap(&mut self, next: Snapshot, story: Story) -> Result<Option<Step>> {
         next.stored().map_or(Ok(()), |pattern| pattern.validate())?;
+        self.keep_edits()?;
         let old = self.make_room_for(&next, &story)?;
         let origin = (next.own_bytes() == 0).then(|| next.clone());
         let old = self.load(next, old)?;
         (self.running, self.origin) = (false, origin);
         let old_story = std::mem::replace(&mut self.story, story);
+        self.note_story();
         Ok(old.map(|old| Step::World(old, old_story)))
     }
 
@@ -32,7 +34,7 @@ impl Session {
         }
         let history_bytes = self.history.bytes(&self.story).saturating_sub(History::default().bytes(next_story));
         self.world.check_room_for(footprint, credit + history_bytes as i64)?;
-        if self.story.unsaved {
+        if self.story.edits.is_some() {
             return Err(invalid!("there is no memory to keep this world for undo, so save your edits first"));
         }
         (self.history, self.story, self.origin) = Default::default();
@@ -43,18 +45,17 @@ impl Session {
     /// Frees the world, loads `next` and hands `fallback` back. If that fails, `fallback` is loaded instead.
     pub(super) fn load(&mut self, next: Snapshot, fallback: Option<Snapshot>) -> Result<Option<Snapshot>> {
         self.world.vacate();
+        self.loads += 1;
         let mut load = |snapshot: Snapshot| self.world.load(snapshot.into_pattern()?);
         let Err(error) = load(next) else { return Ok(fallback) };
-        let unsaved = fallback.clone().filter(|_| self.story.unsaved);
+        let unsaved = fallback.clone().filter(|_| self.story.edits.is_some());
         if fallback.is_none_or(|fallback| load(fallback).is_err()) {
             // The world is left empty, and unsaved work waits in history until there is room again.
             let story = std::mem::take(&mut self.story);
-            match unsaved {
-                Some(unsaved) => self.history.record(Step::World(unsaved, story)),
-                None => self.forget_history(),
-            }
+            self.forget_history();
+            unsaved.into_iter().for_each(|unsaved| self.history.record(Step::World(unsaved, story.clone())));
             (self.running, self.origin) = (false, None);
-            self.world.load(Pattern::default())?;
+            self.world.load_nothing();
         }
         Err(error)
     }
@@ -73,8 +74,9 @@ impl Session {
         self.world.load_on_cpu(known.into_pattern()?, error).map(|()| reached)
     }
 
-    /// The world, or if its GPU is lost, the latest state of it that is known.
+    /// The world if it has unsaved edits, or if its GPU is lost, the latest state of it that is known.
     pub fn salvage(&mut self) -> Option<Pattern> {
+        self.story.edits?;
         // The first try may be the one that finds the GPU gone, and starts a replay.
         let present = self.world.to_pattern().or_else(|_| self.world.to_pattern());
         present.ok().or_else(|| self.story.checkpoint_for(u64::MAX)?.into_pattern().ok())

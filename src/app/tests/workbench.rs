@@ -7,15 +7,11 @@ use egui::{Key, Modifiers, PointerButton, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::Settings;
-use super::command::{Command, GROUPS};
-use super::history::{History, Step, Story};
-use super::messages::{Edit, Request};
-use super::session::Session;
-use super::snapshot::Snapshot;
-use super::workbench::{Effect, Workbench};
-use crate::faults::Fault;
-use crate::{Backend, Bitmap, Gpu, Overrides, Pattern, Point, Rect, Size, Soup};
+use crate::app::Settings;
+use crate::app::command::{Command, GROUPS};
+use crate::app::messages::Request;
+use crate::app::workbench::{Effect, Workbench};
+use crate::{Backend, Overrides, Pattern, Point, Rect};
 
 struct Window {
     harness: Harness<'static, Workbench>,
@@ -25,9 +21,20 @@ struct Window {
 impl Window {
     /// Paused, on a built-in pattern or else on the default soup.
     fn open(name: Option<&str>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::open_in(tempfile::tempdir().unwrap(), name)
+    }
+
+    /// Ends this one, and starts the next with the same folder.
+    fn reopen(self, name: Option<&str>) -> Self {
+        drop(self.harness);
+        Self::open_in(self.folder, name)
+    }
+
+    fn open_in(folder: tempfile::TempDir, name: Option<&str>) -> Self {
+        let autosave_folder = Some(folder.path().join("unsaved"));
         let pattern = name.map(|name| Pattern::find(name, Overrides::default()).unwrap());
-        let settings = Settings { pattern, speed: 30.0, folder: folder.path().into(), ..Settings::default() };
+        let settings =
+            Settings { pattern, speed: 30.0, folder: folder.path().into(), autosave_folder, ..Settings::default() };
         let bench = Workbench::new(settings, &Backend::Cpu, || ());
         let harness = Harness::builder()
             .with_size([1200.0, 720.0])
@@ -275,7 +282,114 @@ fn quitting_offers_to_save_a_drawing_and_asks_before_replacing_a_file() {
     assert_eq!((std::fs::read_to_string(&path).unwrap(), window.has_quit()), ("old".into(), false));
     window.click("Replace file");
     assert_eq!(Pattern::load(&path, Overrides::default()).unwrap().cells.population(), 5);
+    window.until("it to quit", Window::has_quit);
+    assert!(window.reopen(None).bench().status.set_aside.is_empty());
+}
+
+#[test]
+fn quitting_asks_about_a_drawing_that_was_replaced() {
+    let replacements: [fn(&mut Window); 4] = [
+        |window| window.press(Modifiers::NONE, Key::N),
+        |window| window.press(Modifiers::NONE, Key::Delete),
+        |window| window.press(Modifiers::NONE, Key::R),
+        |window| window.press(Modifiers::NONE, Key::B),
+    ];
+    for replace in replacements {
+        let mut window = Window::open(Some("block"));
+        window.click("Step");
+        window.drag(Modifiers::NONE, (5, 5), (9, 5));
+        replace(&mut window);
+        window.press(Modifiers::COMMAND, Key::Q);
+        assert!(!window.has_quit() && window.counts() != (1, 9));
+        window.click("Bring back");
+        assert_eq!((window.counts(), window.bench().status.unsaved), ((1, 9), true));
+        window.press(Modifiers::COMMAND, Key::Q);
+        window.click("Quit without saving");
+        assert!(window.has_quit());
+        assert!(window.reopen(None).bench().status.set_aside.is_empty());
+    }
+}
+
+#[test]
+fn work_that_is_kept_is_offered_until_it_is_saved_or_discarded() {
+    let mut window = Window::open(Some("block"));
+    window.drag(Modifiers::NONE, (5, 5), (9, 5));
+    window.press(Modifiers::COMMAND, Key::Q);
+    window.click("Keep for next time");
     assert!(window.has_quit());
+
+    let mut window = window.reopen(None);
+    window.click("Later");
+    window.press(Modifiers::COMMAND, Key::Q);
+    assert!(window.has_quit());
+
+    let mut window = window.reopen(None);
+    window.harness.get_by_label("Block: 9 cells, B3/S23");
+    window.click("Bring back");
+    assert_eq!((window.counts(), window.bench().status.unsaved), ((0, 9), true));
+
+    let mut window = window.reopen(None);
+    window.click("Discard");
+    assert!(window.reopen(None).bench().status.set_aside.is_empty());
+}
+
+#[test]
+fn saving_as_plaintext_keeps_the_rule_and_the_grid_and_warns_first() {
+    let mut window = Window::open(Some("x = 1, y = 1, rule = B36/S23:T20,20\no!"));
+    let path = window.folder.path().join("drawing.cells");
+    window.drag(Modifiers::NONE, (5, 5), (5, 5));
+    window.press(Modifiers::COMMAND, Key::Q);
+    window.click("Save and quit");
+    window.harness.event(egui::Event::Text(path.display().to_string()));
+    window.settle();
+    window.harness.get_by_label_contains("only teralife will find the rule");
+    window.click("Save file");
+    window.until("it to quit", Window::has_quit);
+    assert_eq!(Pattern::load(&path, Overrides::default()).unwrap().rule_text(), "B36/S23:T20,20");
+}
+
+#[test]
+fn a_refused_rotation_leaves_the_selection_for_the_next_key() {
+    let mut window = Window::open(Some("x = 9, y = 1, rule = B3/S23:P20,4\n9o!"));
+    window.press(Modifiers::COMMAND, Key::A);
+    let selection = window.bench().selection;
+    window.bench().apply(Command::Transform(crate::Transform::Clockwise));
+    window.bench().apply(Command::Clear);
+    window.until("the row to go", |window| window.counts().1 == 0);
+    window.harness.get_by_label_contains("outside");
+    assert_eq!(window.bench().selection, selection);
+}
+
+#[test]
+fn reset_keeps_the_rule_and_generation_0_is_paused() {
+    let mut window = Window::open(Some("r-pentomino"));
+    window.click("Step");
+    window.click("World");
+    window.enter("Rule", "Seeds");
+    window.click("Step");
+    window.click("Reset");
+    assert_eq!((window.counts(), window.bench().status.rule.to_string()), ((0, 5), "B2/S".into()));
+    window.click("Step");
+    window.enter("To generation", "0");
+    assert_eq!((window.counts(), window.bench().status.playing), ((0, 5), false));
+}
+
+#[test]
+fn undo_forgets_the_trails_of_the_world_that_it_leaves() {
+    let mut window = Window::open(None);
+    window.click("New soup");
+    window.bench().effects.clear();
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert!(window.bench().effects.iter().any(|effect| matches!(effect, Effect::Forget)));
+}
+
+#[test]
+fn a_click_from_too_far_out_to_see_it_edits_nothing() {
+    let mut window = Window::open(Some("block"));
+    window.bench().view.zoom_to(0.01, None);
+    window.drag(Modifiers::NONE, (900, 900), (900, 900));
+    window.harness.get_by_label_contains("Zoom in");
+    assert_eq!((window.counts().1, window.bench().status.unsaved), (4, false));
 }
 
 #[test]
@@ -303,103 +417,4 @@ fn help_lists_every_command_and_no_key_has_two() {
             keys.push(key.to_owned());
         }
     }
-}
-
-fn session(backend: Backend) -> Session {
-    let mut session = Session::new(&backend);
-    session.replace(Soup::default().pattern(Size::new(150, 150).unwrap()).unwrap(), false).unwrap();
-    session
-}
-
-fn draw_line(session: &mut Session, y: i64) {
-    session.edit(Edit::Stroke { cells: (0..40).map(|x| Point::new(x, y)).collect(), begins: true }).unwrap();
-}
-
-#[test]
-fn rewinding_replays_through_edits_and_rule_changes() {
-    let mut session = session(Backend::Cpu);
-    let mut seen = Vec::new();
-    for generation in 0..30 {
-        match generation {
-            10 => draw_line(&mut session, 3),
-            20 => session.set_rule("HighLife".parse().unwrap(), None).unwrap(),
-            _ => {}
-        }
-        seen.push(session.world.to_pattern().unwrap());
-        session.advance(1, Duration::MAX).unwrap();
-    }
-    for expected in seen.iter().rev() {
-        session.rewind(expected.generation).unwrap();
-        session.advance(expected.generation - session.world.generation(), Duration::MAX).unwrap();
-        assert!(session.world.to_pattern().unwrap() == *expected, "generation {}", expected.generation);
-    }
-}
-
-#[test]
-fn a_drawing_outlives_its_gpu() {
-    let gpu = Gpu::open(None).unwrap();
-    let mut session = session(Backend::gpu(gpu.clone()));
-    session.advance(16, Duration::MAX).unwrap();
-    draw_line(&mut session, 1);
-    draw_line(&mut session, 5);
-    let drawn = session.world.to_pattern().unwrap();
-    gpu.device.destroy();
-    assert!(session.salvage() == Some(drawn));
-    assert!(session.take_notice().is_some_and(|notice| notice.contains("running on the CPU")));
-
-    session.undo().unwrap();
-    let mut expected = self::session(Backend::Cpu);
-    expected.advance(16, Duration::MAX).unwrap();
-    draw_line(&mut expected, 1);
-    assert!(session.world.to_pattern().unwrap() == expected.world.to_pattern().unwrap());
-}
-
-#[test]
-fn back_reset_and_new_soup_need_room_for_one_world_on_the_gpu() {
-    let gpu = Gpu::open(None).unwrap();
-    let soup = |seed| Snapshot::Recipe(Soup { seed, ..Soup::default() }.into(), Size::new(3000, 3000).unwrap());
-    let mut session = Session::new(&Backend::gpu(gpu.clone()));
-    session.replace(soup(1), false).unwrap();
-    let start = session.world.to_pattern().unwrap();
-    let held = gpu.device.generate_allocator_report().unwrap().total_allocated_bytes;
-    gpu.faults.plan(Fault::GpuMemory, held + held / 8);
-
-    session.advance(9, Duration::MAX).unwrap();
-    session.rewind(8).unwrap();
-    session.advance(8, Duration::MAX).unwrap();
-    session.reset().unwrap();
-    assert!(session.world.to_pattern().unwrap() == start);
-    session.replace(soup(2), false).unwrap();
-    session.undo().unwrap();
-    assert!(session.world.gpu().is_some() && session.world.to_pattern().unwrap() == start);
-}
-
-#[test]
-fn a_world_that_cannot_be_loaded_leaves_the_last_one_and_its_edits() {
-    let gpu = Gpu::open(None).unwrap();
-    let mut session = session(Backend::gpu(gpu.clone()));
-    draw_line(&mut session, 1);
-    let drawn = session.world.to_pattern().unwrap();
-    let next = || Soup { seed: 9, ..Soup::default() }.pattern(Size::new(200, 200).unwrap()).unwrap();
-    gpu.faults.plan(Fault::Allocate, 1);
-    assert!(session.replace(next(), false).unwrap_err().is_out_of_memory());
-    assert!(session.has_unsaved_work() && session.world.to_pattern().unwrap() == drawn);
-
-    // Nor is there room for the last one again, until later.
-    gpu.faults.plan(Fault::Allocate, 1);
-    gpu.faults.plan(Fault::Allocate, 2);
-    assert!(session.replace(next(), false).is_err());
-    session.undo().unwrap();
-    assert!(session.has_unsaved_work() && session.world.to_pattern().unwrap() == drawn);
-}
-
-#[test]
-fn history_keeps_to_its_budget_and_keeps_the_newest_step() {
-    let cell = Bitmap::from_cells([(Point::default(), 1)]).unwrap();
-    let (mut history, mut story) = (History::default(), Story::default());
-    (0..10).for_each(|_| history.record(Step::Edit(vec![cell.clone()])));
-    history.trim(&mut story, 4 * cell.bytes());
-    assert_eq!(history.undo.len(), 4);
-    history.trim(&mut story, 0);
-    assert_eq!(history.undo.len(), 1);
 }

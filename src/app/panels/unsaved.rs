@@ -1,0 +1,92 @@
+//! The question before quitting, and the offer of what earlier windows have left.
+
+use std::time::SystemTime;
+
+use egui::{Context, Ui};
+
+use super::Dialog;
+use crate::app::command::Command;
+use crate::app::messages::{Request, SetAside};
+use crate::app::workbench::Workbench;
+
+const LIST_HEIGHT: f32 = 180.0;
+
+pub fn question(bench: &mut Workbench, ui: &mut Ui) {
+    let replaced: Vec<SetAside> =
+        bench.status.set_aside.iter().filter(|work| work.left_at.is_none()).cloned().collect();
+    let mut is_entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
+    ui.heading("Save your changes?");
+    if bench.status.unsaved {
+        ui.label("This world has edits that no file holds.");
+    }
+    if !replaced.is_empty() {
+        ui.label("These were replaced before they were saved:");
+        list(ui, &replaced, |ui, work| {
+            if ui.button("Bring back").clicked() || !bench.status.unsaved && std::mem::take(&mut is_entered) {
+                bench.restore(work.id);
+                ui.close();
+            }
+            ui.label(&work.description);
+        });
+    }
+    ui.add_space(6.0);
+    ui.horizontal(|ui| {
+        if bench.status.unsaved && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered) {
+            bench.apply(Command::Save);
+            if let Some(Dialog::File(files)) = &mut bench.dialog {
+                files.then_quit = true;
+            }
+            ui.close();
+        }
+        if bench.status.can_keep_for_later && ui.button("Keep for next time").clicked() {
+            bench.link.send(Request::Leave { keeps_work: true });
+        }
+        if ui.button("Quit without saving").clicked() {
+            bench.link.send(Request::Leave { keeps_work: false });
+        }
+        if ui.button("Cancel").clicked() {
+            ui.close();
+        }
+    });
+}
+
+/// It is no dialog, so the world can be used with it open.
+pub fn offer(bench: &mut Workbench, context: &Context) {
+    let left: Vec<SetAside> = bench.status.set_aside.iter().filter(|work| work.left_at.is_some()).cloned().collect();
+    if left.is_empty() || !bench.forms.offers_earlier_work {
+        return;
+    }
+    let area = egui::Area::new(egui::Id::unique("offer")).anchor(egui::Align2::LEFT_TOP, [12.0, 48.0]);
+    area.show(context, |ui| {
+        egui::Frame::popup(ui.style()).inner_margin(14).corner_radius(8).show(ui, |ui| {
+            ui.heading("Unsaved work from last time");
+            list(ui, &left, |ui, work| {
+                if ui.add(egui::Button::new("Bring back").selected(true)).clicked() {
+                    bench.restore(work.id);
+                }
+                if ui.button("Discard").clicked() {
+                    bench.link.send(Request::Discard(work.id));
+                }
+                ui.label(&work.description);
+                ui.weak(work.left_at.map_or(String::new(), age));
+            });
+            bench.forms.offers_earlier_work = !ui.button("Later").clicked();
+        });
+    });
+}
+
+/// A row for each, the newest first.
+fn list(ui: &mut Ui, works: &[SetAside], mut row: impl FnMut(&mut Ui, &SetAside)) {
+    egui::ScrollArea::vertical().max_height(LIST_HEIGHT).show(ui, |ui| {
+        works.iter().rev().for_each(|work| _ = ui.horizontal(|ui| row(ui, work)));
+    });
+}
+
+fn age(time: SystemTime) -> String {
+    match time.elapsed().unwrap_or_default().as_secs() / 60 {
+        ..2 => "just now".into(),
+        minutes @ ..120 => format!("{minutes} minutes ago"),
+        minutes @ ..2880 => format!("{} hours ago", minutes / 60),
+        minutes => format!("{} days ago", minutes / 1440),
+    }
+}

@@ -1,0 +1,3 @@
+mod model;
+mod session;
+mod workbench;

@@ -1,0 +1,305 @@
+//! Random use of a session against a model that simply remembers every world, while allocations fail.
+
+use std::time::Duration;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::app::messages::Edit;
+use crate::app::session::Session;
+use crate::app::snapshot::Snapshot;
+use crate::faults::Fault;
+use crate::{
+    Backend, Bitmap, Edges, Gpu, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology, Transform,
+    memory,
+};
+
+#[derive(Clone, Debug)]
+enum Action {
+    Draw(Vec<Point>),
+    Turn(Rect),
+    Run(u64),
+    Back(u64),
+    Undo,
+    Redo,
+    Reset,
+    Resize(Size),
+    SetRule(Rule),
+    NewSoup(u64),
+}
+
+/// A world, and the worlds that it has run on from: those in rising order, and the first of all.
+#[derive(Clone)]
+struct State {
+    now: Pattern,
+    past: Vec<Pattern>,
+    start: Option<Pattern>,
+}
+
+#[derive(Clone)]
+enum Step {
+    /// The cells before an edit, on whatever grid there is by now.
+    Cells(Bitmap),
+    World(Box<State>),
+}
+
+#[derive(Clone)]
+struct Model {
+    state: State,
+    is_running: bool,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+}
+
+fn soup(seed: u64) -> (Soup, Size) {
+    (Soup { seed, ..Soup::default() }, Size::new(30, 20).unwrap())
+}
+
+fn after(pattern: &Pattern, generations: u64) -> Pattern {
+    let mut world = Simulation::new(pattern.clone(), &Backend::Cpu).unwrap();
+    world.advance(generations).unwrap();
+    world.to_pattern().unwrap()
+}
+
+fn under(rule: Rule, pattern: &Pattern) -> Pattern {
+    let cells = pattern.cells.to_cells().into_iter().filter(|&(_, state)| u16::from(state) < rule.states());
+    Pattern { rule, cells: Bitmap::from_cells(cells).unwrap(), ..pattern.clone() }
+}
+
+impl Model {
+    fn new(now: Pattern) -> Self {
+        Self {
+            state: State { now, past: Vec::new(), start: None },
+            is_running: false,
+            undo: Vec::new(),
+            redo: Vec::new(),
+        }
+    }
+
+    fn record(&mut self, step: Step) {
+        self.undo.push(step);
+        self.redo.clear();
+    }
+
+    fn change(&mut self, state: State) {
+        let old = std::mem::replace(&mut self.state, state);
+        self.record(Step::World(old.into()));
+        self.is_running = false;
+    }
+
+    fn edit(&mut self, cells: impl IntoIterator<Item = (Point, u8)>) {
+        let old = self.state.now.cells.clone();
+        self.state.now.cells = Bitmap::from_cells(old.to_cells().into_iter().chain(cells)).unwrap();
+        self.record(Step::Cells(old));
+        self.is_running = false;
+    }
+
+    fn start_running(&mut self) {
+        if !std::mem::replace(&mut self.is_running, true) {
+            self.record(Step::World(self.state.clone().into()));
+            self.note_present();
+        }
+    }
+
+    fn note_present(&mut self) {
+        let State { now, past, start } = &mut self.state;
+        past.retain(|earlier| earlier.generation < now.generation);
+        past.push(now.clone());
+        if start.as_ref().is_none_or(|start| start.generation >= now.generation) {
+            *start = Some(now.clone());
+        }
+    }
+
+    fn travel(&mut self, step: Option<Step>) -> Option<Step> {
+        self.is_running &= step.is_none();
+        Some(match step? {
+            Step::Cells(cells) => Step::Cells(std::mem::replace(&mut self.state.now.cells, cells)),
+            Step::World(state) => Step::World(std::mem::replace(&mut self.state, *state).into()),
+        })
+    }
+
+    /// `None` if the action is to be refused.
+    fn apply(&mut self, action: &Action) -> Option<()> {
+        let State { now, past, start } = self.state.clone();
+        let grid = now.topology.bounds()?;
+        match *action {
+            Action::Draw(ref cells) => {
+                let ink = u8::from(now.cells.get(cells[0]) != 1);
+                self.edit(cells.iter().filter(|&&cell| grid.contains(cell)).map(|&cell| (cell, ink)));
+            }
+            Action::Turn(area) => {
+                let lifted = now.cells.cropped(area);
+                let turned = lifted.transformed(Transform::Clockwise, area).unwrap().to_cells();
+                turned.iter().all(|&(cell, _)| grid.contains(cell)).then_some(())?;
+                self.edit(lifted.to_cells().into_iter().map(|(cell, _)| (cell, 0)).chain(turned));
+            }
+            Action::Run(generations) => {
+                self.start_running();
+                self.state.now = after(&now, generations);
+            }
+            Action::Back(generations) => {
+                let target = now.generation.checked_sub(generations)?;
+                let from = past.iter().rfind(|earlier| earlier.generation <= target)?;
+                self.start_running();
+                self.state.past.retain(|earlier| earlier.generation <= target);
+                self.state.now = after(from, target - from.generation);
+            }
+            Action::Undo => {
+                let step = self.undo.pop();
+                let reverse = self.travel(step);
+                self.redo.extend(reverse);
+            }
+            Action::Redo => {
+                let step = self.redo.pop();
+                let reverse = self.travel(step);
+                self.undo.extend(reverse);
+            }
+            Action::Reset => {
+                if let Some(first) = &start {
+                    let past = past.into_iter().filter(|earlier| earlier.generation <= first.generation).collect();
+                    self.change(State { now: under(now.rule, first), past, start });
+                }
+            }
+            Action::Resize(size) => {
+                let larger = grid.union(size.centred());
+                self.state.now.topology =
+                    Topology::Grid(Size::new(larger.width() as u64, larger.height() as u64).unwrap(), Edges::Wrap);
+                if self.is_running && larger != grid {
+                    self.note_present();
+                }
+            }
+            Action::SetRule(rule) => self.change(State { now: under(rule, &now), past, start }),
+            Action::NewSoup(seed) => {
+                let (soup, size) = soup(seed);
+                self.change(Self::new(soup.pattern(size).unwrap()).state);
+            }
+        }
+        Some(())
+    }
+}
+
+fn perform(session: &mut Session, action: &Action) -> Result<()> {
+    match action.clone() {
+        Action::Draw(cells) => session.edit(Edit::Stroke { cells, begins: true }),
+        Action::Turn(area) => session.edit(Edit::Transform(area, Transform::Clockwise)),
+        Action::Run(generations) => session.advance(generations, Duration::MAX).map(drop),
+        Action::Back(generations) => {
+            let target = session.world.generation().checked_sub(generations);
+            let target = target.ok_or_else(|| crate::error::invalid!("before generation 0"))?;
+            session.rewind(target)?;
+            session.world.advance(target - session.world.generation())
+        }
+        Action::Undo => session.undo(),
+        Action::Redo => session.redo(),
+        Action::Reset => session.reset(),
+        Action::Resize(size) => session.cover(size),
+        Action::SetRule(rule) => session.set_rule(rule, None),
+        Action::NewSoup(seed) => session.replace(Snapshot::Recipe(soup(seed).0.into(), soup(seed).1), true),
+    }
+}
+
+fn any_action() -> impl Strategy<Value = Action> {
+    let cell = || (-18i64..18, -12i64..12).prop_map(|(x, y)| Point::new(x, y));
+    prop_oneof![
+        4 => prop::collection::vec(cell(), 1..6).prop_map(Action::Draw),
+        1 => (cell(), cell()).prop_map(|(a, b)| Action::Turn(Rect::spanning(a, b))),
+        4 => (1u64..12).prop_map(Action::Run),
+        3 => (1u64..8).prop_map(Action::Back),
+        4 => Just(Action::Undo),
+        3 => Just(Action::Redo),
+        1 => Just(Action::Reset),
+        2 => (20u64..130, 10u64..40).prop_map(|(width, height)| Action::Resize(Size::new(width, height).unwrap())),
+        2 => prop::sample::select(&["Life", "HighLife", "345/2/4", "B03/S23"]).prop_map(|rule| Action::SetRule(rule.parse().unwrap())),
+        1 => any::<u64>().prop_map(Action::NewSoup),
+    ]
+}
+
+/// Each action with whether each of its requests for memory is refused.
+fn any_use() -> impl Strategy<Value = Vec<(Action, Vec<bool>)>> {
+    let refusals = (0usize..6, prop::sample::select(&[1, 1, 2, 50]))
+        .prop_map(|(granted, refused)| [vec![false; granted], vec![true; refused]].concat());
+    prop::collection::vec((any_action(), prop_oneof![5 => Just(Vec::new()), 1 => refusals]), 1..40)
+}
+
+fn follow(backend: &Backend, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[bool])) {
+    let mut session = Session::new(backend, None);
+    perform(&mut session, &Action::NewSoup(0)).unwrap();
+    session.forget_history();
+    let mut model = Model::new(session.world.to_pattern().unwrap());
+    // The cells after the last edit, unless the user has taken that back or changed their states.
+    let mut drawing = None;
+    for (action, refusals) in actions {
+        let before = model.clone();
+        let is_possible = model.apply(action).is_some();
+        refuse(refusals);
+        let outcome = perform(&mut session, action);
+        refuse(&[]);
+        let (now, status) = (session.world.to_pattern().unwrap(), session.status().unwrap());
+        match &outcome {
+            Ok(()) => assert!(is_possible && now == model.state.now, "{action:?}: {now:?} for {:?}", model.state.now),
+            Err(error) => {
+                assert!(
+                    !is_possible || !refusals.is_empty() && error.to_string().contains("memory"),
+                    "{action:?}: {error}"
+                );
+                model = before;
+            }
+        }
+        match action {
+            Action::Draw(_) | Action::Turn(_) if outcome.is_ok() && status.unsaved => {
+                drawing = Some(now.cells.clone())
+                    .filter(|_| matches!(model.undo.last(), Some(Step::Cells(old)) if *old != now.cells))
+                    .or(drawing)
+            }
+            Action::Undo | Action::Redo | Action::SetRule(_) => drawing = None,
+            _ => {}
+        }
+        let history = (!model.undo.is_empty(), !model.redo.is_empty());
+        if now != model.state.now
+            || (status.can_undo, status.can_redo) != history
+            || model.state.past.first().is_some_and(|first| !session.remembers(first.generation))
+        {
+            // Without memory, history may go, and if not even the old world can be loaded again, that too.
+            assert!(!refusals.is_empty(), "{action:?} has changed history");
+            assert!(
+                now == model.state.now
+                    || refusals.iter().filter(|&&refused| refused).count() > 1 && now.cells.is_empty(),
+                "{action:?}: {outcome:?}"
+            );
+            break;
+        }
+    }
+    if let Some(drawing) = drawing {
+        assert!(session.has_unsaved_work());
+        session.replace(Pattern::default(), false).unwrap();
+        let is_kept = session.set_aside().iter().any(|work| {
+            session.restore(work.id).unwrap();
+            session.world.to_pattern().unwrap().cells == drawing
+        });
+        assert!(is_kept, "the drawing is lost");
+    }
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Config::default() }
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn while_main_memory_is_refused(actions in any_use()) {
+        follow(&Backend::Cpu, &actions, |refusals| memory::REFUSALS.set(Vec::from(refusals).into_iter()));
+    }
+}
+
+#[test]
+fn while_the_gpu_refuses_memory() {
+    let gpu = Gpu::open(None).unwrap();
+    proptest!(seeded(12), |(actions in any_use())| {
+        follow(&Backend::gpu(gpu.clone()), &actions, |refusals| {
+            gpu.faults.cancel();
+            (1..).zip(refusals).filter(|&(_, &refused)| refused).for_each(|(occasion, _)| gpu.faults.plan(Fault::Allocate, occasion));
+        });
+    });
+}

@@ -1,0 +1,145 @@
+//! The session on a GPU that fails or is short of memory, and history's budget.
+
+use std::time::Duration;
+
+use crate::app::history::{History, Step, Story};
+use crate::app::messages::Edit;
+use crate::app::session::Session;
+use crate::app::snapshot::Snapshot;
+use crate::faults::Fault;
+use crate::{Backend, Bitmap, Gpu, Pattern, Point, Size, Soup};
+
+fn session(backend: Backend) -> Session {
+    let mut session = Session::new(&backend, None);
+    session.replace(Soup::default().pattern(Size::new(150, 150).unwrap()).unwrap(), false).unwrap();
+    session
+}
+
+fn draw_line(session: &mut Session, y: i64) {
+    session.edit(Edit::Stroke { cells: (0..40).map(|x| Point::new(x, y)).collect(), begins: true }).unwrap();
+}
+
+#[test]
+fn rewinding_replays_through_edits_and_rule_changes() {
+    let mut session = session(Backend::Cpu);
+    let mut seen = Vec::new();
+    for generation in 0..30 {
+        match generation {
+            10 => draw_line(&mut session, 3),
+            20 => session.set_rule("HighLife".parse().unwrap(), None).unwrap(),
+            _ => {}
+        }
+        seen.push(session.world.to_pattern().unwrap());
+        session.advance(1, Duration::MAX).unwrap();
+    }
+    for expected in seen.iter().rev() {
+        session.rewind(expected.generation).unwrap();
+        session.advance(expected.generation - session.world.generation(), Duration::MAX).unwrap();
+        assert!(session.world.to_pattern().unwrap() == *expected, "generation {}", expected.generation);
+    }
+}
+
+#[test]
+fn a_drawing_outlives_its_gpu() {
+    let gpu = Gpu::open(None).unwrap();
+    let mut session = session(Backend::gpu(gpu.clone()));
+    session.advance(16, Duration::MAX).unwrap();
+    draw_line(&mut session, 1);
+    draw_line(&mut session, 5);
+    let drawn = session.world.to_pattern().unwrap();
+    gpu.device.destroy();
+    assert!(session.salvage() == Some(drawn));
+    assert!(session.take_notice().is_some_and(|notice| notice.contains("running on the CPU")));
+
+    session.undo().unwrap();
+    let mut expected = self::session(Backend::Cpu);
+    expected.advance(16, Duration::MAX).unwrap();
+    draw_line(&mut expected, 1);
+    assert!(session.world.to_pattern().unwrap() == expected.world.to_pattern().unwrap());
+}
+
+#[test]
+fn back_reset_and_new_soup_need_room_for_one_world_on_the_gpu() {
+    let gpu = Gpu::open(None).unwrap();
+    let soup = |seed| Snapshot::Recipe(Soup { seed, ..Soup::default() }.into(), Size::new(3000, 3000).unwrap());
+    let mut session = Session::new(&Backend::gpu(gpu.clone()), None);
+    session.replace(soup(1), false).unwrap();
+    let start = session.world.to_pattern().unwrap();
+    let held = gpu.device.generate_allocator_report().unwrap().total_allocated_bytes;
+    gpu.faults.plan(Fault::GpuMemory, held + held / 8);
+
+    session.advance(9, Duration::MAX).unwrap();
+    session.rewind(8).unwrap();
+    session.advance(8, Duration::MAX).unwrap();
+    session.reset().unwrap();
+    assert!(session.world.to_pattern().unwrap() == start);
+    session.replace(soup(2), false).unwrap();
+    session.undo().unwrap();
+    assert!(session.world.gpu().is_some() && session.world.to_pattern().unwrap() == start);
+}
+
+#[test]
+fn a_world_that_cannot_be_loaded_leaves_the_last_one_and_its_edits() {
+    let gpu = Gpu::open(None).unwrap();
+    let mut session = session(Backend::gpu(gpu.clone()));
+    draw_line(&mut session, 1);
+    let drawn = session.world.to_pattern().unwrap();
+    let next = || Soup { seed: 9, ..Soup::default() }.pattern(Size::new(200, 200).unwrap()).unwrap();
+    gpu.faults.plan(Fault::Allocate, 1);
+    assert!(session.replace(next(), false).unwrap_err().is_out_of_memory());
+    assert!(session.has_unsaved_work() && session.world.to_pattern().unwrap() == drawn);
+
+    // Nor is there room for the last one again, until later.
+    gpu.faults.plan(Fault::Allocate, 1);
+    gpu.faults.plan(Fault::Allocate, 2);
+    assert!(session.replace(next(), false).is_err());
+    session.undo().unwrap();
+    assert!(session.has_unsaved_work() && session.world.to_pattern().unwrap() == drawn);
+}
+
+#[test]
+fn history_keeps_to_its_budget_and_keeps_the_newest_step() {
+    let cell = Bitmap::from_cells([(Point::default(), 1)]).unwrap();
+    let (mut history, mut story) = (History::default(), Story::default());
+    (0..10).for_each(|_| history.record(Step::Edit(vec![cell.clone()])));
+    history.trim(&mut story, 4 * cell.bytes());
+    assert_eq!(history.undo.len(), 4);
+    history.trim(&mut story, 0);
+    assert_eq!(history.undo.len(), 1);
+}
+
+#[test]
+fn of_a_huge_world_the_surroundings_of_the_edits_are_kept() {
+    let mut session = Session::new(&Backend::Cpu, None);
+    session.replace(Snapshot::Recipe(Soup::default().into(), Size::new(12_000, 12_000).unwrap()), false).unwrap();
+    [-5000, 5000].into_iter().for_each(|y| draw_line(&mut session, y));
+    let drawn = session.world.to_pattern().unwrap().cells;
+    session.replace(Pattern::default(), false).unwrap();
+    session.restore(session.set_aside()[0].id).unwrap();
+    let kept = session.world.to_pattern().unwrap().cells;
+    assert!(kept.population() < 30_000);
+    assert!(
+        (0..40).flat_map(|x| [-5000, 5000].map(|y| Point::new(x, y))).all(|cell| kept.get(cell) == drawn.get(cell))
+    );
+}
+
+#[test]
+fn a_living_windows_work_is_offered_to_no_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Session::new(&Backend::Cpu, Some(folder.path().into()));
+    let mut first = open();
+    first.replace(Pattern::default(), false).unwrap();
+    draw_line(&mut first, 0);
+    first.keep_edits().unwrap();
+    while !first.autosaved_files()[0].exists() {
+        assert_eq!(first.take_notice(), None);
+        std::thread::yield_now();
+    }
+    assert!(open().set_aside().is_empty());
+    drop(first);
+    let (mut second, third) = (open(), open());
+    assert_eq!((second.set_aside().len(), third.set_aside().len(), second.has_unsaved_work()), (1, 0, false));
+    second.discard(second.set_aside()[0].id);
+    drop((second, third));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
