@@ -30,6 +30,7 @@ pub struct Draft {
     pub declared_size: Option<(i64, i64)>,
     /// The corner given by the last `#P` line.
     pub block: Option<Point>,
+    pub is_among_other_text: bool,
     credits: Credits,
     comment_bytes: usize,
     pub states: States,
@@ -72,6 +73,7 @@ impl Draft {
             position: None,
             declared_size: None,
             block: None,
+            is_among_other_text: false,
             credits: Credits::default(),
             comment_bytes: 0,
             states: States { rule: overrides.rule.unwrap_or(assumed_rule), annotated: None },
@@ -179,7 +181,9 @@ impl Draft {
 
     pub fn finish(self) -> Result<Pattern> {
         let mut cells = self.cells.finish().moved(self.position.unwrap_or_default());
-        if let Some(bounds) = cells.bounds() {
+        if cells.is_empty() && self.is_among_other_text {
+            return Err(invalid!("no pattern with live cells is in this text"));
+        } else if let Some(bounds) = cells.bounds() {
             bounds.min.within_limit()?;
             bounds.end.within_limit()?;
             if let Some(grid) = self.topology.bounds() {

@@ -60,6 +60,11 @@ pub fn count_fields(line: &str) -> (usize, usize) {
     counts.into()
 }
 
+/// Whether `line` is a row whose first field is a spreadsheet's error, which would pass for a comment.
+pub fn starts_with_error_value(line: &str) -> bool {
+    ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"].iter().any(|error| line.starts_with(error))
+}
+
 /// Whether the numbers ahead are Life 1.06 without its first line.
 pub fn lists_positions(source: &mut Source) -> Result<bool> {
     let ahead = source.peek_lines()?;
@@ -83,7 +88,7 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let (mut line, mut at) = (String::new(), Point::new(0, -i64::from(labels.in_first_row)));
     let (mut width, mut has_empty_fields) = (None, false);
     while source.read_line(&mut line)? {
-        if line.trim_start().starts_with('#') {
+        if line.trim_start().starts_with('#') && !starts_with_error_value(&line) {
             draft.note(line.trim())?;
             continue;
         }

@@ -72,15 +72,18 @@ impl Rows {
         };
         // Dotted pictures are often printed with a space after each cell.
         let is_spaced = self.margin_of_spaces.is_none() && row.chars().skip(1).step_by(2).all(char::is_whitespace);
+        let (mut word, mut last_word) = (0, 0);
         for (x, symbol) in (0..).zip(row.chars().step_by(1 + usize::from(is_spaced))) {
-            if DEAD.contains(&symbol) || [' ', '\u{a0}'].contains(&symbol) && self.margin_of_spaces.is_some() {
-                continue;
-            } else if self.live != Some(symbol) {
-                self.check_live(symbol)?;
+            // On a soup a branch would be a coin toss, so the common symbols take none.
+            let is_live = self.live == Some(symbol);
+            let is_live = if is_live | (symbol == '.') { is_live } else { self.is_live(symbol)? };
+            word |= u64::from(is_live) << (x % 64);
+            if x % 64 == 63 {
+                draft.cells.set_alive(start + Point::new(x - 63, 0), std::mem::take(&mut word))?;
             }
-            draft.cells.set(start + Point::new(x, 0), 1, 1)?;
+            last_word = x - x % 64;
         }
-        Ok(())
+        draft.cells.set_alive(start + Point::new(last_word, 0), word)
     }
 
     fn without_indent<'a>(&mut self, line: &'a str) -> Result<&'a str> {
@@ -93,13 +96,16 @@ impl Rows {
         Ok(line.trim_start())
     }
 
-    fn check_live(&mut self, symbol: char) -> Result<()> {
+    fn is_live(&mut self, symbol: char) -> Result<bool> {
+        if DEAD.contains(&symbol) || [' ', '\u{a0}'].contains(&symbol) && self.margin_of_spaces.is_some() {
+            return Ok(false);
+        }
         match (family_of(symbol), self.live.replace(symbol)) {
             (None, _) => Err(invalid!("{symbol:?} is not a cell: a picture has '.' for dead and 'O' or '*' for alive")),
             (family, Some(earlier)) if family != family_of(earlier) => Err(invalid!(
                 "both {earlier:?} and {symbol:?} stand for cells: use '.' for dead and one symbol for alive"
             )),
-            _ => Ok(()),
+            _ => Ok(true),
         }
     }
 }

@@ -9,7 +9,10 @@ use super::{apgcode, numbers, pbm, plaintext, rle};
 use crate::Result;
 use crate::error::{excerpt, invalid};
 
-const MOST_HEADER_LINES: usize = 200_000;
+/// More than the comments that a pattern can hold.
+const MOST_HEADER_LINES: usize = 1_000_000;
+/// Further down than this, cells with no header are more likely a drawing in some document, or a part of a program.
+const MOST_LINES_OF_INTRODUCTION: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -104,6 +107,7 @@ fn seek_among_other_text(source: &mut Source, draft: &mut Draft) -> Result<Kind>
         }
     }
     if !is_alone {
+        draft.is_among_other_text = true;
         let mut is_first = true;
         source.narrow(|line| {
             let line = if std::mem::take(&mut is_first) { Line::first(line) } else { Line::later(line, kind) };
@@ -137,6 +141,12 @@ fn find_start(lines: &[Line]) -> Result<(usize, Kind), usize> {
     if suggested(first) != Some(kind) {
         return Ok((first, kind));
     }
+    let is_introduction = |line: &&Line| {
+        !line.text.trim().is_empty() && !is_comment(line.text) && Kind::suggested_by(line.text).is_none()
+    };
+    if lines[..first].iter().filter(is_introduction).count() > MOST_LINES_OF_INTRODUCTION {
+        return Err(0);
+    }
     // With no header to mark the start, nothing above may look like more of the pattern.
     let has_only_hashes = plaintext::is_row_of_hashes(lines[first].text);
     for (index, line) in lines[..first].iter().enumerate().rev() {
@@ -159,19 +169,26 @@ fn find_start(lines: &[Line]) -> Result<(usize, Kind), usize> {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.trim_start().starts_with(['#', '!'])
+    line.trim_start().starts_with(['#', '!']) && !numbers::starts_with_error_value(line)
 }
 
 /// Whether `line` is plainly words, and no damaged header or row of a pattern of this `kind`.
 fn is_prose(line: &str, kind: Kind) -> bool {
     let is_cell = |c: char| c.is_ascii_digit() || ".*$#boOxX".contains(c);
-    let symbols = || line.chars().filter(|c| !c.is_whitespace() && !",;\"[]".contains(*c));
-    let has_word = line
-        .split(|c: char| !c.is_alphabetic())
-        .any(|word| word.len() > 3 && word.chars().filter(|&c| !is_cell(c)).count() > 1);
-    let are_headings = kind == Kind::Numbers && matches!(numbers::count_fields(line), (0, 2..));
-    let could_be_rle = kind == Kind::Rle && (line.contains('$') || line.contains('=') && !line.contains("[["));
-    !could_be_rle && (has_word || are_headings || 2 * symbols().filter(|&c| is_cell(c)).count() < symbols().count())
+    let symbols = || line.chars().filter(|c| !c.is_whitespace());
+    let is_word = |word: &str| word.len() > 3 && word.chars().filter(|&c| !is_cell(c)).count() > 1;
+    let is_wordy = line.split(|c: char| !c.is_alphabetic()).any(is_word)
+        || 2 * symbols().filter(|&c| is_cell(c)).count() < symbols().count();
+    match kind {
+        Kind::Numbers => match numbers::count_fields(line) {
+            (0, others) => others > 1 || is_wordy,
+            (numbers, others) => numbers <= others && !line.contains([',', ';', '\t']),
+        },
+        Kind::Rle => is_wordy && !line.contains('$') && (!line.contains('=') || line.contains("[[")),
+        _ => {
+            is_wordy && !line.split_whitespace().next().is_some_and(|start| start.len() > 1 && plaintext::is_row(start))
+        }
+    }
 }
 
 /// A line without the quote marks, tags and fences around it.
@@ -196,11 +213,12 @@ impl<'a> Line<'a> {
             }
         }
         let closing_tag = ["[/", "</"].iter().filter_map(|tag| text.find(tag)).min();
+        // A comment may quote anything, but a lone `!` is the end of RLE.
         let end = closing_tag
             .into_iter()
             .chain(text.find('`'))
             .min()
-            .filter(|_| !is_comment(text) || text[1..].starts_with(['[', '<', '`']));
+            .filter(|&end| !is_comment(text) || text[..end].trim() == "!");
         Self { text: &text[..end.unwrap_or(text.len())], opens, closes: end.is_some() }
     }
 

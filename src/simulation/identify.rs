@@ -151,7 +151,7 @@ struct Explosion {
     factor: u64,
 }
 
-const EXPLOSION: Explosion = Explosion { population: 50_000, tiles: 128, factor: 16 };
+const EXPLOSION: Explosion = Explosion { population: 10_000, tiles: 128, factor: 16 };
 
 /// Bisects for the first generation that recurs after `period`, given one that does.
 fn first_recurring(start: impl Fn() -> Result<Simulation>, period: u64, known: u64) -> Result<u64> {

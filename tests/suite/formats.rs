@@ -61,6 +61,7 @@ pub const GLIDERS: &[&str] = &[
     ".#.\n..#\n###",
     "#####\n# A title\n#####\n.O\n..O\nOOO",
     "010\n001\n111",
+    "Results,,\nExported 2024-01-31 10:00,,\n,,\n0,1,0\n0,0,1\n1,1,1\nTotal: five,,",
     "# saved by numpy\n0.0e+00 1.0e+00 0.0e+00\n0 0 1\n1 1 1\n",
     "[[0. 1. 0.]\n [0. 0. 1.]\n [1. 1. 1.]]",
     "array([[False,  True, False],\n       [False, False,  True],\n       [ True,  True,  True]])",
@@ -150,6 +151,12 @@ fn errors_give_the_file_the_line_and_the_cause() {
         ("Look:\nwidth = 3, rule = HighLife\nbo$2bo$3o!", 2, "format"),
         ("Look:\n> x = 3, y = 3\n> bo$\n> 2b%o!", 4, "'%'"),
         ("Dear all,\n...\nyours", 1, "format"),
+        (".O <- head\n..O\nOOO", 1, "format"),
+        ("#VALUE!,1,0\n0,0,1\n1,1,1", 1, "#VALUE!"),
+        ("about 0,1,0\n0,0,1\n1,1,1", 1, "format"),
+        ("My grid\n0,1,0\n0,0,1\nnone,1,1", 4, "\"none\""),
+        ("Wait for it\n...\n...", 3, "no pattern"),
+        (&format!("{}****\n*  *", "A long licence\n".repeat(20)), 1, "format"),
         ("!Name: nothing", 1, "no pattern"),
         ("3b!", 1, "no live cells"),
         ("2024", 1, "255"),
@@ -182,6 +189,32 @@ fn what_is_plainly_empty_opens() {
         ["x = 0, y = 0\n!", "x = 0, y = 0", "x = 3, y = 1\n3b!", ".\n", "000\n000", "#Life 1.06\n", "[M2]\n#R B3/S23\n"]
     {
         assert!(read(text).unwrap().cells.is_empty(), "{text}");
+    }
+}
+
+/// One world, as commit bf3fd3b wrote it.
+const FORMAT_1: [&str; 4] = [
+    "#CXRLE Pos=1,1 Gen=4\n#N G\nx = 3, y = 3, rule = B36/S23:T20,10\nbo$2bo$3o!\n",
+    "[M2] (teralife 0.1.0)\n#R B36/S23:T20,10\n#G 4\n#N G\n..*$...*$.***$\n4 1 0 0 0\n5 2 0 0 0\n6 3 0 0 0\n7 0 0 0 4\n",
+    "!Name: G\n.O\n..O\nOOO\n",
+    "#Life 1.06\n2 1\n3 2\n1 3\n2 3\n3 3\n",
+];
+
+#[test]
+fn format_1_opens_whole() {
+    let glider = read("bo$2bo$3o!").unwrap().cells;
+    let full = (glider.clone().moved(Point::new(1, 1)), "B36/S23:T20,10", 4, Some("G"));
+    for (text, expected) in FORMAT_1.into_iter().zip([
+        full.clone(),
+        full.clone(),
+        (glider, "B3/S23", 0, Some("G")),
+        (full.0, "B3/S23", 0, None),
+    ]) {
+        let pattern = read(text).unwrap();
+        assert_eq!(
+            (pattern.cells.clone(), &*pattern.rule_text(), pattern.generation, pattern.credits.name.as_deref()),
+            expected
+        );
     }
 }
 
