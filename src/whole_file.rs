@@ -54,7 +54,10 @@ impl WholeFile {
 
     pub fn commit(self) -> Result<()> {
         self.handle().sync_all().map_err(|cause| self.error(cause))?;
-        self.draft.persist(&self.target).map(drop).map_err(|failure| Error::writing(self.path.display(), failure.error))
+        self.draft.persist(&self.target).map_err(|failure| Error::writing(self.path.display(), failure.error))?;
+        // So that the new name outlives a power cut too. Not every system can do this.
+        _ = File::open(folder_of(&self.target)).and_then(|folder| folder.sync_all());
+        Ok(())
     }
 }
 

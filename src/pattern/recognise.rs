@@ -87,7 +87,7 @@ fn seek_among_other_text(source: &mut Source, draft: &mut Draft) -> Result<Kind>
     let ahead = source.peek_lines()?;
     let is_binary = ahead.iter().any(|line| line.contains('\0'));
     let lines: Vec<Line> =
-        ahead.iter().take(if is_binary { 1 } else { usize::MAX }).map(|line| Line::of(line)).collect();
+        ahead.iter().take(if is_binary { 1 } else { usize::MAX }).map(|line| Line::first(line)).collect();
     let (first, kind) = match find_start(&lines) {
         Ok(start) => start,
         Err(unknown) => {
@@ -95,7 +95,7 @@ fn seek_among_other_text(source: &mut Source, draft: &mut Draft) -> Result<Kind>
             return Err(invalid!("not a pattern in any known format: \"{}\"", excerpt(ahead[unknown].trim())));
         }
     };
-    let mut is_alone = Line::first(&ahead[first]).text == ahead[first];
+    let mut is_alone = lines[first].text == ahead[first];
     for (line, whole) in lines[..first].iter().zip(&ahead) {
         source.read_line(&mut String::new())?;
         is_alone &= whole.trim().is_empty() || is_comment(whole);
@@ -120,11 +120,7 @@ fn seek_among_other_text(source: &mut Source, draft: &mut Draft) -> Result<Kind>
 /// The pattern's first line and its format, or else the line that is in the way.
 fn find_start(lines: &[Line]) -> Result<(usize, Kind), usize> {
     let suggested = |index: usize| lines.get(index).and_then(|line| Kind::suggested_by(line.text));
-    let marked = |index: usize| {
-        let text = lines[index].text;
-        let has_header = !is_comment(text) && rle::find_header(text).is_some();
-        Some((index, Kind::marked_by(text).or(has_header.then_some(Kind::Rle))?))
-    };
+    let marked = |index: usize| Some((index, Kind::marked_by(lines[index].text)?));
     // Below sentences, one line that could be cells is too little to go by.
     let plausible = |index: usize| {
         let (kind, line) = (suggested(index)?, &lines[index]);
@@ -222,11 +218,11 @@ impl<'a> Line<'a> {
         Self { text: &text[..end.unwrap_or(text.len())], opens, closes: end.is_some() }
     }
 
-    /// The one in which a pattern starts.
+    /// One in which a pattern might start. RLE may do so in the middle of a sentence.
     fn first(text: &'a str) -> Self {
         let line = Self::of(text);
-        let start = rle::find_header(line.text).filter(|_| !rle::is_header(line.text));
-        Self { text: &line.text[start.unwrap_or(0)..], ..line }
+        let start = rle::find_after_words(text).filter(|_| !is_comment(line.text) && !rle::is_unmistakable(line.text));
+        start.map_or(line, |start| Self { opens: true, ..Self::of(&text[start..]) })
     }
 
     /// Any after that. RLE has an end mark of its own, and other patterns end where words begin.

@@ -5,7 +5,7 @@ mod parallel;
 mod reader;
 mod writer;
 
-pub use reader::{find_header, is_header, is_unmistakable, looks_like, read};
+pub use reader::{find_after_words, is_unmistakable, looks_like, read};
 pub use writer::write;
 
 /// The states that each prefix letter spans.

@@ -28,12 +28,23 @@ fn is_two_state(cells: &str) -> bool {
     cells.contains(['b', 'o']) && cells.chars().all(|c| c.is_ascii_digit() || "bo$".contains(c))
 }
 
-pub fn is_header(line: &str) -> bool {
+fn is_header(line: &str) -> bool {
     line.split_once('=').is_some_and(|(key, _)| ["x", "y", "rule"].contains(&key.trim().to_lowercase().as_str()))
 }
 
-/// Where a whole header starts in a line that begins with other words.
-pub fn find_header(line: &str) -> Option<usize> {
+/// Where a header, or a whole pattern without one, starts in a line that begins with other words.
+pub fn find_after_words(line: &str) -> Option<usize> {
+    find_header(line).or_else(|| {
+        let first_row_end = line.find('$')?;
+        let before_end = first_row_end + line[first_row_end..].find('!')?;
+        let words = line[..before_end].trim_end_matches(|c: char| c.is_ascii_digit() || "bo$".contains(c));
+        let is_apart = words.ends_with([' ', '`', ']', '>', '"', '\'']) && !words.contains(['$', '=']);
+        (is_apart && is_two_state(&line[words.len()..before_end]) && !looks_like(&line[..=before_end]))
+            .then_some(words.len())
+    })
+}
+
+fn find_header(line: &str) -> Option<usize> {
     line.match_indices(['x', 'X']).map(|(at, _)| at).filter(|&at| is_header(&line[at..])).find(|&at| {
         let tight = line[at..].to_lowercase().replace(char::is_whitespace, "");
         let rest = ["x=", ",y="]
