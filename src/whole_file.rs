@@ -22,9 +22,7 @@ impl WholeFile {
             match &old {
                 Some(old) if !old.is_file() => return Err(io::Error::other("it is not a plain file")),
                 Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
-                Some(_) => {}
-                // Finds names that the system refuses, such as overlong ones.
-                None => drop(target.try_exists()?),
+                _ => {}
             }
             let folder = folder_of(&target);
             // The ending stays, for tools that go by it.

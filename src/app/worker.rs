@@ -93,8 +93,7 @@ impl Worker {
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) if is_past(frame_due) => self.send_frame(),
                 Err(RecvTimeoutError::Timeout) if is_past(keeping_due) => self.session.keep_edits(),
-                Err(RecvTimeoutError::Timeout) if due.is_some() => self.run(),
-                Err(RecvTimeoutError::Timeout) => Ok(()),
+                Err(RecvTimeoutError::Timeout) => self.run(),
             };
             if let Err(error) = outcome {
                 self.fail(&error);

@@ -13,6 +13,8 @@ const COMFORTABLE_SIDE: f64 = 1024.0;
 const LARGEST_AUTOMATIC_CELL: f64 = 16.0;
 /// With more room than this for each cell, single pixels would be lost in the dark.
 const SPARSE_AREA_PER_CELL: u64 = 2000;
+/// Dots are larger than their cells, so a picture of them gets this many more pixels each way.
+const ROOM_FOR_DOTS: f64 = 24.0;
 /// In pixels.
 const MAP_SIDE: u32 = 256;
 pub const MAP_MARGIN: u32 = 12;
@@ -56,7 +58,7 @@ impl Framing {
         let map_room = MAP_SIDE + 2 * MAP_MARGIN;
         camera.size = [camera.size[0] + map_room, camera.size[1].max(map_room)];
         camera.pan([f64::from(map_room / 2), 0.0]);
-        let scale = Camera::fitting_scale(whole, [f64::from(MAP_SIDE - 2 * MAP_MARGIN); 2], hexagonal, 1.0);
+        let scale = Camera::fitting_scale(whole, [f64::from(MAP_SIDE) - ROOM_FOR_DOTS; 2], hexagonal, 1.0);
         Ok(Shot { camera, map: Some((Camera::new(whole, scale, [MAP_SIDE; 2], hexagonal).with_dots(), core)) })
     }
 
@@ -66,18 +68,16 @@ impl Framing {
         let is_sparse = area.area() / SPARSE_AREA_PER_CELL > population;
         let fitting = |room: [f64; 2], most| Camera::fitting_scale(area, room, hexagonal, most);
         let room = self.image_size.map(|size| [size.width(), size.height()].map(f64::from));
-        let scale = self.cell_size.unwrap_or_else(|| match room {
-            Some(room) => fitting(room, f64::MAX),
-            None if is_sparse => fitting([COMFORTABLE_SIDE; 2], LARGEST_AUTOMATIC_CELL),
-            None if extent[0].max(extent[1]) > longest_side => {
-                fitting([COMFORTABLE_SIDE.max(longest_side / 2.0); 2], 1.0)
+        let longer_side = extent[0].max(extent[1]);
+        let (scale, margin) = match (self.cell_size, room) {
+            (Some(scale), _) => (scale, 0.0),
+            (_, Some(room)) => (fitting(room, f64::MAX), 0.0),
+            _ if is_sparse && longer_side > COMFORTABLE_SIDE => {
+                (fitting([COMFORTABLE_SIDE - ROOM_FOR_DOTS; 2], 1.0), ROOM_FOR_DOTS)
             }
-            None => fitting([COMFORTABLE_SIDE; 2], LARGEST_AUTOMATIC_CELL).max(1.0),
-        });
-        let has_dots = is_sparse && scale < 1.0;
-        // Dots are larger than their cells, so those at the edge need a margin.
-        let margin = if has_dots && self.cell_size.is_none() { 2.0 * f64::from(MAP_MARGIN) } else { 0.0 };
-        let scale = if margin > 0.0 && room.is_none() { fitting([COMFORTABLE_SIDE - margin; 2], 1.0) } else { scale };
+            _ if longer_side > longest_side => (fitting([COMFORTABLE_SIDE.max(longest_side / 2.0); 2], 1.0), 0.0),
+            _ => (fitting([COMFORTABLE_SIDE; 2], LARGEST_AUTOMATIC_CELL).max(1.0), 0.0),
+        };
         // The small term keeps a rounding error from adding a pixel.
         let [width, height] = room.unwrap_or(extent.map(|cells| (cells * scale + margin - 1e-6).ceil().max(1.0)));
         if width.max(height) > LONGEST_SIDE || width * height > MOST_PIXELS {
@@ -86,7 +86,7 @@ impl Framing {
             ));
         }
         let camera = Camera::new(area, scale, [width as u32, height as u32], hexagonal);
-        Ok(if has_dots { camera.with_dots() } else { camera })
+        Ok(if is_sparse && scale < 1.0 { camera.with_dots() } else { camera })
     }
 }
 

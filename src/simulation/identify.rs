@@ -6,6 +6,11 @@ use super::recurrence::Remembered;
 use super::{Backend, Simulation};
 use crate::{Pattern, Point, Result};
 
+/// A pattern has exploded once it is past both sizes, and has grown by the factor in both.
+const EXPLODED_POPULATION: u64 = 10_000;
+const EXPLODED_TILES: u64 = 128;
+const EXPLODED_FACTOR: u64 = 16;
+
 /// What a pattern does in the long run. `after` is a generation's number, and so no less than the pattern's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Behaviour {
@@ -130,8 +135,8 @@ impl Horizon {
             }
             ruled_out = remembered_at.min(elapsed - remembered_at).max(ruled_out);
             let has_exploded = may_explode
-                && population > EXPLOSION.population.max(EXPLOSION.factor * first_population)
-                && world.occupied_tiles()? > EXPLOSION.tiles.max(EXPLOSION.factor * first_tiles);
+                && population > EXPLODED_POPULATION.max(EXPLODED_FACTOR * first_population)
+                && world.occupied_tiles()? > EXPLODED_TILES.max(EXPLODED_FACTOR * first_tiles);
             if has_exploded || !keep_going(generation_at(elapsed)) {
                 return Ok(Behaviour::Unknown { within: ruled_out });
             }
@@ -143,15 +148,6 @@ impl Horizon {
         Ok(Behaviour::Unknown { within: self.limit })
     }
 }
-
-/// A pattern has exploded once it is past both sizes, and has grown by the factor in both.
-struct Explosion {
-    population: u64,
-    tiles: u64,
-    factor: u64,
-}
-
-const EXPLOSION: Explosion = Explosion { population: 10_000, tiles: 128, factor: 16 };
 
 /// Bisects for the first generation that recurs after `period`, given one that does.
 fn first_recurring(start: impl Fn() -> Result<Simulation>, period: u64, known: u64) -> Result<u64> {

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
+use rustc_hash::FxHashSet;
+
 use super::Session;
 use crate::app::autosave::{Autosave, WorkId};
 use crate::app::history::{Edits, Story};
@@ -105,10 +107,11 @@ impl Session {
         self.unsaved.works.entry(id).or_default();
         let edited = &mut self.unsaved.edited;
         // An edit beyond the limit is a fill or a paste, and must not push out what was drawn by hand.
-        for &position in difference.tiles.keys().filter(|_| difference.tiles.len() <= MOST_EDITED_TILES / 2) {
-            let area = tile::cells_of(position).moved(difference.origin);
-            edited.retain(|&earlier| earlier != area);
-            edited.push_back(area);
+        if difference.tiles.len() <= MOST_EDITED_TILES / 2 {
+            let areas = || difference.tiles.keys().map(|&position| tile::cells_of(position).moved(difference.origin));
+            let corners: FxHashSet<_> = areas().map(|area| area.min).collect();
+            edited.retain(|earlier| !corners.contains(&earlier.min));
+            edited.extend(areas());
         }
         edited.drain(..edited.len().saturating_sub(MOST_EDITED_TILES));
         self.unsaved.is_behind = true;

@@ -29,6 +29,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut outputs = Outputs::new(args)?;
     let (pattern, seed, backend) = args.world.open()?;
     let end = last_generation(args, pattern.generation)?;
+    let rule = pattern.rule_text();
     let mut world = Simulation::new(pattern, &backend)?;
     world.plan_to_reach(end);
     outputs.prepare(&mut world)?;
@@ -62,7 +63,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         return Err(cause.into());
     }
     if world.generation() == end {
-        report(args, &mut world, seed, seconds)
+        report(args, &mut world, &rule, seed, seconds)
             .or_else(|failure| if written.is_ok() { Err(failure) } else { Ok(()) })?;
     }
     Ok(written?)
@@ -80,13 +81,13 @@ fn last_generation(args: &RunArgs, start: u64) -> Result<u64, Failure> {
     }
 }
 
-fn report(args: &RunArgs, world: &mut Simulation, seed: Option<u64>, seconds: f64) -> Result<(), Failure> {
+fn report(args: &RunArgs, world: &mut Simulation, rule: &str, seed: Option<u64>, seconds: f64) -> Result<(), Failure> {
     let (population, bounds) = (world.population()?, world.bounding_box()?);
     if args.json {
         return print(json!({
             "generation": world.generation(),
             "population": population,
-            "rule": format!("{}{}", world.rule(), world.topology().suffix()),
+            "rule": rule,
             "bounding_box": bounds.map(|bounds| json!({
                 "x": bounds.min.x, "y": bounds.min.y, "width": bounds.width(), "height": bounds.height(),
             })),
@@ -140,7 +141,7 @@ fn advance<'a>(world: &mut Simulation, resume: &Resume<'a>, outputs: &mut Output
     let Resume { args, end, .. } = *resume;
     let watch_from = if outputs.has_pictures() { end.saturating_sub(HISTORY) } else { end };
     let mut progress = Progress::new("", world.generation()..end);
-    let (mut checkpointed, mut has_checkpoint) = (Instant::now(), false);
+    let mut checkpointed = Instant::now();
     loop {
         outputs.sample(world)?;
         outputs.take_warnings().into_iter().chain(world.take_notice()).for_each(|warning| progress.tell(warning));
@@ -158,7 +159,7 @@ fn advance<'a>(world: &mut Simulation, resume: &Resume<'a>, outputs: &mut Output
             .as_deref()
             .filter(|_| !is_watching && checkpointed.elapsed().as_secs() >= args.checkpoint_every)
         {
-            if outputs.checkpoint(world, path)? && !std::mem::replace(&mut has_checkpoint, true) {
+            if outputs.checkpoint(world, path)? {
                 progress.tell(resume.instructions("To resume after a crash", path));
             }
             checkpointed = Instant::now();

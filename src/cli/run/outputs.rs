@@ -37,7 +37,11 @@ struct Recording {
 }
 
 pub fn takes_standard_output(args: &RunArgs) -> bool {
-    prints_pattern(args) || args.stats.as_deref().is_some_and(places::is_standard_output)
+    prints_pattern(args) || prints_stats(args)
+}
+
+fn prints_stats(args: &RunArgs) -> bool {
+    args.stats.as_deref().is_some_and(places::is_standard_output)
 }
 
 fn prints_pattern(args: &RunArgs) -> bool {
@@ -47,8 +51,7 @@ fn prints_pattern(args: &RunArgs) -> bool {
 impl<'a> Outputs<'a> {
     /// Checks what can be checked before a world is loaded.
     pub fn new(args: &'a RunArgs) -> Result<Self, Failure> {
-        let prints_stats = args.stats.as_deref().is_some_and(places::is_standard_output);
-        let printers = [(args.json, "--json"), (prints_pattern(args), "`-o -`"), (prints_stats, "--stats")];
+        let printers = [(args.json, "--json"), (prints_pattern(args), "`-o -`"), (prints_stats(args), "--stats")];
         if let [first, second, ..] =
             printers.iter().filter_map(|&(prints, name)| prints.then_some(name)).collect::<Vec<_>>()[..]
         {
@@ -69,7 +72,8 @@ impl<'a> Outputs<'a> {
         for path in files.chain(args.record.as_deref()).chain(stats).chain(args.checkpoint.as_deref()) {
             WholeFile::create(path)?;
         }
-        places::check_apart(args, &patterns, &pictures)?;
+        let others: Vec<&Path> = pictures.iter().copied().chain(args.record.as_deref()).chain(stats).collect();
+        places::check_apart(args, &patterns, &others)?;
         Ok(Self {
             args,
             patterns,
@@ -165,15 +169,15 @@ impl<'a> Outputs<'a> {
         !has_other_purpose && self.recording.is_none() && self.stats.is_none()
     }
 
-    /// Returns whether it was saved. It fails only if the world does.
+    /// Returns whether this is the first to be saved. It fails only if the world does.
     pub fn checkpoint(&mut self, world: &mut Simulation, path: &'a Path) -> Result<bool> {
         self.with_stats(Stats::secure);
         match world.to_pattern().and_then(|pattern| pattern.save(path)) {
-            Ok(()) => self.resumable = Some(path),
+            Ok(()) => return Ok(self.resumable.replace(path).is_none()),
             Err(error @ Error::GpuFailed(_)) => return Err(error),
             Err(error) => self.warnings.push(format!("warning: no checkpoint this time: {error}")),
         }
-        Ok(self.resumable.is_some())
+        Ok(false)
     }
 
     pub fn has_pictures(&self) -> bool {

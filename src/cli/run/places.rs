@@ -25,9 +25,8 @@ pub fn loses_its_input(args: &RunArgs) -> bool {
 }
 
 /// Refuses two outputs in one place, and any on the input but a later generation of it.
-pub fn check_apart(args: &RunArgs, patterns: &[&Path], pictures: &[&Path]) -> Result<(), Failure> {
-    let stats = args.stats.as_deref().filter(|&path| !is_stream(path));
-    let others: Vec<&Path> = pictures.iter().copied().chain(args.record.as_deref()).chain(stats).collect();
+/// `others` are the files that hold no pattern.
+pub fn check_apart(args: &RunArgs, patterns: &[&Path], others: &[&Path]) -> Result<(), Failure> {
     let twice = |path: &Path| usage(format_args!("{} is named for two outputs", path.display()));
     let mut taken = Vec::new();
     for &path in others.iter().chain(patterns) {

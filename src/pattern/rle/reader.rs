@@ -45,7 +45,8 @@ pub fn find_after_words(line: &str) -> Option<usize> {
 }
 
 fn find_header(line: &str) -> Option<usize> {
-    line.match_indices(['x', 'X']).map(|(at, _)| at).filter(|&at| is_header(&line[at..])).find(|&at| {
+    let x_before = |(equals, _)| Some(line[..equals].trim_end().strip_suffix(['x', 'X'])?.len());
+    line.match_indices('=').filter_map(x_before).find(|&at| {
         let tight = line[at..].to_lowercase().replace(char::is_whitespace, "");
         let rest = ["x=", ",y="]
             .iter()
