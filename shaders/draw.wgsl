@@ -1,6 +1,6 @@
 // Draws the painted samples as the camera sees them. Positions are in samples unless they say otherwise.
 
-struct View {
+struct Projection {
     dead: vec4f,
     outside: vec4f,
     line: vec4f,
@@ -19,21 +19,21 @@ struct View {
     lines: f32,
 }
 
-@group(0) @binding(0) var<uniform> view: View;
+@group(0) @binding(0) var<uniform> projection: Projection;
 @group(0) @binding(1) var painted: texture_2d<f32>;
 
 fn position_of(pixel: vec2f) -> vec2f {
-    return view.corner + pixel * view.pixel + vec2(pixel.y * view.shear, 0.0);
+    return projection.corner + pixel * projection.pixel + vec2(pixel.y * projection.shear, 0.0);
 }
 
 fn colour_at(at: vec2i) -> vec3f {
-    let sampled = all(at >= vec2(0)) && all(at < view.size);
-    return select(view.dead.rgb, textureLoad(painted, select(vec2(0), at, sampled), 0).rgb, sampled);
+    let sampled = all(at >= vec2(0)) && all(at < projection.size);
+    return select(projection.dead.rgb, textureLoad(painted, select(vec2(0), at, sampled), 0).rgb, sampled);
 }
 
 fn framed(colour: vec3f, position: vec2f) -> vec4f {
-    let inside = all(position >= view.grid.xy) && all(position < view.grid.zw);
-    return vec4(select(view.outside.rgb, colour, inside), 1.0);
+    let inside = all(position >= projection.grid.xy) && all(position < projection.grid.zw);
+    return vec4(select(projection.outside.rgb, colour, inside), 1.0);
 }
 
 /// For cells that are a whole number of pixels, or so large that the odd pixel does not show.
@@ -41,20 +41,20 @@ fn framed(colour: vec3f, position: vec2f) -> vec4f {
 fn squares(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let position = position_of(pixel.xy);
     let cell = vec2i(floor(position));
-    let on_line = fract(position) < view.pixel;
-    let strength = select(vec2(0.0), select(vec2(0.5), vec2(1.0), (cell + view.decade) % 10 == vec2(0)), on_line);
-    return framed(mix(colour_at(cell), view.line.rgb, max(strength.x, strength.y) * view.lines), position);
+    let on_line = fract(position) < projection.pixel;
+    let strength = select(vec2(0.0), select(vec2(0.5), vec2(1.0), (cell + projection.decade) % 10 == vec2(0)), on_line);
+    return framed(mix(colour_at(cell), projection.line.rgb, max(strength.x, strength.y) * projection.lines), position);
 }
 
 /// The exact average over the pixel, which keeps brightness steady as things move.
 @fragment
 fn averaged(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let position = position_of(pixel.xy);
-    let start = position - view.pixel / 2.0;
+    let start = position - projection.pixel / 2.0;
     let first = floor(start);
     // A pixel is less than two samples wide, so it touches three at most.
-    let near = saturate((first + 1.0 - start) / view.pixel);
-    let far = saturate((start + view.pixel - first - 2.0) / view.pixel);
+    let near = saturate((first + 1.0 - start) / projection.pixel);
+    let far = saturate((start + projection.pixel - first - 2.0) / projection.pixel);
     let middle = 1.0 - near - far;
     let across = vec3(near.x, middle.x, far.x);
     let at = vec2i(first);
@@ -85,6 +85,6 @@ fn hexagons(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         reach = min(reach, other_reach);
     }
     // A soft gap shows the shape and hides the jagged edges.
-    let gap = saturate((reach - 1.0) / (2.0 * view.pixel.x) + 1.0);
-    return framed(mix(colour_at(vec2i(cell)), mix(view.dead.rgb, view.line.rgb, view.lines), gap), cell + 0.5);
+    let gap = saturate((reach - 1.0) / (2.0 * projection.pixel.x) + 1.0);
+    return framed(mix(colour_at(vec2i(cell)), mix(projection.dead.rgb, projection.line.rgb, projection.lines), gap), cell + 0.5);
 }

@@ -1,6 +1,6 @@
 //! Everything that can go wrong, worded for the person who will read it.
 
-use std::io::{self, Write};
+use std::io;
 
 /// A result whose error is teralife's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -63,11 +63,13 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn reading(file: impl ToString, cause: io::Error) -> Self {
+    /// For a file that could not be read.
+    pub fn reading(file: impl ToString, cause: io::Error) -> Self {
         Self::Io { action: "read", file: file.to_string(), cause }
     }
 
-    pub(crate) fn writing(file: impl ToString, cause: io::Error) -> Self {
+    /// For a file that could not be written.
+    pub fn writing(file: impl ToString, cause: io::Error) -> Self {
         Self::Io { action: "write", file: file.to_string(), cause }
     }
 
@@ -92,6 +94,7 @@ impl RuleError {
 }
 
 /// An [`Error::Invalid`] with a formatted message.
+#[macro_export]
 macro_rules! invalid {
     ($($message:tt)*) => { $crate::Error::Invalid(format!($($message)*)) };
 }
@@ -106,13 +109,8 @@ fn bytes(count: u64) -> String {
 }
 
 /// The start of a user's text, safe to show in a message.
-pub(crate) fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     const LONGEST: usize = 120;
     let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { '\u{fffd}' } else { c });
     shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
-}
-
-/// A message, on standard error. Unlike `eprintln!`, this does not panic if that is closed.
-pub(crate) fn tell(message: impl std::fmt::Display) {
-    _ = writeln!(io::stderr(), "{message}");
 }

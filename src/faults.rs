@@ -47,12 +47,12 @@ impl Faults {
         Self(Mutex::new(entries.collect()))
     }
 
-    #[cfg(test)]
+    #[cfg(feature = "faults")]
     pub fn plan(&self, fault: Fault, occasion: u64) {
         self.0.lock().unwrap().push((fault, occasion));
     }
 
-    #[cfg(test)]
+    #[cfg(feature = "faults")]
     pub fn cancel(&self) {
         self.0.lock().unwrap().clear();
     }

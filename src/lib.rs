@@ -1,7 +1,8 @@
 //! Conway's Game of Life and its relatives, on the GPU or the CPU.
 //!
 //! A [`Pattern`] is a world at rest, read from a file or made from a [`Bitmap`].
-//! A [`Simulation`] runs one on a [`Backend`].
+//! A [`Simulation`] runs one on a [`Backend`]. For worlds that are larger than memory or beyond 64 bits,
+//! start from a [`Snapshot`]. Where calls must not block, use a [`World`].
 //!
 //! ```
 //! use teralife::{Backend, Pattern, Simulation};
@@ -15,32 +16,31 @@
 //! ```
 
 #![warn(missing_docs)]
-// Some internals serve only the window and the command line.
-#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "window")]
-mod app;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 mod cpu;
+mod engine;
 mod error;
-mod faults;
+#[doc(hidden)]
+pub mod faults;
 mod gpu;
-mod memory;
+pub mod memory;
 mod pattern;
-mod render;
+pub mod render;
 mod rule;
-#[cfg(feature = "cli")]
-mod signals;
 mod simulation;
-mod whole_file;
+pub mod whole_file;
 mod world;
 
-pub use error::{Error, Result, RuleError};
-pub use gpu::{Gpu, KernelShape};
-pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern, Soup};
+pub use error::{Error, Result, RuleError, excerpt};
+pub use gpu::{Gpu, KernelShape, yardsticks};
+pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern, Snapshot, Soup};
 pub use render::{Colour, Framing, Look, Photographer, THEMES, Theme};
 pub use rule::{NAMED_RULES, Neighbourhood, Rule};
-pub use simulation::{Backend, Behaviour, Simulation, identify};
-pub use world::{Bitmap, Edges, Fill, Point, Rect, Run, Size, Topology, Transform};
+pub use simulation::{
+    Backend, Behaviour, EngineName, Footprint, Horizon, Options, Simulation, World, identify, is_any_gpu_being_prepared,
+};
+pub use world::sample::{Level, Raster, Samples, Values};
+pub use world::{
+    BigPoint, BigRect, Bitmap, Cells, Count, Edges, Fill, LIMIT_POWER, Point, Rect, Run, Size, Topology, Transform,
+    parse_count, roughly,
+};

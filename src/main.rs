@@ -1,3 +1,11 @@
+//! The `teralife` program. It is a crate of its own, so it has only what the library makes public.
+
+#[cfg(feature = "window")]
+mod app;
+mod choices;
+mod cli;
+mod console;
+
 fn main() -> std::process::ExitCode {
-    teralife::cli::main()
+    cli::main()
 }

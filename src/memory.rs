@@ -11,20 +11,21 @@ const SMALL: u64 = 32 << 20;
 /// Left for everything else. The allocator and the tables beside the tiles add a share as well.
 const HEADROOM: u64 = 128 << 20;
 
-#[cfg(test)]
+#[cfg(feature = "faults")]
 thread_local! {
     /// Whether each of this thread's coming requests is to be refused, however small.
+    #[doc(hidden)]
     pub static REFUSALS: std::cell::RefCell<std::vec::IntoIter<bool>> = std::cell::RefCell::default();
 }
 
 /// Fails unless `needed` more bytes can be had.
-pub(crate) fn check(needed: u64) -> Result<()> {
+pub fn check(needed: u64) -> Result<()> {
     check_growth(0, needed)
 }
 
 /// Fails unless something can grow from `held` bytes to `total`. It may do so in many small steps.
 pub(crate) fn check_growth(held: u64, total: u64) -> Result<()> {
-    #[cfg(test)]
+    #[cfg(feature = "faults")]
     if REFUSALS.with_borrow_mut(|refusals| refusals.next() == Some(true)) {
         return Err(Error::Memory { needed: total, free: 0 });
     }
@@ -50,7 +51,7 @@ pub(crate) fn check_growth(held: u64, total: u64) -> Result<()> {
     Err(Error::Memory { needed, free })
 }
 
-fn free_bytes() -> u64 {
+pub(crate) fn free_bytes() -> u64 {
     // Where the system tells nothing, only reserving can.
     let (Ok(mut system), Ok(id)) = (System::new(), sysinfo::get_current_pid()) else { return u64::MAX };
     system.refresh_memory();
@@ -87,4 +88,36 @@ fn can_reserve(bytes: u64) -> bool {
     let reserved = usize::try_from(bytes).is_ok_and(|bytes| probe.try_reserve_exact(bytes).is_ok());
     std::hint::black_box(&probe);
     reserved
+}
+
+/// So many zeros, which take no memory until they are written. `None` if the system refuses.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Option<Box<[T]>> {
+    let zeros: Box<[T]> = bytemuck::try_zeroed_slice_box(count).ok()?;
+    #[cfg(target_os = "linux")]
+    if size_of_val(&*zeros) >= 4 << 20 {
+        // In a large table that is read at random, finding a small page takes as long as reading from it.
+        const PAGE: usize = 1 << 16;
+        let start = zeros.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(PAGE);
+        let length = (size_of_val(&*zeros) - skipped) / PAGE * PAGE;
+        #[expect(unsafe_code)]
+        // SAFETY: the range lies within the allocation, and this advice changes nothing that is stored there.
+        unsafe {
+            libc::madvise(start.wrapping_add(skipped).cast_mut().cast(), length, libc::MADV_HUGEPAGE);
+        }
+    }
+    Some(zeros)
+}
+
+/// Asks for what is at `address` to be brought into the cache. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    #[expect(unsafe_code)]
+    // SAFETY: this needs only SSE, which every x86-64 processor has, and it reads nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }

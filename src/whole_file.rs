@@ -15,6 +15,7 @@ pub struct WholeFile {
 }
 
 impl WholeFile {
+    /// Fails unless a file can be written there. An old one stays as it is for now.
     pub fn create(path: &Path) -> Result<Self> {
         let create = || {
             let target = resolve(path)?;
@@ -37,6 +38,7 @@ impl WholeFile {
         create().map_err(|cause| Error::writing(path.display(), cause))
     }
 
+    /// What to write to.
     pub fn handle(&self) -> &File {
         self.draft.as_file()
     }
@@ -46,10 +48,12 @@ impl WholeFile {
         self.draft.path()
     }
 
+    /// An error in writing it, which names the file.
     pub fn error(&self, cause: impl Into<io::Error>) -> Error {
         Error::writing(self.path.display(), cause.into())
     }
 
+    /// Puts it on the disk, under its name.
     pub fn commit(self) -> Result<()> {
         self.handle().sync_all().map_err(|cause| self.error(cause))?;
         self.draft.persist(&self.target).map_err(|failure| Error::writing(self.path.display(), failure.error))?;

@@ -1,6 +1,6 @@
 //! Files that hold unsaved work until it is saved or discarded, so that no kind of crash can lose it.
 //!
-//! Each is plain RLE, named `WINDOW-NUMBER.rle`. A window locks `WINDOW.lock` while it lives, and takes over the
+//! Each is a macrocell file, which holds any world, named `WINDOW-NUMBER.mc`. A window locks `WINDOW.lock` while it lives, and takes over the
 //! files of windows that have ended by renaming them, so two never offer the same one.
 
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::SystemTime;
 
-use crate::{Error, Overrides, Pattern, Result};
+use teralife::{Error, Overrides, Result, Snapshot};
 
 /// Tells one piece of work from the others in a window.
 pub type WorkId = u64;
@@ -38,7 +38,7 @@ struct Shelf {
 #[derive(Default)]
 struct State {
     /// What each file has yet to become: `None` is deleted. What cannot be written stays here.
-    pending: BTreeMap<WorkId, Option<Arc<Pattern>>>,
+    pending: BTreeMap<WorkId, Option<Arc<Snapshot>>>,
     lock: Option<File>,
     has_failed: bool,
     unreported_failure: Option<Error>,
@@ -77,24 +77,24 @@ impl Autosave {
         adopted
     }
 
-    pub fn keep(&self, id: WorkId, pattern: Pattern) {
-        self.change(id, Some(pattern.into()));
+    pub fn keep(&self, id: WorkId, world: Snapshot) {
+        self.change(id, Some(world.into()));
     }
 
     pub fn discard(&self, id: WorkId) {
         self.change(id, None);
     }
 
-    fn change(&self, id: WorkId, content: Option<Arc<Pattern>>) {
+    fn change(&self, id: WorkId, content: Option<Arc<Snapshot>>) {
         self.shelf.state().pending.insert(id, content);
         _ = self.changes.as_ref().map(|changes| changes.send(id));
     }
 
-    pub fn load(&self, id: WorkId) -> Result<Pattern> {
+    pub fn load(&self, id: WorkId) -> Result<Snapshot> {
         let pending = self.shelf.state().pending.get(&id).cloned().flatten();
         pending.map_or_else(
-            || Pattern::load(self.path(id).unwrap_or_default(), Overrides::default()),
-            |pattern| Ok(Pattern::clone(&pattern)),
+            || Snapshot::load(self.path(id).unwrap_or_default(), Overrides::default()),
+            |world| Ok(Snapshot::clone(&world)),
         )
     }
 
@@ -130,7 +130,7 @@ impl Shelf {
     }
 
     fn path(&self, id: WorkId) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(format!("{}-{id}.rle", self.window)))
+        Some(self.folder.as_ref()?.join(format!("{}-{id}.mc", self.window)))
     }
 
     /// Makes the folder and takes the lock, if that is still to do, and returns the file's path.
@@ -152,11 +152,11 @@ impl Shelf {
         for id in inbox.iter().filter(|_| self.folder.is_some()) {
             let Some(content) = self.state().pending.get(&id).cloned() else { continue };
             let written = match &content {
-                Some(pattern) => self.claim(id).and_then(|path| path.map_or(Ok(()), |path| pattern.save(path))),
+                Some(world) => self.claim(id).and_then(|path| path.map_or(Ok(()), |path| world.save(path))),
                 None => Ok(_ = self.path(id).map(fs::remove_file)),
             };
             let mut state = self.state();
-            let address = |content: &Option<Arc<Pattern>>| content.as_ref().map(Arc::as_ptr);
+            let address = |content: &Option<Arc<Snapshot>>| content.as_ref().map(Arc::as_ptr);
             match written {
                 Ok(()) if state.pending.get(&id).map(address) == Some(address(&content)) => {
                     _ = state.pending.remove(&id)
@@ -177,7 +177,9 @@ fn lock_path(folder: &Path, window: &str) -> PathBuf {
 /// Whether `path` is a file or the lock of a window that is no longer running.
 fn has_ended(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let window = name.strip_suffix(".lock").or_else(|| Some(name.strip_suffix(".rle")?.split_once('-')?.0));
+    let window = name
+        .strip_suffix(".lock")
+        .or_else(|| Some(name.strip_suffix(".mc").or(name.strip_suffix(".rle"))?.split_once('-')?.0));
     // Hidden files are half written.
     window.zip(path.parent()).is_some_and(|(window, folder)| {
         let is_held = |lock: File| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock));

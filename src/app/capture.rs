@@ -7,10 +7,12 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use pollster::block_on;
+use teralife::render::{Camera, PendingPicture, Recorder, Renderer};
+use teralife::{Error, Look, Result};
+
 use super::messages::Reporter;
-use crate::error::tell;
-use crate::render::{Camera, PendingPicture, Recorder, Renderer};
-use crate::{Error, Look, Result};
+use crate::console::tell;
 
 /// Frames that may wait for the encoder. When it falls further behind, frames are left out.
 const WAITING_FRAMES: usize = 8;
@@ -57,7 +59,7 @@ impl Captures {
     }
 
     pub fn screenshot(&mut self, picture: PendingPicture) {
-        self.write_in_background("png", |path| picture.wait()?.save_png(path));
+        self.write_in_background("png", |path| block_on(picture.finish())?.save_png(path));
     }
 
     pub fn is_recording(&self) -> bool {
@@ -77,16 +79,17 @@ impl Captures {
             // A picture can only fail with its GPU, and the recording outlives that.
             pictures
                 .into_iter()
-                .filter_map(|picture| picture.wait().ok())
+                .filter_map(|picture| block_on(picture.finish()).ok())
                 .try_for_each(|picture| recorder.add(&picture))?;
             recorder.finish()
         });
     }
 
     /// Adds what `renderer` shows to the recording, if one is under way and it is time.
-    pub fn record(&mut self, renderer: &mut Renderer, mut camera: Camera, look: Look) -> Result<()> {
+    pub fn record(&mut self, renderer: &mut Renderer, camera: &Camera, look: Look) -> Result<()> {
         let is_due = |recording: &&mut Recording| recording.last_frame.is_none_or(|last| last.elapsed() >= FRAME_GAP);
         if let Some(recording) = self.recording.as_mut().filter(is_due) {
+            let mut camera = camera.clone();
             (camera.size, recording.last_frame) = (recording.size, Some(Instant::now()));
             if let Err(mpsc::TrySendError::Disconnected(_)) =
                 recording.frames.try_send(renderer.capture(&camera, look)?)

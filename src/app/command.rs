@@ -1,8 +1,7 @@
 //! The one table of commands, which drives keys, buttons, tooltips and help.
 
 use egui::{Event, Key, Modifiers};
-
-use crate::Transform;
+use teralife::Transform;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {

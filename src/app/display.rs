@@ -3,12 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use teralife::render::begin_pass;
+use teralife::render::{Camera, Renderer};
+use teralife::{Error, Gpu, Look, Result};
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
-
-use crate::render::renderer::begin_pass;
-use crate::render::{Camera, Renderer};
-use crate::{Error, Gpu, Look, Result};
 
 /// How often in a row a frame may fail to arrive before the window gives up.
 const MOST_FAILURES: u32 = 100;

@@ -6,10 +6,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use teralife::{Cells, Count};
 
 use super::autosave::WorkId;
-use super::snapshot::Snapshot;
-use crate::Bitmap;
+use super::waypoint::Waypoint;
 
 /// The most memory for history. Only the newest step may pass it.
 pub const BUDGET: u64 = 1 << 30;
@@ -20,7 +20,7 @@ const MOST_STEPS: usize = 1000;
 
 #[derive(Clone)]
 struct Checkpoint {
-    snapshot: Snapshot,
+    waypoint: Waypoint,
     /// Whether a replay from the checkpoint before would arrive at this one.
     is_shortcut: bool,
 }
@@ -28,33 +28,33 @@ struct Checkpoint {
 /// What is known about a world besides its cells. Undo brings this back too.
 #[derive(Clone, Default)]
 pub struct Story {
-    /// In rising order. A replay from each gives every generation before the next.
+    /// In rising order. Running on from one gives every generation that the world had before the next.
     checkpoints: Vec<Checkpoint>,
     /// What reset goes back to.
-    pub start: Option<Snapshot>,
+    pub start: Option<Waypoint>,
     pub covers_window: bool,
     pub edits: Option<Edits>,
 }
 
 /// The edits in a world that no file holds.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Edits {
     pub id: WorkId,
     /// The generations of the first and the last.
-    pub first: u64,
-    pub last: u64,
+    pub first: Count,
+    pub last: Count,
     /// Whether the world has run since the last, which a checkpoint therefore holds.
     pub has_run_on: bool,
 }
 
 impl Story {
     /// Notes the world before it runs on from an edit, or as a shortcut while it runs.
-    pub fn add_checkpoint(&mut self, snapshot: Snapshot, is_shortcut: bool) {
-        if self.start.as_ref().is_none_or(|start| start.generation() >= snapshot.generation()) {
-            self.start = Some(snapshot.clone());
+    pub fn add_checkpoint(&mut self, waypoint: Waypoint, is_shortcut: bool) {
+        if self.start.as_ref().is_none_or(|start| start.generation() >= waypoint.generation()) {
+            self.start = Some(waypoint.clone());
         }
-        self.checkpoints.retain(|earlier| earlier.snapshot.generation() < snapshot.generation());
-        self.checkpoints.push(Checkpoint { snapshot, is_shortcut });
+        self.checkpoints.retain(|earlier| earlier.waypoint.generation() < waypoint.generation());
+        self.checkpoints.push(Checkpoint { waypoint, is_shortcut });
         let shortcuts: Vec<usize> =
             (1..self.checkpoints.len()).filter(|&index| self.checkpoints[index].is_shortcut).collect();
         if shortcuts.len() > MOST_SHORTCUTS {
@@ -65,13 +65,17 @@ impl Story {
     }
 
     /// The last checkpoint at or before `generation`.
-    pub fn checkpoint_for(&self, generation: u64) -> Option<Snapshot> {
-        let mut snapshots = self.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot);
-        snapshots.rfind(|snapshot| snapshot.generation() <= generation).cloned()
+    pub fn checkpoint_for(&self, generation: &Count) -> Option<Waypoint> {
+        let mut waypoints = self.checkpoints.iter().map(|checkpoint| &checkpoint.waypoint);
+        waypoints.rfind(|waypoint| waypoint.generation() <= generation).cloned()
     }
 
-    pub fn forget_after(&mut self, generation: u64) {
-        self.checkpoints.retain(|checkpoint| checkpoint.snapshot.generation() <= generation);
+    pub fn last_checkpoint(&self) -> Option<Waypoint> {
+        self.checkpoints.last().map(|checkpoint| checkpoint.waypoint.clone())
+    }
+
+    pub fn forget_after(&mut self, generation: &Count) {
+        self.checkpoints.retain(|checkpoint| checkpoint.waypoint.generation() <= generation);
     }
 
     /// For when the world runs on from a state that was too large to note.
@@ -79,17 +83,17 @@ impl Story {
         self.checkpoints.clear();
     }
 
-    fn snapshots(&self) -> impl Iterator<Item = &Snapshot> {
-        self.checkpoints.iter().map(|checkpoint| &checkpoint.snapshot).chain(&self.start)
+    fn waypoints(&self) -> impl Iterator<Item = &Waypoint> {
+        self.checkpoints.iter().map(|checkpoint| &checkpoint.waypoint).chain(&self.start)
     }
 }
 
 /// One step of undo or redo.
 pub enum Step {
     /// Differences, which undo or redo an edit alike.
-    Edit(Vec<Bitmap>),
+    Edit(Vec<Cells>),
     /// A whole world, to change places with the present one.
-    World(Snapshot, Story),
+    World(Waypoint, Story),
 }
 
 #[derive(Default)]
@@ -122,19 +126,19 @@ impl History {
 
     /// The memory that it takes, together with `story`.
     pub fn bytes(&self, story: &Story) -> u64 {
-        // Steps share their patterns, so each is counted once.
-        let mut patterns = FxHashMap::default();
-        let mut note = |snapshot: &Snapshot| {
-            patterns.extend(snapshot.stored().map(|pattern| (Arc::as_ptr(pattern), pattern.cells.bytes())));
+        // Steps share their snapshots, so each is counted once.
+        let mut snapshots = FxHashMap::default();
+        let mut note = |waypoint: &Waypoint| {
+            snapshots.extend(waypoint.stored().map(|snapshot| (Arc::as_ptr(snapshot), snapshot.cells.bytes())));
         };
-        story.snapshots().for_each(&mut note);
+        story.waypoints().for_each(&mut note);
         let mut edits = 0;
         for step in self.undo.iter().chain(&self.redo) {
             match step {
-                Step::Edit(differences) => edits += differences.iter().map(Bitmap::bytes).sum::<u64>(),
-                Step::World(snapshot, story) => story.snapshots().chain([snapshot]).for_each(&mut note),
+                Step::Edit(differences) => edits += differences.iter().map(Cells::bytes).sum::<u64>(),
+                Step::World(waypoint, story) => story.waypoints().chain([waypoint]).for_each(&mut note),
             }
         }
-        edits + patterns.values().sum::<u64>()
+        edits + snapshots.values().sum::<u64>()
     }
 }

@@ -4,10 +4,11 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
-use super::Settings;
+use teralife::{Backend, Options};
+
 use super::messages::{Event, Reporter, Request};
+use super::settings::Settings;
 use super::worker::Worker;
-use crate::Backend;
 
 /// The workbench's end of the worker. Dropping it waits for what has been asked, such as a save.
 pub struct Link {
@@ -21,7 +22,9 @@ impl Link {
     pub fn start(backend: &Backend, settings: &Settings, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let ((requests, inbox), (outbox, events)) = (mpsc::channel(), mpsc::channel());
         let reporter = Reporter { events: outbox, wake: Arc::new(wake) };
-        let worker = Worker::new(backend, settings, reporter.clone());
+        let options =
+            Options { backend: backend.clone(), engine: settings.engine, memory_limit: settings.memory_limit };
+        let worker = Worker::new(&options, settings, reporter.clone());
         Self {
             requests: Some(requests.into()),
             events,

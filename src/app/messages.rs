@@ -5,28 +5,32 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::SystemTime;
 
+use teralife::{
+    BigPoint, BigRect, Cells, Count, EngineName, Error, Level, Point, Result, Rule, Samples, Size, Snapshot, Soup,
+    Topology, Transform,
+};
+
 use super::autosave::WorkId;
-use crate::world::sample::{Level, Samples};
-use crate::{Bitmap, Error, Pattern, Point, Rect, Result, Rule, Size, Soup, Topology, Transform};
+use crate::choices::Speed;
 
 pub enum Request {
     PlayOrPause,
     /// Pause if playing, else run one generation.
     Step,
     StepBack,
-    GoTo(u64),
-    Speed(f64),
+    GoTo(Count),
+    Speed(Speed),
     Reset,
     Undo,
     Redo,
     Edit(Edit),
-    Copy(Rect),
+    Copy(BigRect),
     /// Copy, and clear if that worked.
-    Cut(Rect),
+    Cut(BigRect),
     SetRule(Rule, Option<Topology>),
     /// The flag says that the grid is to grow with the window.
     NewSoup(Soup, Size, bool),
-    Load(Box<Pattern>),
+    Load(Box<Snapshot>),
     Open(PathBuf),
     Save(PathBuf),
     /// Open work that was set aside, or delete it.
@@ -35,9 +39,9 @@ pub enum Request {
     /// The size that would cover the window now.
     Cover(Size),
     /// Identify the cells in this area, or all.
-    Identify(Option<Rect>),
+    Identify(Option<BigRect>),
     /// What to sample from now on.
-    Watch(Level, Rect),
+    Watch(Level, BigRect),
     /// Whether anyone can see the window.
     Visible(bool),
     /// The last frame has been drawn, so another is welcome.
@@ -61,14 +65,16 @@ pub enum Request {
 pub enum Edit {
     /// The first cell of a stroke is toggled, and the rest take its new state.
     Stroke {
+        origin: BigPoint,
+        /// Counted from the `origin`.
         cells: Vec<Point>,
         begins: bool,
     },
-    Paste(Bitmap),
+    Paste(Cells),
     /// An area, or everything.
-    Clear(Option<Rect>),
-    Fill(Rect, f64),
-    Transform(Rect, Transform),
+    Clear(Option<BigRect>),
+    Fill(BigRect, f64),
+    Transform(BigRect, Transform),
 }
 
 pub enum Event {
@@ -77,7 +83,7 @@ pub enum Event {
     Replaced,
     Copied(String),
     /// The answer to each [`Edit::Transform`]: where the selection is now.
-    Turned(Rect),
+    Turned(BigRect),
     Saved(PathBuf),
     Identified(String),
     Notice(String),
@@ -100,12 +106,13 @@ pub struct Status {
     pub rule: Rule,
     pub topology: Topology,
     pub covers_window: bool,
-    pub generation: u64,
-    pub population: u64,
-    pub bounds: Option<Rect>,
+    pub generation: Count,
+    pub population: Count,
+    pub bounds: Option<BigRect>,
     pub playing: bool,
     /// Generations a second, as measured.
     pub rate: f64,
+    pub engine: EngineName,
     pub device: String,
     pub can_undo: bool,
     pub can_redo: bool,

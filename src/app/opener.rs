@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use teralife::{Error, Gpu, Result};
 use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::display::Display;
-use crate::gpu::adapters;
-use crate::{Error, Result};
 
 /// An adapter that has failed so often is not opened again.
 const MOST_LOSSES: usize = 2;
@@ -44,14 +43,13 @@ impl Opener {
     pub fn open(&self) -> Result<Display> {
         // Once the named adapter has failed, any will do.
         let name = self.adapter_name.as_deref().filter(|_| self.losses.is_empty());
-        let mut display =
-            adapters::first_that_works(name, Some(Box::new(self.handle.clone())), |instance, adapter| {
-                let info = adapter.get_info();
-                if self.losses.iter().filter(|&lost| *lost == info).count() >= MOST_LOSSES {
-                    return Err(Error::NoAdapter(format!("{} keeps failing", info.name)));
-                }
-                Display::new(self.window.clone(), instance, adapter)
-            })?;
+        let mut display = Gpu::try_adapters(name, Some(Box::new(self.handle.clone())), |instance, adapter| {
+            let info = adapter.get_info();
+            if self.losses.iter().filter(|&lost| *lost == info).count() >= MOST_LOSSES {
+                return Err(Error::NoAdapter(format!("{} keeps failing", info.name)));
+            }
+            Display::new(self.window.clone(), instance, adapter)
+        })?;
         self.textures.iter().for_each(|(id, changes)| display.update_texture(*id, changes));
         Ok(display)
     }

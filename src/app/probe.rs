@@ -1,11 +1,13 @@
-//! Drives the window for `teralife bench --window`, and times it.
+//! Drives the window for `teralife workbench --window`, and times it.
 
 use std::time::{Duration, Instant};
+
+use teralife::{Size, Soup};
 
 use super::command::Command;
 use super::messages::Request;
 use super::workbench::Workbench;
-use crate::{Size, Soup};
+use crate::choices::Speed;
 
 /// The seconds from the start in which the default speed is checked.
 const FIRST_SECONDS: usize = 4;
@@ -48,20 +50,23 @@ impl Probe {
         Self { timings: Timings::default(), large, phase: Phase::Opening, since: Instant::now(), generation: 0 }
     }
 
-    pub fn after_frame(&mut self, bench: &mut Workbench, frame_time: Duration) {
-        let is_new = std::mem::replace(&mut self.generation, bench.status.generation) != bench.status.generation;
+    pub fn after_frame(&mut self, workbench: &mut Workbench, frame_time: Duration) {
+        let generation = u64::try_from(&workbench.desk.status.generation).unwrap_or(u64::MAX);
+        let is_new = std::mem::replace(&mut self.generation, generation) != generation;
         let elapsed = self.since.elapsed();
         if matches!(self.phase, Phase::Playing | Phase::Pausing) {
             self.timings.longest_frame = self.timings.longest_frame.max(frame_time);
         }
         let next = match &mut self.phase {
-            Phase::Opening if bench.status.population > 0 => Phase::Starting { from_generation: self.generation },
+            Phase::Opening if workbench.desk.status.bounds.is_some() => {
+                Phase::Starting { from_generation: self.generation }
+            }
             Phase::Starting { from_generation } if is_new && elapsed.as_secs() >= 1 => {
                 self.timings.first_rates.push((self.generation - *from_generation) as f64 / elapsed.as_secs_f64());
                 if self.timings.first_rates.len() < FIRST_SECONDS {
                     Phase::Starting { from_generation: self.generation }
                 } else {
-                    bench.set_speed(f64::INFINITY);
+                    workbench.at_desk(|desk| desk.set_speed(Speed::Max));
                     Phase::Counting { frames: 0 }
                 }
             }
@@ -70,19 +75,25 @@ impl Probe {
             }
             Phase::Counting { frames } => {
                 self.timings.frames_per_second = f64::from(*frames) / COUNTING.as_secs_f64();
-                bench.start_soup(Soup::default(), Some(self.large));
+                workbench.at_desk(|desk| desk.start_soup(Soup::default(), Some(self.large)));
                 Phase::Loading
             }
-            Phase::Loading if bench.status.topology.bounds() == Some(self.large.centred()) && self.generation > 32 => {
+            Phase::Loading
+                if workbench.desk.status.topology.bounds() == Some(self.large.centred()) && self.generation > 32 =>
+            {
                 Phase::Playing
             }
-            Phase::Playing if bench.status.playing && elapsed > PLAY_BETWEEN_PAUSES => {
-                bench.apply(Command::PlayOrPause);
+            Phase::Playing if workbench.desk.status.playing && elapsed > PLAY_BETWEEN_PAUSES => {
+                workbench.apply(Command::PlayOrPause);
                 Phase::Pausing
             }
-            Phase::Pausing if !bench.status.playing => {
+            Phase::Pausing if !workbench.desk.status.playing => {
                 self.timings.answers.push(elapsed);
-                bench.link.send(if self.timings.answers.len() < PAUSES { Request::PlayOrPause } else { Request::Quit });
+                workbench.link.send(if self.timings.answers.len() < PAUSES {
+                    Request::PlayOrPause
+                } else {
+                    Request::Quit
+                });
                 Phase::Playing
             }
             _ => return,

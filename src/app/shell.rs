@@ -4,6 +4,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use teralife::render::Renderer;
+use teralife::{Backend, Error, Raster, Result, Samples, Values, invalid};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -14,13 +16,11 @@ use super::command::Command;
 use super::display::Display;
 use super::messages::Request;
 use super::opener::Opener;
+use super::probe::Probe;
+use super::settings::Settings;
 use super::workbench::{Effect, Workbench};
-use super::{Probe, Settings};
-use crate::error::{invalid, tell};
-use crate::render::Renderer;
-use crate::simulation::BackendName;
-use crate::world::sample::{Samples, Values};
-use crate::{Backend, Error, Result};
+use crate::choices::BackendName;
+use crate::console::tell;
 
 /// Where nothing waits for the screen, as with software drivers, this caps the frame rate.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
@@ -49,9 +49,9 @@ pub fn run(settings: Settings, probe: Option<&mut Probe>) -> Result<()> {
         Ok(Err(error)) => Err(invalid!("the window closed unexpectedly: {error}")),
         Err(_) => {
             // What draws has lost its connection to the display, and dropping it would use that.
-            if let Some(Running { captures, bench, display, opener, input, window, .. }) = shell.running.take() {
+            if let Some(Running { captures, workbench, display, opener, input, window, .. }) = shell.running.take() {
                 std::mem::forget((display, opener, input, window));
-                drop((bench, captures));
+                drop((workbench, captures));
             }
             Err(invalid!("the window closed unexpectedly"))
         }
@@ -69,7 +69,7 @@ struct Shell<'a> {
 struct Running {
     // These two finish their files when dropped, so they come before what they draw with.
     captures: Captures,
-    bench: Workbench,
+    workbench: Workbench,
     /// `None` from the failure of a GPU until another is open.
     display: Option<Display>,
     opener: Opener,
@@ -101,9 +101,9 @@ impl Running {
             BackendName::Auto | BackendName::Cpu => Backend::Cpu,
         };
         let folder = settings.folder.clone();
-        let bench = Workbench::new(settings, &backend, move || _ = waker.send_event(()));
-        let remote = bench.link.remote();
-        crate::signals::on_stop(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
+        let workbench = Workbench::new(settings, &backend, move || _ = waker.send_event(()));
+        let remote = workbench.link.remote();
+        crate::console::on_stop(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
         let longest_side = Some(display.gpu.longest_side() as usize);
         let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(
@@ -114,10 +114,10 @@ impl Running {
             None,
             longest_side,
         );
-        let (captures, now) = (Captures::new(folder, bench.link.reporter.clone()), Instant::now());
+        let (captures, now) = (Captures::new(folder, workbench.link.reporter.clone()), Instant::now());
         Ok(Self {
             captures,
-            bench,
+            workbench,
             display: Some(display),
             opener,
             reopening: (now, 0),
@@ -140,7 +140,7 @@ impl Running {
         let size = self.window.inner_size();
         let visible = !self.occluded && size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
         if std::mem::replace(&mut self.visible, visible) != visible {
-            self.bench.link.send(Request::Visible(visible));
+            self.workbench.link.send(Request::Visible(visible));
         }
     }
 
@@ -152,11 +152,11 @@ impl Running {
             .unwrap_or_else(|panic| display.gpu.settle().map(|()| resume_unwind(panic)));
         match drawn {
             Ok(()) => {}
-            Err(error) if error.is_out_of_memory() => self.bench.say(error.to_string(), true),
+            Err(error) if error.is_out_of_memory() => self.workbench.desk.say(error.to_string(), true),
             Err(error) => {
                 tell(format_args!("reopening the display: {error}"));
                 self.opener.losses.push(display.gpu.info());
-                self.bench.link.send(Request::GiveUpGpu(display.gpu.fail(&error.to_string())));
+                self.workbench.link.send(Request::GiveUpGpu(display.gpu.fail(&error.to_string())));
                 self.reopening = (Instant::now() + REOPEN_PAUSE, 0);
                 // The display is dropped, because DX12 opens no new device while anything holds the old one.
                 return self.draw_after(REOPEN_PAUSE);
@@ -175,7 +175,7 @@ impl Running {
                 self.input.set_max_texture_side(display.gpu.longest_side() as usize);
                 self.display = Some(display);
                 // This brings a frame, even if the world is paused.
-                self.bench.link.send(Request::Visible(true));
+                self.workbench.link.send(Request::Visible(true));
                 self.draw_after(Duration::ZERO);
             }
             Err(_) if tries < MOST_REOPEN_TRIES => {
@@ -184,7 +184,7 @@ impl Running {
             }
             Err(error) => {
                 self.visible = false;
-                self.bench.link.send(Request::Abandon(Error::GpuFailed(error.to_string())));
+                self.workbench.link.send(Request::Abandon(Error::GpuFailed(error.to_string())));
             }
         }
     }
@@ -192,18 +192,18 @@ impl Running {
     fn draw(&mut self, display: &mut Display) -> Result<()> {
         display.gpu.check()?;
         let context = self.input.egui_ctx().clone();
-        self.bench.is_recording = self.captures.is_recording();
-        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.bench.show(ui));
+        self.workbench.desk.is_recording = self.captures.is_recording();
+        let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.workbench.show(ui));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         output.viewport_output.values().for_each(|viewport| self.draw_after(viewport.repaint_delay));
         self.opener.remember(&output.textures_delta);
         let carried_out = self.carry_out_effects(&mut display.renderer);
-        self.bench.link.send(Request::Drawn);
-        if !display.present(&self.bench.view.camera, self.bench.look, &context, output)? {
+        self.workbench.link.send(Request::Drawn);
+        if !display.present(&self.workbench.desk.view.camera, self.workbench.desk.look, &context, output)? {
             self.draw_after(RETRY);
         }
-        let status = &self.bench.status;
-        let name = status.name.as_deref().map_or(String::new(), |name| format!(" - {}", crate::error::excerpt(name)));
+        let status = &self.workbench.desk.status;
+        let name = status.name.as_deref().map_or(String::new(), |name| format!(" - {}", teralife::excerpt(name)));
         let title = format!("teralife{name}{}", if status.unsaved { " (edited)" } else { "" });
         if title != self.title {
             self.window.set_title(&title);
@@ -214,28 +214,31 @@ impl Running {
 
     /// Leaves only [`Effect::Quit`] undone.
     fn carry_out_effects(&mut self, renderer: &mut Renderer) -> Result<()> {
-        let (camera, look) = (self.bench.view.camera, self.bench.look);
+        let (camera, look) = (self.workbench.desk.view.camera.clone(), self.workbench.desk.look);
         let effects: Vec<Effect> =
-            self.bench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))).collect();
+            self.workbench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))).collect();
         for effect in effects {
             match effect {
                 Effect::Forget => renderer.forget(),
                 // These were made on a GPU that has since failed.
-                Effect::Paint(Samples { values: Values::Device(_), .. }) if !self.opener.losses.is_empty() => {}
+                Effect::Paint(Samples { raster: Raster { values: Values::Device(_), .. }, .. })
+                    if !self.opener.losses.is_empty() => {}
                 Effect::Paint(samples) => {
                     renderer.paint(samples, look.theme)?;
-                    self.captures.record(renderer, camera, look)?;
+                    self.captures.record(renderer, &camera, look)?;
                     continue;
                 }
                 Effect::Screenshot => self.captures.screenshot(renderer.capture(&camera, look)?),
                 Effect::ToggleRecording(ending) => {
                     self.captures.toggle_recording(ending, camera.size);
-                    self.captures.record(renderer, camera, look)?;
+                    self.captures.record(renderer, &camera, look)?;
                 }
                 Effect::ToggleFullScreen => {
                     self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
                 }
-                Effect::Paste => self.bench.paste(&self.input.clipboard_text().unwrap_or_default()),
+                Effect::Paste => {
+                    self.workbench.at_desk(|desk| desk.paste(&self.input.clipboard_text().unwrap_or_default()))
+                }
                 Effect::Quit(_) => {}
             }
             self.draw_after(Duration::ZERO);
@@ -248,8 +251,8 @@ impl Running {
             self.draw_after(Duration::ZERO);
         }
         match event {
-            WindowEvent::CloseRequested => self.bench.apply(Command::Quit),
-            WindowEvent::Destroyed => self.bench.link.send(Request::Rescue),
+            WindowEvent::CloseRequested => self.workbench.apply(Command::Quit),
+            WindowEvent::Destroyed => self.workbench.link.send(Request::Rescue),
             WindowEvent::Occluded(occluded) => {
                 self.occluded = *occluded;
                 self.update_visibility();
@@ -281,21 +284,21 @@ impl ApplicationHandler for Shell<'_> {
         }
         running.handle(&event);
         if let (Some(probe), WindowEvent::RedrawRequested) = (&mut self.probe, event) {
-            probe.after_frame(&mut running.bench, running.last_frame.elapsed());
+            probe.after_frame(&mut running.workbench, running.last_frame.elapsed());
         }
     }
 
     /// The worker has news. It is taken in at once, because a hidden window gets no redraw.
     fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
         if let Some(running) = &mut self.running {
-            running.bench.receive(running.input.egui_ctx());
+            running.workbench.receive(running.input.egui_ctx());
             running.draw_after(Duration::ZERO);
         }
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         let Some(running) = &mut self.running else { return };
-        for effect in &running.bench.effects {
+        for effect in &running.workbench.effects {
             if let Effect::Quit(reason) = effect {
                 self.outcome = reason.as_ref().map_or(Ok(()), |reason| Err(invalid!("{reason}")));
                 return event_loop.exit();

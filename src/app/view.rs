@@ -1,8 +1,9 @@
-//! Where the window looks: the camera, and the framing that it keeps until the user moves it.
+//! Where the window looks: the camera, and what it stays aimed at until the user moves it.
+
+use teralife::render::Camera;
+use teralife::{BigRect, Rect, Size};
 
 use super::messages::Status;
-use crate::render::Camera;
-use crate::{Rect, Size};
 
 /// A cell's size in a soup that covers the window, in points.
 const CELL_POINTS: f64 = 3.0;
@@ -11,29 +12,34 @@ const FITTED_CELL_POINTS: f64 = 16.0;
 /// The room that fitting leaves for the bars at the top and bottom, in points.
 const BAR_POINTS: f64 = 44.0;
 
-#[derive(Clone, Copy)]
-enum Framing {
+/// In pixels across a cell. Only a world that needs it can be seen from further out.
+const LEAST_SCALE: f64 = 1.0 / (1u64 << 47) as f64;
+
+enum Aim {
     /// The whole grid, or on the plane this area, at a given scale or one that fits.
-    Whole(Rect, Option<f64>),
+    Whole(BigRect, Option<f64>),
     /// As the user has left it.
     Free,
 }
 
 pub struct View {
     pub camera: Camera,
-    framing: Framing,
+    aim: Aim,
     /// From `--cell-size`.
     cell_size: Option<f64>,
     pixels_per_point: f64,
+    /// The scale below which there is nothing more to see.
+    least_scale: f64,
 }
 
 impl View {
     pub fn new(cell_size: Option<f64>) -> Self {
         Self {
-            camera: Camera::new(Rect::centred(1, 1), 1.0, [1, 1], false),
-            framing: Framing::Free,
+            camera: Camera::new(&origin(), 1.0, [1, 1], false),
+            aim: Aim::Free,
             cell_size,
             pixels_per_point: 1.0,
+            least_scale: LEAST_SCALE,
         }
     }
 
@@ -41,8 +47,10 @@ impl View {
     pub fn update(&mut self, size: [u32; 2], pixels_per_point: f64, status: &Status) {
         let hexagonal = status.rule.is_hexagonal();
         (self.camera.size, self.camera.hexagonal, self.pixels_per_point) = (size, hexagonal, pixels_per_point);
-        let Framing::Whole(area, scale) = self.framing else { return };
-        let area = status.topology.bounds().unwrap_or(area);
+        let extent = status.bounds.as_ref().map_or([1.0; 2], |bounds| bounds.union(&origin()).size().roughly());
+        self.least_scale = LEAST_SCALE.min(extent[0].max(extent[1]).recip()).min(self.camera.scale());
+        let Aim::Whole(area, scale) = &self.aim else { return };
+        let area = &status.topology.bounds().map_or_else(|| area.clone(), BigRect::from);
         let [width, height] = size.map(f64::from);
         let room = [width, (height - 2.0 * BAR_POINTS * pixels_per_point).max(height / 2.0)];
         let scale = scale
@@ -54,14 +62,14 @@ impl View {
     pub fn show_new(&mut self, status: &Status) {
         let scale = if status.covers_window { Some(self.covering_scale()) } else { self.cell_size };
         // Patterns grow, so a new one gets some room.
-        let area = status.bounds.unwrap_or(Rect::centred(1, 1));
-        self.framing = Framing::Whole(area.grown(area.width().max(area.height()) / 8 + 24), scale);
+        let area = status.bounds.clone().unwrap_or_else(origin);
+        self.aim = Aim::Whole(area.grown(area.size().x.max(area.size().y) / 8 + 24), scale);
     }
 
     pub fn fit(&mut self, status: &Status) {
-        let area = status.bounds.unwrap_or(Rect::centred(1, 1));
+        let area = status.bounds.clone().unwrap_or_else(origin);
         let fills_window = status.covers_window && status.topology.bounds() == self.covering_size().map(Size::centred);
-        self.framing = Framing::Whole(area.grown(area.width() / 50 + 1), fills_window.then(|| self.covering_scale()));
+        self.aim = Aim::Whole(area.grown(area.size().x / 50 + 1), fills_window.then(|| self.covering_scale()));
     }
 
     fn covering_scale(&self) -> f64 {
@@ -70,19 +78,26 @@ impl View {
 
     /// The grid that would just cover the window.
     pub fn covering_size(&self) -> Option<Size> {
-        let camera = Camera::new(Rect::centred(1, 1), self.covering_scale(), self.camera.size, self.camera.hexagonal);
+        let camera = Camera::new(&origin(), self.covering_scale(), self.camera.size, self.camera.hexagonal);
         let [width, height] = camera.step_in_cells(camera.size.map(f64::from));
         Size::new(width.ceil() as u64, height.ceil() as u64).ok()
     }
 
     pub fn pan(&mut self, pixels: [f64; 2]) {
-        self.framing = Framing::Free;
+        self.aim = Aim::Free;
         self.camera.pan(pixels);
     }
 
     /// Zooms about `pixel`, or about the centre.
     pub fn zoom_to(&mut self, scale: f64, pixel: Option<[f64; 2]>) {
-        self.framing = Framing::Free;
-        self.camera.zoom_to(scale, pixel.unwrap_or(self.camera.size.map(|pixels| f64::from(pixels) / 2.0)));
+        self.aim = Aim::Free;
+        self.camera.zoom_to(
+            scale.max(self.least_scale),
+            pixel.unwrap_or(self.camera.size.map(|pixels| f64::from(pixels) / 2.0)),
+        );
     }
+}
+
+fn origin() -> BigRect {
+    Rect::centred(1, 1).into()
 }

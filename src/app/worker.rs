@@ -6,17 +6,19 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::Settings;
+use teralife::faults::{Fault, Faults};
+use teralife::{
+    Backend, BigRect, Count, Error, Format, Horizon, Level, Options, Overrides, Pattern, Rect, Result, Snapshot,
+    invalid,
+};
+
 use super::capture::fresh_path;
 use super::messages::{Edit, Event, Frame, Reporter, Request};
-use super::pace::{Pace, Rate, SLICE};
-use super::session::Session;
-use super::snapshot::Snapshot;
-use crate::error::{invalid, tell};
-use crate::faults::{Fault, Faults};
-use crate::simulation::Horizon;
-use crate::world::sample::Level;
-use crate::{Backend, Error, Overrides, Pattern, Rect, Result};
+use super::pace::{Pace, Rate, TURN};
+use super::session::{Session, usual_format};
+use super::settings::Settings;
+use super::waypoint::Waypoint;
+use crate::console::tell;
 
 /// A grid up to this size is sampled whole, so that cells keep their colours out of view.
 const SMALL_GRID: u64 = 1 << 20;
@@ -36,7 +38,7 @@ pub struct Worker {
     faults: Faults,
     pace: Pace,
     visible: bool,
-    watched: Option<(Level, Rect)>,
+    watched: Option<(Level, BigRect)>,
     /// Whether there is something that no frame has shown.
     changed: bool,
     frame_welcome: bool,
@@ -45,9 +47,9 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(backend: &Backend, settings: &Settings, reporter: Reporter) -> Self {
+    pub fn new(options: &Options, settings: &Settings, reporter: Reporter) -> Self {
         Self {
-            session: Session::new(backend, settings.autosave_folder.clone()),
+            session: Session::new(options, settings.autosave_folder.clone()),
             reporter,
             folder: settings.folder.clone(),
             has_world: false,
@@ -110,7 +112,7 @@ impl Worker {
             && self.has_world
             && let Ok(reached) = self.session.recover(error)
         {
-            (self.pace.target, self.changed) = (self.pace.target.or(Some(reached)), true);
+            (self.pace.target, self.changed) = (self.pace.target.take().or(Some(reached.clone())), true);
             let text = format!("replaying up to generation {reached}; your last command may need repeating");
             return self.reporter.send(Event::Failed(text));
         }
@@ -130,7 +132,10 @@ impl Worker {
             return None;
         }
         _ = self.session.keep_edits();
-        let write = |pattern: Pattern| fresh_path(&self.folder, "teralife-rescued", "rle", |path| pattern.save(path));
+        let write = |world: Snapshot| {
+            let ending = if usual_format(&world.cells) == Format::Rle { "rle" } else { "mc" };
+            fresh_path(&self.folder, "teralife-rescued", ending, |path| world.save(path))
+        };
         let rescued = self.session.salvage().map(write).map(|saved| {
             saved.map_or_else(|error| error.to_string(), |path| format!("Your unsaved work is in {}", path.display()))
         });
@@ -142,24 +147,25 @@ impl Worker {
     }
 
     fn run(&mut self) -> Result<()> {
-        let generations = self.pace.due(self.session.world.generation());
-        if generations > 0 {
-            self.changed = true;
-            let done = self.session.advance(generations, SLICE).map_err(|error| {
+        let goal = self.pace.goal(self.session.world.exact_generation());
+        if goal > *self.session.world.exact_generation() {
+            let done = self.session.advance(&goal, TURN).map_err(|error| {
+                self.changed = true;
                 if !matches!(error, Error::GpuFailed(_)) {
                     self.pace.set_playing(false);
                 }
-                let generation = self.session.world.generation();
+                let generation = self.session.world.exact_generation();
                 if error.is_out_of_memory() {
                     invalid!("Stopped at generation {generation}, which can still be saved: {error}")
                 } else {
                     error
                 }
             })?;
-            self.pace.ran(done);
-            self.rate.count(done);
+            self.pace.ran(&done);
+            self.rate.count(&done);
+            self.changed |= done != Count::ZERO;
         }
-        self.changed |= self.pace.target.take_if(|target| *target <= self.session.world.generation()).is_some();
+        self.changed |= self.pace.target.take_if(|target| *target <= *self.session.world.exact_generation()).is_some();
         Ok(())
     }
 
@@ -169,19 +175,19 @@ impl Worker {
         let mut status = self.session.status()?;
         status.playing = self.pace.is_moving();
         status.rate = if status.playing { self.rate.per_second } else { 0.0 };
-        let samples = self.watched.map(|(level, area)| {
+        let samples = self.watched.clone().map(|(level, area)| {
             let area = match status.topology.bounds() {
                 Some(grid)
                     if level == Level::CELLS
                         && grid.area() <= SMALL_GRID
                         && grid.width().max(grid.height()) <= SMALL_GRID_SIDE =>
                 {
-                    grid
+                    grid.into()
                 }
-                Some(grid) => area.intersection(grid).unwrap_or(Rect::new(grid.min, 1, 1)),
+                Some(grid) => area.intersection(&grid.into()).unwrap_or_else(|| Rect::new(grid.min, 1, 1).into()),
                 None => area,
             };
-            self.session.world.sample(level, area)
+            self.session.world.sample(level, &area)
         });
         self.reporter.send(Event::Frame(Frame { status, samples: samples.transpose()? }.into()));
         // Looking at a running world may take a quarter of the time, and no more.
@@ -199,7 +205,7 @@ impl Worker {
             }
         }
         let was_playing = self.pace.is_moving();
-        let generation = self.session.world.generation();
+        let generation = self.session.world.exact_generation().clone();
         if matches!(
             request,
             Request::Step
@@ -212,6 +218,7 @@ impl Worker {
                 | Request::Restore(_)
         ) {
             self.pace.set_playing(false);
+            self.pace.shorten_steps();
         }
         match request {
             Request::PlayOrPause => {
@@ -219,45 +226,46 @@ impl Worker {
                 self.rate = Rate::new();
             }
             Request::Step if was_playing => {}
-            Request::Step => _ = self.session.advance(1, SLICE)?,
+            Request::Step => _ = self.session.advance(&(generation + 1u8), Duration::MAX)?,
+            Request::StepBack if generation == Count::ZERO => {
+                return Err(invalid!("there is nothing before generation 0"));
+            }
             Request::StepBack => {
-                let target =
-                    generation.checked_sub(1).ok_or_else(|| invalid!("there is nothing before generation 0"))?;
-                self.rewind(target)?;
-                let replay = target - self.session.world.generation();
-                self.session.world.advance_for(replay, 100 * SLICE)?;
-                self.pace.target = Some(target).filter(|&target| target > self.session.world.generation());
+                let target = generation - 1u8;
+                self.rewind(&target)?;
+                self.session.world.advance_towards(&target, 100 * TURN)?;
+                self.pace.target = Some(target).filter(|target| target > self.session.world.exact_generation());
             }
             Request::GoTo(target) => {
                 if target < generation {
-                    self.rewind(target)?;
+                    self.rewind(&target)?;
                 }
-                self.pace.target = Some(target).filter(|&target| target > self.session.world.generation());
+                self.pace.target = Some(target).filter(|target| target > self.session.world.exact_generation());
             }
             Request::Speed(speed) => self.pace.set_speed(speed),
             Request::Reset => self.session.reset()?,
             Request::Undo => self.session.undo()?,
             Request::Redo => self.session.redo()?,
-            Request::Edit(edit @ Edit::Transform(area, transform)) => {
-                let turned = self.session.edit(edit);
-                self.reporter.send(Event::Turned(if turned.is_ok() { transform.frame(area) } else { area }));
+            Request::Edit(Edit::Transform(area, transform)) => {
+                let turned = self.session.edit(Edit::Transform(area.clone(), transform));
+                self.reporter.send(Event::Turned(if turned.is_ok() { transform.big_frame(&area) } else { area }));
                 turned?;
             }
             Request::Edit(edit) => {
                 self.session.edit(edit)?;
                 assert!(!self.faults.strikes(Fault::Panic), "a fault that a test asked for");
             }
-            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(area)?)),
+            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(&area)?)),
             Request::Cut(area) => {
-                self.answer(Request::Copy(area))?;
+                self.answer(Request::Copy(area.clone()))?;
                 self.answer(Request::Edit(Edit::Clear(Some(area))))?;
             }
             Request::SetRule(rule, topology) => self.session.set_rule(rule, topology)?,
             Request::NewSoup(soup, size, covers_window) => {
-                self.replace(Snapshot::Recipe(soup.into(), size), covers_window)?
+                self.replace(Waypoint::Recipe(soup.into(), size), covers_window)?
             }
             Request::Load(pattern) => self.replace(*pattern, false)?,
-            Request::Open(path) => self.replace(Pattern::load(path, Overrides::default())?, false)?,
+            Request::Open(path) => self.replace(Snapshot::load(path, Overrides::default())?, false)?,
             Request::Save(path) => {
                 self.session.save(&path)?;
                 self.reporter.send(Event::Saved(path));
@@ -305,7 +313,7 @@ impl Worker {
         Ok(())
     }
 
-    fn replace(&mut self, next: impl Into<Snapshot>, covers_window: bool) -> Result<()> {
+    fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
         self.session.replace(next, covers_window)?;
         if !std::mem::replace(&mut self.has_world, true) {
             self.session.forget_history();
@@ -314,7 +322,7 @@ impl Worker {
     }
 
     /// Going back undoes all that was done since, and a change of rule is easy to overlook.
-    fn rewind(&mut self, generation: u64) -> Result<()> {
+    fn rewind(&mut self, generation: &Count) -> Result<()> {
         let rule = self.session.world.rule();
         self.session.rewind(generation)?;
         if self.session.world.rule() != rule {
@@ -330,16 +338,21 @@ impl Worker {
         self.send_frame()
     }
 
-    fn identify(&mut self, area: Option<Rect>) -> Result<()> {
-        let generation = self.session.world.generation();
-        let pattern = match area {
-            Some(area) => self.session.excerpt(area).map(|cells| Pattern { generation, ..cells }),
-            None => self.session.world.to_pattern(),
+    fn identify(&mut self, area: Option<BigRect>) -> Result<()> {
+        // Beyond 64 bits, generations are counted from the present one, or the even one before it.
+        let present = self.session.world.exact_generation();
+        let generation = u64::try_from(present).unwrap_or(present.bit(0).into());
+        let world = &mut self.session.world;
+        let area = if area.is_none() && world.topology().bounds().is_none() { world.exact_bounds()? } else { area };
+        let snapshot = match area {
+            Some(area) => self.session.excerpt(&area),
+            None => self.session.world.snapshot(),
         };
         let reporter = self.reporter.clone();
         thread::spawn(move || {
             let started = Instant::now();
-            let found = pattern.and_then(|pattern| {
+            let found = snapshot.and_then(|snapshot| {
+                let pattern = Pattern::try_from(Snapshot { generation: generation.into(), ..snapshot })?;
                 Horizon::default().identify(&pattern, &Backend::Cpu, |_| started.elapsed() < IDENTIFY_TIME)
             });
             reporter.send(Event::Identified(

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use teralife::{Colour, Count, EngineName, Look, Rule, Size, Theme, Topology, parse_count};
 
-use crate::simulation::BackendName;
-use crate::{Colour, Look, Rule, Size, Theme, Topology};
+use crate::choices::{BackendName, Speed};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,6 +20,7 @@ const RUN_EXAMPLES: &str = "\
 Examples:
   teralife run acorn -g 5206 --json
   teralife run --size 4096x4096 --random 0.5 --seed 1 -g 10000 -o ash.rle.gz -o ash.png
+  teralife run gosper-glider-gun -g 1e30 -o far.mc
   teralife run r-pentomino -g 1200 --stats population.csv --record r.gif --every 10";
 
 #[derive(Parser)]
@@ -54,10 +55,10 @@ pub struct WindowArgs {
     /// Start paused
     #[arg(long)]
     pub paused: bool,
-    /// Generations a second, or "max"
-    #[arg(long, value_name = "GENS_PER_S|max", default_value = "30", value_parser = speed)]
+    /// Generations a second, "max", or "doubling" for steps that keep growing
+    #[arg(long, value_name = "GENS_PER_S|max|doubling", default_value = "30", value_parser = speed)]
     #[arg(allow_negative_numbers = true)]
-    pub speed: f64,
+    pub speed: Speed,
     /// Where screenshots and recordings go
     #[arg(long, value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     pub screenshot_dir: PathBuf,
@@ -70,12 +71,12 @@ pub struct WindowArgs {
 #[derive(Args)]
 #[command(group(clap::ArgGroup::new("length").required(true).args(["generations", "until"])))]
 pub struct RunArgs {
-    /// How many generations to advance, from the file's own
-    #[arg(short, long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
-    pub generations: Option<u64>,
+    /// How many generations to advance, from the file's own: 1000, 1e30, 2^100 ...
+    #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    pub generations: Option<Count>,
     /// The generation to stop at, whichever the file starts from
-    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
-    pub until: Option<u64>,
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    pub until: Option<Count>,
     /// Write the result: .rle, .cells, .lif or .mc (each with optional .gz), .png, or - for RLE on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -90,13 +91,13 @@ pub struct RunArgs {
     pub stats: Option<PathBuf>,
     /// Record and measure the start and each Kth generation after it
     #[arg(long, value_name = "K", default_value = "1", value_parser = positive_count, allow_negative_numbers = true)]
-    pub every: u64,
+    pub every: Count,
     /// Save the world here at intervals (.rle or .mc), to resume from after a crash
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
     /// Seconds between checkpoints
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = positive_count, requires = "checkpoint")]
-    pub checkpoint_every: u64,
+    pub checkpoint_every: Count,
     #[command(flatten)]
     pub world: WorldArgs,
     #[command(flatten)]
@@ -109,7 +110,7 @@ pub struct RunArgs {
 #[derive(Args)]
 pub struct IdentifyArgs {
     /// Look for a repeat within this many generations [default: 10000, or until the pattern explodes]
-    #[arg(long, value_name = "N", value_parser = count)]
+    #[arg(long, value_name = "N", value_parser = small_count)]
     pub limit: Option<u64>,
     /// Report as one JSON object
     #[arg(long)]
@@ -159,13 +160,19 @@ pub struct WorldArgs {
     #[arg(long, value_name = "DENSITY", value_parser = density, help_heading = "World", allow_negative_numbers = true)]
     pub random: Option<f64>,
     /// Scatter exactly this many live cells
-    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", value_parser = small_count, allow_negative_numbers = true)]
     #[arg(conflicts_with = "random", help_heading = "World")]
     pub cells: Option<u64>,
     /// One seed gives one soup on every backend and system [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "World")]
     pub seed: Option<u64>,
-    /// Where the world runs
+    /// How the open plane runs. A grid always runs on tiles
+    #[arg(long, value_enum, default_value_t, help_heading = "World")]
+    pub engine: EngineName,
+    /// The most that HashLife takes, such as 500MB or 8GiB [default: half of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = memory, help_heading = "World", allow_hyphen_values = true)]
+    pub memory: Option<u64>,
+    /// Where tiles run
     #[arg(long, value_enum, default_value_t, help_heading = "World")]
     pub backend: BackendName,
     /// Use the GPU whose name contains this
@@ -211,16 +218,22 @@ pub enum EdgesName {
     Open,
 }
 
-/// A whole number, perhaps written `1_000_000` or `1e6`.
-fn count(text: &str) -> Result<u64, &'static str> {
-    let text = text.trim().replace('_', "");
-    let (digits, zeros) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let count = || digits.parse::<u64>().ok()?.checked_mul(10u64.checked_pow(zeros.parse().ok()?)?);
-    count().ok_or("expected a whole number from 0 to the limit of 2^64 - 1")
+fn small_count(text: &str) -> Result<u64, &'static str> {
+    parse_count(text)
+        .ok()
+        .and_then(|count| count.try_into().ok())
+        .ok_or("expected a whole number from 0 to the limit of 2^64 - 1")
 }
 
-fn positive_count(text: &str) -> Result<u64, &'static str> {
-    count(text).ok().filter(|&count| count > 0).ok_or("expected a whole number from 1 up")
+fn positive_count(text: &str) -> Result<Count, &'static str> {
+    parse_count(text).ok().filter(|count| count.bits() > 0).ok_or("expected a whole number from 1 up")
+}
+
+/// A bare number is refused, because other programs take it for bytes and Golly for megabytes.
+fn memory(text: &str) -> Result<u64, &'static str> {
+    let has_unit = text.trim_end().ends_with(char::is_alphabetic);
+    let bytes = text.trim().parse::<bytesize::ByteSize>().ok().filter(|_| has_unit).map(|size| size.as_u64());
+    bytes.filter(|&bytes| bytes > 0).ok_or("expected a size with its unit, such as 500MB or 8GiB")
 }
 
 fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, expected: &'static str) -> Result<f64, &'static str> {
@@ -235,10 +248,11 @@ fn cell_size(text: &str) -> Result<f64, &'static str> {
     number_in(text, 1e-12..=256.0, "a cell size is a number above 0, up to 256")
 }
 
-fn speed(text: &str) -> Result<f64, &'static str> {
-    if text.eq_ignore_ascii_case("max") {
-        Ok(f64::INFINITY)
-    } else {
-        number_in(text, 0.01..=1e12, "a speed is \"max\", or a number from 0.01 up")
+fn speed(text: &str) -> Result<Speed, &'static str> {
+    match text.to_lowercase().as_str() {
+        "max" => Ok(Speed::Max),
+        "doubling" => Ok(Speed::Doubling),
+        _ => number_in(text, 0.01..=1e12, "a speed is \"max\", \"doubling\", or a number from 0.01 to 1e12")
+            .map(Speed::PerSecond),
     }
 }

@@ -1,19 +1,22 @@
 //! `teralife identify`: tell what a pattern becomes.
 
 use serde_json::json;
+use teralife::{Behaviour, EngineName, Horizon, Options, Pattern};
 
 use super::args::IdentifyArgs;
 use super::progress::Progress;
-use super::{Failure, print};
-use crate::Behaviour;
-use crate::simulation::Horizon;
+use super::{Failure, print, usage};
 
 pub fn identify(args: &IdentifyArgs) -> Result<(), Failure> {
-    let (pattern, _, backend) = args.world.open()?;
+    if args.world.engine == EngineName::HashLife {
+        return Err(usage("identify looks at every generation, so it runs on tiles; leave out `--engine hashlife`"));
+    }
+    let (snapshot, _, Options { backend, .. }) = args.world.open()?;
+    let pattern = Pattern::try_from(snapshot)?;
     let (horizon, start) = (args.limit.map_or_else(Horizon::default, Horizon::exactly), pattern.generation);
-    let mut progress = Progress::new("", start..start.saturating_add(horizon.most_generations()));
+    let mut progress = Progress::new("", &start.into(), &start.saturating_add(horizon.most_generations()).into());
     let behaviour = horizon.identify(&pattern, &backend, |generation| {
-        progress.reach(generation);
+        progress.reach(&generation.into());
         true
     })?;
     drop(progress);

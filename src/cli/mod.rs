@@ -1,4 +1,4 @@
-//! The `teralife` program: its arguments and its commands. This is not part of the library's API.
+//! The `teralife` program: its arguments and its commands.
 
 mod args;
 mod bench;
@@ -13,11 +13,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use teralife::{BUILT_IN, Error, Gpu};
 
 use self::args::{Arguments, Command, WindowArgs};
-use crate::error::tell;
-use crate::simulation::scout;
-use crate::{BUILT_IN, Error, Gpu};
+use crate::console::tell;
 
 /// Why a command did not finish.
 #[derive(Debug, thiserror::Error)]
@@ -60,7 +59,7 @@ pub fn main() -> ExitCode {
         },
         |()| 0,
     );
-    if scout::is_any_at_work() {
+    if teralife::is_any_gpu_being_prepared() {
         platform::exit_at_once(status);
     }
     ExitCode::from(status)
@@ -74,7 +73,7 @@ fn print(line: impl Display) -> Result<(), Failure> {
 }
 
 /// A reader such as `head` may leave early, and that is no failure.
-fn ignoring_closed_pipe(outcome: crate::Result<()>) -> crate::Result<()> {
+fn ignoring_closed_pipe(outcome: teralife::Result<()>) -> teralife::Result<()> {
     match outcome {
         Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,
@@ -86,7 +85,7 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
     use crate::app;
     let (opening, soup, size) = match args.world.start()? {
         world::Start::Pattern(pattern) => {
-            let soup = crate::Soup { rule: pattern.rule, seed: crate::Soup::draw_seed(), ..Default::default() };
+            let soup = teralife::Soup { rule: pattern.rule, seed: teralife::Soup::draw_seed(), ..Default::default() };
             (Some(*pattern), soup, None)
         }
         world::Start::Soup(soup, size) => (None, soup, size),
@@ -110,6 +109,8 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         autosave_folder: app::default_autosave_folder(),
         backend: args.world.backend_name(),
         adapter: args.world.adapter.clone(),
+        engine: args.world.engine,
+        memory_limit: args.world.memory,
     };
     Ok(app::run(settings, None)?)
 }

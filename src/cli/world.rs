@@ -2,21 +2,39 @@
 
 use std::path::Path;
 
+use teralife::{Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Size, Snapshot, Soup, Topology};
+
 use super::args::{EdgesName, WorldArgs};
 use super::{Failure, usage};
-use crate::pattern::Soup;
-use crate::simulation::{BackendName, Footprint};
-use crate::{Backend, Edges, Fill, Gpu, Overrides, Pattern, Size, Topology};
+use crate::choices::BackendName;
 
 /// What a world starts from.
 pub enum Start {
-    Pattern(Box<Pattern>),
+    Pattern(Box<Snapshot>),
     /// The size is `None` if the options give none.
     Soup(Soup, Option<Size>),
 }
 
 impl WorldArgs {
     pub fn start(&self) -> Result<Start, Failure> {
+        let wants_tree = self.engine == EngineName::HashLife;
+        if wants_tree && self.backend_name() == BackendName::Gpu {
+            return Err(usage("HashLife runs on the CPU, so `--engine hashlife` cannot go with a GPU"));
+        }
+        let start = self.find_start()?;
+        let is_grid = match &start {
+            Start::Pattern(pattern) => pattern.topology != Topology::Plane,
+            Start::Soup(soup, _) => soup.edges.is_some(),
+        };
+        if wants_tree && is_grid {
+            return Err(usage(
+                "HashLife runs only on the open plane, and this world is a grid; `--edges open` removes its edges",
+            ));
+        }
+        Ok(start)
+    }
+
+    fn find_start(&self) -> Result<Start, Failure> {
         let (rule, suffix) = self.rule.map_or((None, None), |(rule, suffix)| (Some(rule), suffix));
         let (suffix_size, suffix_edges) = match suffix {
             Some(Topology::Grid(size, edges)) => (Some(size), Some(Some(edges))),
@@ -51,8 +69,8 @@ impl WorldArgs {
         };
         let overrides = Overrides { rule, topology };
         let mut pattern = match source == Path::new("-") {
-            true => Pattern::read(std::io::stdin().lock(), "standard input", overrides)?,
-            false => Pattern::find(source, overrides)?,
+            true => Snapshot::read(std::io::stdin().lock(), "standard input", overrides)?,
+            false => Snapshot::find(source, overrides)?,
         };
         if let (None, Some(Some(wanted))) = (size, edges) {
             let Topology::Grid(_, edges) = &mut pattern.topology else {
@@ -63,15 +81,15 @@ impl WorldArgs {
         Ok(Start::Pattern(pattern.into()))
     }
 
-    /// For a command with no window: the pattern, the seed that it came from, and the backend.
-    pub fn open(&self) -> Result<(Pattern, Option<u64>, Backend), Failure> {
+    /// For a command with no window: the pattern, the seed that it came from, and how to run it.
+    pub fn open(&self) -> Result<(Snapshot, Option<u64>, Options), Failure> {
         match self.start()? {
-            Start::Pattern(pattern) => Ok((*pattern, self.seed, self.backend()?)),
+            Start::Pattern(pattern) => Ok((*pattern, self.seed, self.options()?)),
             Start::Soup(soup, Some(size)) => {
-                let backend = self.backend()?;
+                let options = self.options()?;
                 // So that a soup too large to run is refused before it is made.
-                backend.find_room(Footprint::of_soup(&soup, size), 0)?;
-                Ok((soup.pattern(size)?, Some(soup.seed), backend))
+                options.backend.check_room_for(Footprint::of_soup(&soup, size))?;
+                Ok((soup.pattern(size)?.into(), Some(soup.seed), options))
             }
             Start::Soup(..) => Err(usage("give a pattern, or --size for a random soup")),
         }
@@ -82,11 +100,12 @@ impl WorldArgs {
         if self.backend == BackendName::Auto && self.adapter.is_some() { BackendName::Gpu } else { self.backend }
     }
 
-    fn backend(&self) -> crate::Result<Backend> {
-        Ok(match self.backend_name() {
+    fn options(&self) -> teralife::Result<Options> {
+        let backend = match self.backend_name() {
             BackendName::Auto => Backend::Auto,
             BackendName::Cpu => Backend::Cpu,
             BackendName::Gpu => Backend::gpu(Gpu::open(self.adapter.as_deref())?),
-        })
+        };
+        Ok(Options { backend, engine: self.engine, memory_limit: self.memory })
     }
 }

@@ -6,8 +6,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::bands::{self, Bands, Marker, Marks, ROWS};
-use super::logic::{self, Logic, Row, each_word};
+use crate::memory;
 use crate::rule::circuit::Circuit;
+use crate::rule::logic::{self, Logic, Row, each_word};
 use crate::world::tile::{self, HALO, HEIGHT, MOST_PLANES, Plane, Tile};
 use crate::world::tile_map::{Links, TileMap, VOID};
 
@@ -34,6 +35,15 @@ const WINDOW_ROWS: usize = HEIGHT + 2 * HALO + 32;
 
 /// One plane of a tile with its halo. Each generation overwrites the last one row higher up,
 /// which is safe in place, so after `g` of them the tile's first row has the index `HALO - g`.
+///
+/// ```text
+/// index                  at the start         after one generation
+/// 0                      halo row -8          halo row -7
+/// HALO - 1               halo row -1          the tile's row 0
+/// HALO                   the tile's row 0     the tile's row 1
+/// HALO + HEIGHT          halo row 128         halo row 129
+/// 2 HALO + HEIGHT - 1    halo row 135         no longer right, and nor is the one before
+/// ```
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Window([[u32; WINDOW_ROWS]; 4]);
@@ -45,7 +55,7 @@ pub struct Scratch<S: Simd> {
 }
 
 /// What all the tiles of a pass have in common.
-pub struct Kernel<'a> {
+pub struct PassPlan<'a> {
     pub map: &'a TileMap,
     pub source: &'a [Stored],
     /// For the pass's first and second generation, and so on in turn.
@@ -56,16 +66,10 @@ pub struct Kernel<'a> {
     pub states: u16,
 }
 
-impl Kernel<'_> {
+impl PassPlan<'_> {
     #[inline(always)]
     pub fn scratch<S: Simd>(&self, simd: S) -> Scratch<S> {
-        let mut signals = Vec::new();
-        for circuit in self.circuits {
-            if let Circuit::Diagram(diagram) = circuit {
-                signals.resize(signals.len().max(diagram.signals()), [S::u32s::splat(simd, u32::MAX); 4]);
-                signals[0] = [S::u32s::splat(simd, 0); 4];
-            }
-        }
+        let signals = logic::signals_for(self.circuits, S::u32s::splat(simd, 0));
         Scratch { windows: vec![Window([[0; WINDOW_ROWS]; 4]); tile::planes_for(self.states)], signals }
     }
 
@@ -333,15 +337,7 @@ fn clear_outside_grid(window: &mut Window, links: &Links, top: usize) {
 /// Asks for `words` to be brought into the cache.
 #[inline(always)]
 fn prefetch(words: &[u32]) {
-    #[cfg(target_arch = "x86_64")]
     for line in words.chunks(16) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: this needs only SSE, which every x86-64 processor has, and it reads nothing.
-        #[expect(unsafe_code)]
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
-        }
+        memory::prefetch(line.as_ptr());
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = words;
 }

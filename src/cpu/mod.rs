@@ -3,18 +3,18 @@
 mod alarms;
 mod bands;
 mod kernel;
-mod logic;
 mod sample;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
+use async_trait::async_trait;
 use fearless_simd::{Level as Vectors, dispatch};
 use rayon::prelude::*;
 
 use self::alarms::{Alarms, SlotSet};
 use self::bands::Marks;
 pub use self::bands::PER_TILE as BANDS_PER_TILE;
-use self::kernel::{Job, Kernel, Stored};
+use self::kernel::{Job, PassPlan, Stored};
 use crate::rule::circuit::Circuit;
 use crate::world::sample::{Level, Values, stride};
 use crate::world::stepper::{Pass, Stepper};
@@ -26,7 +26,7 @@ use crate::{Result, Rule, memory};
 /// The fewest awake bands that are worth handing to another thread.
 const BANDS_PER_TASK: usize = 96;
 
-/// In awake tiles.
+/// From so many awake tiles on, a pass is long enough for each thread to wake its own tiles' neighbours.
 const LONG_PASS: usize = 1024;
 
 pub struct CpuStepper {
@@ -63,6 +63,16 @@ impl CpuStepper {
         }
     }
 
+    /// Makes room for slots below `slots`, without asking for the memory.
+    pub fn resize(&mut self, slots: usize) {
+        if slots > self.current.len() {
+            self.current.resize_with(slots, Stored::default);
+            self.previous.resize_with(slots, Stored::default);
+            self.alarms.reserve(slots);
+            self.unsurveyed.iter_mut().for_each(|unsurveyed| unsurveyed.reserve(slots));
+        }
+    }
+
     /// Returns how many tiles were awake.
     fn pass(&mut self, map: &TileMap, pass: Pass) -> usize {
         let mut jobs = Vec::with_capacity(self.alarms.awake_tiles());
@@ -74,7 +84,7 @@ impl CpuStepper {
             next_slot = slot + 1;
             awake_bands += awake.count_ones() as usize;
         }
-        let kernel = Kernel {
+        let plan = PassPlan {
             map,
             source: &self.current,
             circuits: [&self.circuits[usize::from(pass.odd)], &self.circuits[usize::from(!pass.odd)]],
@@ -94,9 +104,9 @@ impl CpuStepper {
         let is_long = jobs.len() > LONG_PASS;
         let run = |mut jobs: &mut [Job]| {
             dispatch!(self.vectors, simd => {
-                let scratch = &mut kernel.scratch(simd);
+                let scratch = &mut plan.scratch(simd);
                 while let Some(job) = jobs.split_off_first_mut() {
-                    job.changed = kernel.run(simd, job, jobs, scratch);
+                    job.changed = plan.run(simd, job, jobs, scratch);
                     if is_long {
                         wake_neighbours(job);
                     }
@@ -150,12 +160,13 @@ fn shares<'a, 'b>(jobs: &'a mut [Job<'b>], awake_bands: usize, count: usize) -> 
     jobs.split_inclusive_mut(ends_share).collect()
 }
 
+#[async_trait(?Send)]
 impl Stepper for CpuStepper {
     fn longest_pass(&self) -> u32 {
         tile::HALO as u32
     }
 
-    fn reserve(&mut self, slots: usize) -> Result<()> {
+    async fn reserve(&mut self, slots: usize) -> Result<()> {
         if self.current.is_empty() {
             // The world's creator has checked: only it knows how much is in memory already.
             self.allowance = slots;
@@ -165,12 +176,7 @@ impl Stepper for CpuStepper {
             memory::check_growth(self.main_memory(), tile::bytes(2 * allowance as u64, self.planes))?;
             self.allowance = allowance;
         }
-        if slots > self.current.len() {
-            self.current.resize_with(slots, Stored::default);
-            self.previous.resize_with(slots, Stored::default);
-            self.alarms.reserve(slots);
-            self.unsurveyed.iter_mut().for_each(|unsurveyed| unsurveyed.reserve(slots));
-        }
+        self.resize(slots);
         Ok(())
     }
 
@@ -185,7 +191,7 @@ impl Stepper for CpuStepper {
         }
     }
 
-    fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
+    async fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
         for (slot, planes) in tiles {
             self.current[slot as usize] = Stored { planes, occupied: Marks::EVERYWHERE };
             self.unsurveyed.iter().for_each(|slots| slots.insert(slot));
@@ -194,7 +200,7 @@ impl Stepper for CpuStepper {
         Ok(())
     }
 
-    fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+    async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
         // A world that has filled memory must still be saveable. The copies can live where the
         // previous generation does, at the price of computing those tiles again.
         let is_short = memory::check(tile::bytes(slots.len() as u64, self.planes)).is_err();
@@ -213,7 +219,7 @@ impl Stepper for CpuStepper {
         Ok(slots.iter().map(copy).collect())
     }
 
-    fn take(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+    async fn take(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
         let take = |&slot: &Slot| match std::mem::take(&mut self.current[slot as usize]).planes {
             planes if planes.is_empty() => tile::empty(self.planes),
             planes => planes,
@@ -230,7 +236,7 @@ impl Stepper for CpuStepper {
         map.slots().for_each(|slot| self.alarms.wake(slot, bands::ALL));
     }
 
-    fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
+    async fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
         if count > 1 && map.slot_count() * bands::PER_TILE >= 2 * BANDS_PER_TASK {
             // From inside the pool, a pass starts without waiting for a thread to wake.
             return Ok(rayon::scope(|_| self.passes(map, pass, count)));
@@ -238,7 +244,7 @@ impl Stepper for CpuStepper {
         Ok(self.passes(map, pass, count))
     }
 
-    fn survey(&mut self, _map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>> {
+    async fn survey(&mut self, _map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>> {
         let mut summaries: Vec<_> =
             self.unsurveyed[phase].drain().map(|slot| (slot as Slot, Summary::default())).collect();
         summaries.par_chunks_mut(128).for_each(|summaries| {
@@ -252,7 +258,7 @@ impl Stepper for CpuStepper {
         Ok(summaries)
     }
 
-    fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
+    async fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
         let (across, down) = level.per_tile();
         let stride = stride(columns * across);
         let mut values = vec![0; stride * down * slots.len() / columns];

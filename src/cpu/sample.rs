@@ -1,6 +1,6 @@
 //! Turns tiles into samples for drawing. `shaders/sample.wgsl` does the same on the GPU.
 
-use crate::world::sample::Level;
+use crate::world::sample::{Level, density};
 use crate::world::tile::{self, HEIGHT, Plane};
 
 /// Writes a tile's samples into `values`, whose rows are `stride` apart.
@@ -15,7 +15,7 @@ pub fn sample_tile(tile: &[Plane], level: Level, values: &mut [u8], stride: usiz
     }
     let occupied = tile::occupied(tile);
     for column in 0..columns {
-        let mask = tile::column_mask(column as i64 * level.width(), (column as i64 + 1) * level.width());
+        let mask = tile::column_mask((column as i64) << level.0, (column as i64 + 1) << level.0);
         let mut counts = [0; HEIGHT];
         for (y, count) in counts.iter_mut().enumerate() {
             // A sample has at most four bits of each word, so one word can take them all.
@@ -29,7 +29,7 @@ pub fn sample_tile(tile: &[Plane], level: Level, values: &mut [u8], stride: usiz
             }
         }
         for (y, &count) in counts[..rows].iter().enumerate() {
-            values[y * stride + column] = level.density(count.into());
+            values[y * stride + column] = density(count.into(), (1 << (2 * level.0)) as f32);
         }
     }
 }

@@ -1,4 +1,5 @@
 use fearless_simd::Level;
+use pollster::block_on;
 
 use super::CpuStepper;
 use crate::world::sample::{self, Values};
@@ -18,23 +19,25 @@ fn run(rule: &Rule, edges: Edges, vectors: Level) -> Outcome {
     let soup =
         Bitmap::soup(size.centred(), Fill::Density(0.4), 5).unwrap().with_planes(tile::planes_for(rule.states()));
     let mut stepper = CpuStepper::with_vectors(rule, vectors);
-    stepper.reserve(map.slot_count()).unwrap();
-    stepper.write(&map, soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()).unwrap();
+    stepper.resize(map.slot_count());
+    block_on(stepper.write(&map, soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()))
+        .unwrap();
     for (generations, count) in [(8, 12), (4, 2), (2, 2), (1, 1)] {
         stepper.wake_all(&map);
-        stepper.run(&map, Pass { generations, odd: false, looks_ahead: generations == 1 }, count).unwrap();
+        block_on(stepper.run(&map, Pass { generations, odd: false, looks_ahead: generations == 1 }, count)).unwrap();
     }
     let slots: Vec<_> = map.slots().collect();
-    let samples = (0..sample::Level::SUMMARIES.0).map(|level| match stepper.sample(sample::Level(level), &slots, 3) {
-        Ok(Values::Host(bytes)) => bytes,
-        _ => panic!("the CPU's samples are in main memory"),
-    });
+    let samples =
+        (0..sample::Level::SUMMARIES.0).map(|level| match block_on(stepper.sample(sample::Level(level), &slots, 3)) {
+            Ok(Values::Host(bytes)) => bytes,
+            _ => panic!("the CPU's samples are in main memory"),
+        });
     let samples = samples.collect();
-    (stepper.read(&slots).unwrap(), stepper.survey(&map, 0).unwrap(), samples)
+    (block_on(stepper.read(&slots)).unwrap(), block_on(stepper.survey(&map, 0)).unwrap(), samples)
 }
 
 /// From the narrowest vectors that this processor has to the widest.
-fn levels() -> Vec<Level> {
+pub fn levels() -> Vec<Level> {
     let widest = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     let between = [widest.as_sse4_2().map(Level::Sse4_2), widest.as_avx2().map(Level::Avx2)];

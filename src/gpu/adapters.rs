@@ -41,8 +41,7 @@ pub fn hardware() -> Vec<Adapter> {
     adapters
 }
 
-/// Offers `attempt` each adapter whose name contains `name`, until it succeeds with one.
-/// To draw in a window, OpenGL must be started with that window's `display`.
+/// See [`crate::Gpu::try_adapters`].
 pub fn first_that_works<T>(
     name: Option<&str>,
     mut display: Option<Box<dyn WgpuHasDisplayHandle>>,

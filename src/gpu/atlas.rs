@@ -14,7 +14,7 @@ use crate::world::tile_map::{Links, Slot, TileMap};
 use crate::{Error, Result, memory};
 
 /// A pass can be cut between submissions at multiples of this many awake tiles.
-pub const SLICE: usize = 16_384;
+pub const SLOTS_PER_SLICE: usize = 16_384;
 /// What the first texel of both textures holds. Workgroups sign with it; see `tiles.wgsl`.
 pub const CANARY: u32 = 0x5eed_c311;
 /// A multiple of every adapter's alignment for uniform offsets.
@@ -78,7 +78,7 @@ pub struct Atlas {
 
 impl Atlas {
     /// An empty atlas, and the courier that serves it. Its links are left to be sent.
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, layout: Layout, map: &TileMap) -> Result<(Self, Courier)> {
+    pub async fn new(gpu: &Gpu, pipelines: &Pipelines, layout: Layout, map: &TileMap) -> Result<(Self, Courier)> {
         gpu.settle()?;
         check_room(gpu, layout)?;
         use wgpu::TextureUsages as Usage;
@@ -96,7 +96,7 @@ impl Atlas {
         let transfer = [gpu.storage("slots", 4 * in_transfer)?, gpu.storage("tiles", tile_bytes * in_transfer)?];
         let mut courier = Courier::new(gpu, &ledger, (4 + tile_bytes) * in_transfer)?;
 
-        let uniforms = uniforms(gpu, &mut courier, layout)?;
+        let uniforms = uniforms(gpu, &mut courier, layout).await?;
         let view = |texture: &wgpu::Texture| {
             let dimension = Some(wgpu::TextureViewDimension::D2Array);
             texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() })
@@ -111,7 +111,7 @@ impl Atlas {
             gpu.bind("atlas", &pipelines.atlas_layout, resources.into_iter().chain(buffers).chain(pages))
         };
         let groups = [group(0)?, group(1)?];
-        let seams = Seams::new(gpu, pipelines, &mut courier, map)?;
+        let seams = Seams::new(gpu, pipelines, &mut courier, map).await?;
         let phase_bits = [gpu.storage("phase", 4)?, gpu.storage("phase", 4)?];
         let survey_group = |phase: usize| pipelines.bind_query(gpu, &phase_bits[phase], &survey);
         let atlas = Self {
@@ -142,7 +142,7 @@ impl Atlas {
         for (phase, bit) in phase_bits.iter().enumerate() {
             job.send([bytemuck::bytes_of(&(1u32 << phase))], bit, 0)?;
         }
-        job.finish()?;
+        job.finish().await?;
         Ok((atlas, courier))
     }
 
@@ -158,7 +158,7 @@ impl Atlas {
 
     /// Binds the present as `source`, for a dispatch that starts at `first_awake`.
     pub fn bind_for_reading(&self, pass: &mut wgpu::ComputePass, first_awake: usize) {
-        pass.set_bind_group(0, &self.groups[self.current], &[(first_awake / SLICE * UNIFORM_STRIDE) as u32]);
+        pass.set_bind_group(0, &self.groups[self.current], &[(first_awake / SLOTS_PER_SLICE * UNIFORM_STRIDE) as u32]);
     }
 
     /// Binds the present as `destination`.
@@ -209,7 +209,7 @@ fn check_room(gpu: &Gpu, layout: Layout) -> Result<()> {
     if gpu.has_own_memory() { Ok(()) } else { memory::check(layout.bytes()) }
 }
 
-fn uniforms(gpu: &Gpu, courier: &mut Courier, layout: Layout) -> Result<wgpu::Buffer> {
+async fn uniforms(gpu: &Gpu, courier: &mut Courier, layout: Layout) -> Result<wgpu::Buffer> {
     let for_slice = |first_awake: usize| Uniforms {
         lines_per_layer: layout.lines_per_layer as u32,
         lines_per_page: layout.lines_per_page as u32,
@@ -217,8 +217,8 @@ fn uniforms(gpu: &Gpu, courier: &mut Courier, layout: Layout) -> Result<wgpu::Bu
         first_awake: first_awake as u32,
         ..Uniforms::zeroed()
     };
-    let uniforms: Vec<_> = (0..layout.slots()).step_by(SLICE).map(for_slice).collect();
+    let uniforms: Vec<_> = (0..layout.slots()).step_by(SLOTS_PER_SLICE).map(for_slice).collect();
     let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
     let buffer = gpu.buffer("atlas shape", size_of_val(&uniforms[..]), usage)?;
-    courier.begin_by_sending(&uniforms, &buffer)?.finish().map(|()| buffer)
+    courier.begin_by_sending(&uniforms, &buffer).await?.finish().await.map(|()| buffer)
 }

@@ -9,9 +9,13 @@ pub const SHADER: &str = include_str!("../../shaders/baseline.wgsl");
 /// The cells across one workgroup of that shader.
 const WORKGROUP_SIDE: u32 = 16;
 
-/// Runs Life on the torus `grid`, whose side is a power of two from 64 up.
-/// Returns the time that the generations took, and the cells after them.
-pub fn one_cell_per_texel(gpu: &Gpu, cells: &Bitmap, grid: Rect, generations: usize) -> Result<(Duration, Bitmap)> {
+/// See [`super::yardsticks::one_cell_per_texel`].
+pub async fn one_cell_per_texel(
+    gpu: &Gpu,
+    cells: &Bitmap,
+    grid: Rect,
+    generations: usize,
+) -> Result<(Duration, Bitmap)> {
     use wgpu::TextureUsages as Usage;
     let side = grid.width() as u32;
     let usage = Usage::STORAGE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
@@ -59,7 +63,10 @@ pub fn one_cell_per_texel(gpu: &Gpu, cells: &Bitmap, grid: Rect, generations: us
         );
     })?;
     let state_of = |(cell, texel): (Point, &[u8])| (texel[0] != 0).then_some((cell, texel[0]));
-    Ok((time, reading.finish(|bytes| Bitmap::from_cells(grid.points().zip(bytes.chunks(4)).filter_map(state_of)))??))
+    Ok((
+        time,
+        reading.finish(|bytes| Bitmap::from_cells(grid.points().zip(bytes.chunks(4)).filter_map(state_of))).await??,
+    ))
 }
 
 /// Bytes read plus bytes written each second, when the device copies one buffer to another.

@@ -62,13 +62,13 @@ impl Courier {
     }
 
     /// Begins a job with a copy of `contents` to the start of `target`. What does not fit goes ahead in other jobs.
-    pub fn begin_by_sending<T: bytemuck::Pod>(&mut self, contents: &[T], target: &Buffer) -> Result<Job<'_>> {
+    pub async fn begin_by_sending<T: bytemuck::Pod>(&mut self, contents: &[T], target: &Buffer) -> Result<Job<'_>> {
         let (bytes, mut offset) = (bytemuck::cast_slice::<T, u8>(contents), 0);
         while bytes.len() - offset > self.capacity() {
             let part = &bytes[offset..][..self.capacity()];
             let mut job = self.begin()?;
             job.send([part], target, offset as u64)?;
-            job.finish()?;
+            job.finish().await?;
             offset += part.len();
         }
         let mut job = self.begin()?;
@@ -157,18 +157,18 @@ impl Job<'_> {
     }
 
     /// Waits for the job, and fails unless all of it was done.
-    pub fn finish(self) -> Result<()> {
+    pub async fn finish(self) -> Result<()> {
         let ledger = &self.courier.ledger;
-        self.fetch(ledger, 0..0, |_| ())
+        self.fetch(ledger, 0..0, |_| ()).await
     }
 
     /// The same, and then lends `take` a `range` of the bytes in `source`.
-    pub fn fetch<T>(self, source: &Buffer, range: Range<usize>, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        self.fetch_signed(source, range, |_| 0, take)
+    pub async fn fetch<T>(self, source: &Buffer, range: Range<usize>, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.fetch_signed(source, range, |_| 0, take).await
     }
 
     /// The same, for results whose `signature` the dispatches have added to the tally.
-    pub fn fetch_signed<T>(
+    pub async fn fetch_signed<T>(
         mut self,
         source: &Buffer,
         range: Range<usize>,
@@ -182,11 +182,15 @@ impl Job<'_> {
         self.copy((ledger, 0), (inbound, size), TALLY_BYTES);
         self.skip_if_faulty();
         let writable = Mapping::after(&self.encoder, outbound, wgpu::MapMode::Write, outbound.size());
-        let taken = gpu.submit_and_map(self.encoder, inbound, size + TALLY_BYTES).finish(|bytes| {
-            let (results, tally) = bytes.split_at(range.len());
-            (tally == expected.wrapping_add(signature(results)).to_le_bytes()).then(|| take(results))
-        })?;
-        taken.filter(|_| writable.succeeded()).ok_or_else(|| gpu.fail("it left work undone, and reported no error"))
+        let taken = gpu
+            .submit_and_map(self.encoder, inbound, size + TALLY_BYTES)
+            .finish(|bytes| {
+                let (results, tally) = bytes.split_at(range.len());
+                (tally == expected.wrapping_add(signature(results)).to_le_bytes()).then(|| take(results))
+            })
+            .await?;
+        let is_writable = writable.succeeded().await;
+        taken.filter(|_| is_writable).ok_or_else(|| gpu.fail("it left work undone, and reported no error"))
     }
 
     fn skip_if_faulty(&mut self) {

@@ -1,8 +1,9 @@
 //! An open GPU, on which everything that can go wrong becomes an error.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
+use futures_channel::oneshot;
 use wgpu::{DeviceType, ErrorFilter};
 
 use super::adapters;
@@ -16,15 +17,19 @@ static FAULTS: LazyLock<Mutex<Faults>> = LazyLock::new(|| Faults::from_environme
 /// An open graphics device. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Gpu {
-    pub(crate) adapter: wgpu::Adapter,
-    pub(crate) device: wgpu::Device,
-    pub(crate) queue: wgpu::Queue,
+    /// The adapter that the device was opened on.
+    pub adapter: wgpu::Adapter,
+    /// For drawing in a window of one's own.
+    pub device: wgpu::Device,
+    /// The same. Work goes in through [`Self::submit`].
+    pub queue: wgpu::Queue,
     /// The first error that no scope caught. Nothing on the device is trusted after it.
     failure: Arc<OnceLock<String>>,
     /// Held to submit, because wgpu refuses to resize a surface while another thread does that.
     submitting: Arc<Mutex<()>>,
     pub(super) pipelines: Arc<PipelineCache>,
-    pub(crate) faults: Arc<Faults>,
+    #[doc(hidden)]
+    pub faults: Arc<Faults>,
 }
 
 impl Gpu {
@@ -55,16 +60,27 @@ impl Gpu {
     }
 
     /// Whether what it holds takes no main memory.
-    pub(crate) fn has_own_memory(&self) -> bool {
+    pub fn has_own_memory(&self) -> bool {
         self.info().device_type == DeviceType::DiscreteGpu
     }
 
     /// The most texels along a texture's side.
-    pub(crate) fn longest_side(&self) -> u32 {
+    pub fn longest_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
     }
 
-    pub(crate) fn on(adapter: wgpu::Adapter) -> Result<Self> {
+    /// Offers `attempt` each adapter whose name contains `name`, fastest first, until it succeeds with one.
+    /// To draw in a window, OpenGL must be started with that window's `display`.
+    pub fn try_adapters<T>(
+        name: Option<&str>,
+        display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>,
+        attempt: impl FnMut(&wgpu::Instance, wgpu::Adapter) -> Result<T>,
+    ) -> Result<T> {
+        adapters::first_that_works(name, display, attempt)
+    }
+
+    /// Opens this adapter.
+    pub fn on(adapter: wgpu::Adapter) -> Result<Self> {
         let limits = adapter.limits();
         Self::with_limits(adapter, limits)
     }
@@ -109,12 +125,12 @@ impl Gpu {
     }
 
     /// Fails if anything has ever gone wrong on the device.
-    pub(crate) fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |cause| Err(Error::GpuFailed(cause.clone())))
     }
 
     /// Stops trusting the device, and returns the error that says so.
-    pub(crate) fn fail(&self, cause: &str) -> Error {
+    pub fn fail(&self, cause: &str) -> Error {
         Error::GpuFailed(self.failure.get_or_init(|| cause.into()).clone())
     }
 
@@ -123,7 +139,7 @@ impl Gpu {
     }
 
     /// Creates resources. A refusal is an error that leaves the device as it was.
-    pub(crate) fn allocate<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+    pub fn allocate<T>(&self, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
         if self.faults.strikes(Fault::Allocate) {
             return Err(Error::GpuMemory("an injected fault".into()));
         }
@@ -137,7 +153,7 @@ impl Gpu {
     }
 
     /// Creates pipelines. A shader that the driver rejects is an error that leaves the device as it was.
-    pub(crate) fn compile<T>(&self, name: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
+    pub fn compile<T>(&self, name: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
         self.in_scopes(create, |cause| self.unfit(format!("the shader `{name}` does not compile: {cause}")))
     }
 
@@ -202,11 +218,13 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
+    /// An encoder whose commands go by this name in error messages.
+    pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })
     }
 
-    pub(crate) fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
+    /// Hands commands to the device.
+    pub fn submit(&self, encoder: wgpu::CommandEncoder) -> wgpu::SubmissionIndex {
         let commands = encoder.finish();
         if self.faults.strikes(Fault::Lose) {
             self.device.destroy();
@@ -215,7 +233,7 @@ impl Gpu {
     }
 
     /// Runs `action` while no other thread submits.
-    pub(crate) fn exclusively<T>(&self, action: impl FnOnce() -> T) -> T {
+    pub fn exclusively<T>(&self, action: impl FnOnce() -> T) -> T {
         let _held = self.submitting.lock().unwrap_or_else(PoisonError::into_inner);
         action()
     }
@@ -225,7 +243,7 @@ impl Gpu {
     }
 
     /// Waits for all that has been submitted. What was dropped is freed by then.
-    pub(crate) fn settle(&self) -> Result<()> {
+    pub fn settle(&self) -> Result<()> {
         self.wait(None)
     }
 
@@ -258,11 +276,11 @@ impl Gpu {
     }
 
     /// A copy of all that `buffer` holds.
-    pub(crate) fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
+    pub(crate) async fn read(&self, buffer: &wgpu::Buffer) -> Result<Vec<u8>> {
         let copy = |encoder: &mut wgpu::CommandEncoder, staging: &_| {
             encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, buffer.size())
         };
-        self.start_reading(self.encoder("read"), buffer.size() as usize, copy)?.finish(<[u8]>::to_vec)
+        self.start_reading(self.encoder("read"), buffer.size() as usize, copy)?.finish(<[u8]>::to_vec).await
     }
 }
 
@@ -274,18 +292,18 @@ fn root_cause(error: &dyn std::error::Error) -> String {
 }
 
 /// A buffer that the CPU will have access to when a submission is done.
-pub(super) struct Mapping(mpsc::Receiver<bool>);
+pub(super) struct Mapping(oneshot::Receiver<bool>);
 
 impl Mapping {
     pub fn after(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer, mode: wgpu::MapMode, size: u64) -> Self {
-        let (sender, outcome) = mpsc::channel();
+        let (sender, outcome) = oneshot::channel();
         encoder.map_buffer_on_submit(buffer, mode, ..size, move |outcome| _ = sender.send(outcome.is_ok()));
         Self(outcome)
     }
 
     /// For after the submission. Another thread's poll may be the one that reports it, a moment from now.
-    pub fn succeeded(self) -> bool {
-        self.0.recv() == Ok(true)
+    pub async fn succeeded(self) -> bool {
+        self.0.await == Ok(true)
     }
 }
 
@@ -299,9 +317,10 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn finish<T>(self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    pub async fn finish<T>(self, take: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        // In a browser this returns at once, and the mapping is what takes the time.
         self.gpu.wait_for(self.submission)?;
-        let view = self.mapping.succeeded().then(|| self.staging.get_mapped_range(..self.size).ok()).flatten();
+        let view = self.mapping.succeeded().await.then(|| self.staging.get_mapped_range(..self.size).ok()).flatten();
         let view = view.ok_or_else(|| self.gpu.fail("its results could not be read back"))?;
         let taken = if self.gpu.faults.strikes(Fault::Zeros) { take(&vec![0; view.len()]) } else { take(&view) };
         drop(view);

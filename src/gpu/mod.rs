@@ -2,7 +2,7 @@
 
 pub(crate) mod adapters;
 mod atlas;
-pub(crate) mod baseline;
+mod baseline;
 mod courier;
 mod device;
 mod dispatcher;
@@ -18,6 +18,7 @@ mod stepper;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tuner;
+pub mod yardsticks;
 
 pub use device::Gpu;
 pub(crate) use device::Reading;

@@ -5,7 +5,7 @@ use super::pipelines::{Effort, Pipelines};
 use super::profile::Profile;
 use super::proof::proven_pipelines;
 use super::shape::{Splitting, Tuning};
-use super::stepper::GpuStepper;
+use super::stepper::{GpuStepper, Supplier};
 use super::{Gpu, KernelShape, tuner};
 use crate::world::tile;
 use crate::world::tile_map::TileMap;
@@ -33,10 +33,10 @@ impl Plan {
     }
 
     /// Measures the adapter, unless that has been done or would not help this world.
-    pub fn tune(gpu: &Gpu, shape: KernelShape, slots: u64) -> Result<()> {
+    pub async fn tune(gpu: &Gpu, shape: KernelShape, slots: u64) -> Result<()> {
         let is_open = shape.generations.is_none() || shape.workgroup.is_none() || shape.three_input_gates.is_none();
         if is_open && slots >= FEWEST_SLOTS_TO_TUNE && !Profile::load(&gpu.info()).is_some_and(|known| known.is_tuned) {
-            match tuner::measure(gpu, Effort::full(), |_| true) {
+            match tuner::measure(gpu, Effort::full(), |_| true).await {
                 Ok(profile) => profile.save(&gpu.info()),
                 Err(error @ Error::GpuFailed(_)) => return Err(error),
                 // The guessed shape may still work.
@@ -47,30 +47,30 @@ impl Plan {
     }
 
     /// This can take seconds the first time, and takes none after that.
-    pub fn new(
+    pub async fn new(
         gpu: &Gpu,
         shape: KernelShape,
         rule: Rule,
         edges: Option<Edges>,
         slots: u64,
-        effort: Effort,
+        effort: Effort<'_>,
     ) -> Result<Self> {
         shape.validate()?;
         let (layout, guess) = (Self::check(gpu, &rule, slots)?, Tuning::guess(&gpu.info()));
         let tuning = Profile::load(&gpu.info()).map_or(guess, |profile| profile.tuning);
         let [tuned, guessed] =
             [tuning, guess].map(|tuning| shape.variant(gpu.info().backend, tuning, rule, edges, layout.pages()));
-        let pipelines = match proven_pipelines(gpu, tuned, effort) {
+        let pipelines = match proven_pipelines(gpu, tuned, effort).await {
             // A driver's mistake in one shape may be just what made that the fastest.
-            Err(Error::GpuUnfit { .. }) if tuned != guessed => proven_pipelines(gpu, guessed, effort),
+            Err(Error::GpuUnfit { .. }) if tuned != guessed => proven_pipelines(gpu, guessed, effort).await,
             outcome => outcome,
         }?;
         Ok(Self { gpu: gpu.clone(), pipelines, splitting: shape.splitting(tuning), layout })
     }
 
     /// An empty stepper. `map` has the slots that were planned for.
-    pub fn stepper(self, map: &TileMap) -> Result<GpuStepper> {
-        let supplier = |gpu: &Gpu, variant| proven_pipelines(gpu, variant, Effort::full());
-        GpuStepper::new(&self.gpu, self.pipelines, Some(supplier), self.splitting, self.layout, map)
+    pub async fn stepper(self, map: &TileMap) -> Result<GpuStepper> {
+        let supplier: Supplier = |gpu, variant| Box::pin(proven_pipelines(gpu, variant, Effort::full()));
+        GpuStepper::new(&self.gpu, self.pipelines, Some(supplier), self.splitting, self.layout, map).await
     }
 }

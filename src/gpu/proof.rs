@@ -18,27 +18,27 @@ use crate::{Bitmap, Fill, Point, Rect, Result, Size, Topology};
 const COLUMNS: usize = 3;
 
 /// Every kernel that a world can need, compiled and tested.
-pub fn proven_pipelines(gpu: &Gpu, variant: Variant, effort: Effort) -> Result<Pipelines> {
+pub async fn proven_pipelines(gpu: &Gpu, variant: Variant, effort: Effort<'_>) -> Result<Pipelines> {
     if let Some(pipelines) = gpu.pipelines.proven(&variant) {
         return Ok(pipelines);
     }
     let pipelines = Pipelines::compile(gpu, &[(variant, variant.kernels())], effort)?.remove(0);
-    prove(gpu, &pipelines, effort)?;
+    prove(gpu, &pipelines, effort).await?;
     gpu.pipelines.add_proven(pipelines.clone());
     Ok(pipelines)
 }
 
-fn prove(gpu: &Gpu, pipelines: &Pipelines, effort: Effort) -> Result<()> {
+async fn prove(gpu: &Gpu, pipelines: &Pipelines, effort: Effort<'_>) -> Result<()> {
     let variant = pipelines.variant;
     let (map, soup) = soup_for(variant)?;
     let layout = Layout::with_pages(variant.pages, variant.planes());
-    let mut on_gpu = GpuStepper::new(gpu, pipelines.clone(), None, Splitting::Always(1), layout, &map)?;
+    let mut on_gpu = GpuStepper::new(gpu, pipelines.clone(), None, Splitting::Always(1), layout, &map).await?;
     let mut on_cpu = CpuStepper::new(&variant.rule);
-    on_cpu.reserve(map.slot_count())?;
+    on_cpu.resize(map.slot_count());
     for (pass, splits) in variant.passes().into_iter().zip([1, 8].into_iter().cycle()) {
         effort.check(gpu)?;
         on_gpu.reshape(pipelines.clone(), Splitting::Always(splits));
-        if outcome(gpu, &mut on_gpu, &map, &soup, pass)? != outcome(gpu, &mut on_cpu, &map, &soup, pass)? {
+        if outcome(gpu, &mut on_gpu, &map, &soup, pass).await? != outcome(gpu, &mut on_cpu, &map, &soup, pass).await? {
             return Err(gpu.unfit(format!("it gets a test soup wrong under {}", variant.rule)));
         }
     }
@@ -68,17 +68,23 @@ struct Outcome {
 }
 
 /// Each pass starts from the fresh soup, because under many rules it soon dies out.
-fn outcome(gpu: &Gpu, stepper: &mut dyn Stepper, map: &TileMap, soup: &[(Slot, Tile)], pass: Pass) -> Result<Outcome> {
-    stepper.write(map, soup.to_vec())?;
+async fn outcome(
+    gpu: &Gpu,
+    stepper: &mut dyn Stepper,
+    map: &TileMap,
+    soup: &[(Slot, Tile)],
+    pass: Pass,
+) -> Result<Outcome> {
+    stepper.write(map, soup.to_vec()).await?;
     stepper.wake_all(map);
-    stepper.run(map, pass, 2)?;
+    stepper.run(map, pass, 2).await?;
     let slots: Vec<Slot> = map.slots().collect();
-    let mut summaries = stepper.survey(map, 0)?;
+    let mut summaries = stepper.survey(map, 0).await?;
     summaries.sort_unstable_by_key(|&(slot, _)| slot);
-    let mut sample = |level| match stepper.sample(level, &slots[slots.len() - COLUMNS..], COLUMNS)? {
+    let mut sample = async |level| match stepper.sample(level, &slots[slots.len() - COLUMNS..], COLUMNS).await? {
         Values::Host(bytes) => Ok(bytes),
-        Values::Device(buffer) => gpu.read(&buffer),
+        Values::Device(buffer) => gpu.read(&buffer).await,
     };
-    let states_and_densities = [sample(Level::CELLS)?, sample(Level(2))?];
-    Ok(Outcome { tiles: stepper.read(&slots)?, summaries, states_and_densities })
+    let states_and_densities = [sample(Level::CELLS).await?, sample(Level(2)).await?];
+    Ok(Outcome { tiles: stepper.read(&slots).await?, summaries, states_and_densities })
 }

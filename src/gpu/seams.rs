@@ -16,11 +16,11 @@ pub struct Seams {
 }
 
 impl Seams {
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier, map: &TileMap) -> Result<Self> {
+    pub async fn new(gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier, map: &TileMap) -> Result<Self> {
         let planes = pipelines.variant.planes();
         let rows = map.seams.len() * planes * WINDOW_HEIGHT;
         let beyond = gpu.storage("beyond", rows * size_of::<[u32; 4]>())?;
-        let tables = [beyond, table(gpu, courier, &map.seams)?, table(gpu, courier, &map.patches)?];
+        let tables = [beyond, table(gpu, courier, &map.seams).await?, table(gpu, courier, &map.patches).await?];
         let mut seams = Self { tables, fetch: None };
 
         let is_patched = |&index: &usize| {
@@ -30,7 +30,7 @@ impl Seams {
         };
         let patched: Vec<u32> = (0..rows).filter(is_patched).map(|index| index as u32).collect();
         if !patched.is_empty() {
-            let group = seams.bind_with(gpu, pipelines, &table(gpu, courier, &patched)?)?;
+            let group = seams.bind_with(gpu, pipelines, &table(gpu, courier, &patched).await?)?;
             seams.fetch = Some((group, patched.len() as u32));
         }
         Ok(seams)
@@ -47,7 +47,7 @@ impl Seams {
 }
 
 /// A shader's array cannot be empty, so there is room for one entry at least.
-fn table<T: bytemuck::Pod>(gpu: &Gpu, courier: &mut Courier, entries: &[T]) -> Result<wgpu::Buffer> {
+async fn table<T: bytemuck::Pod>(gpu: &Gpu, courier: &mut Courier, entries: &[T]) -> Result<wgpu::Buffer> {
     let buffer = gpu.storage("seams", size_of_val(entries).max(size_of::<T>()))?;
-    courier.begin_by_sending(entries, &buffer)?.finish().map(|()| buffer)
+    courier.begin_by_sending(entries, &buffer).await?.finish().await.map(|()| buffer)
 }

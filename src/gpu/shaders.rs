@@ -73,7 +73,9 @@ impl Variant {
             (1 + u64::from(self.rule.alternates()), Pass::longest(self.generations, &self.rule, self.edges));
         let lengths = (0..=self.generations.ilog2()).rev().map(|power| 1 << power);
         lengths
-            .flat_map(|generations| (0..parities).map(move |start| Pass::new(generations, longest, &self.rule, start)))
+            .flat_map(|generations| {
+                (0..parities).map(move |start| Pass::new(generations, longest, &self.rule, start == 1))
+            })
             .collect()
     }
 

@@ -1,10 +1,13 @@
 //! The GPU stepper: records dispatches over the atlas and reads back what they find.
 
 use std::ops::Range;
+use std::pin::Pin;
 use std::time::{Duration, Instant};
 
+use async_trait::async_trait;
+
 use super::Gpu;
-use super::atlas::{Atlas, SLICE, SurveyEntry, after_counter, survey_bytes};
+use super::atlas::{Atlas, SLOTS_PER_SLICE, SurveyEntry, after_counter, survey_bytes};
 use super::courier::{Courier, checksum};
 use super::dispatcher::Dispatcher;
 use super::layout::{LONGEST_DISPATCH, Layout};
@@ -24,7 +27,7 @@ const SUBMISSION_TIME: Duration = Duration::from_millis(25);
 const PASSES_PER_SUBMISSION: usize = 32;
 
 /// Gives the pipelines for an atlas that has grown to more pages.
-pub type Supplier = fn(&Gpu, Variant) -> Result<Pipelines>;
+pub type Supplier = fn(&Gpu, Variant) -> Pin<Box<dyn Future<Output = Result<Pipelines>> + '_>>;
 
 pub struct GpuStepper {
     dispatcher: Dispatcher,
@@ -44,7 +47,7 @@ pub struct GpuStepper {
 
 impl GpuStepper {
     /// Without a `supplier` it cannot grow to more pages.
-    pub(super) fn new(
+    pub(super) async fn new(
         gpu: &Gpu,
         pipelines: Pipelines,
         supplier: Option<Supplier>,
@@ -52,7 +55,7 @@ impl GpuStepper {
         layout: Layout,
         map: &TileMap,
     ) -> Result<Self> {
-        let (atlas, courier) = Atlas::new(gpu, &pipelines, layout, map)?;
+        let (atlas, courier) = Atlas::new(gpu, &pipelines, layout, map).await?;
         Ok(Self {
             dispatcher: Dispatcher { gpu: gpu.clone(), pipelines, links_checksum: 0 },
             supplier,
@@ -62,7 +65,7 @@ impl GpuStepper {
             has_stale_links: true,
             to_wake: Vec::new(),
             awake_tiles: map.slot_count(),
-            submission_budget: SLICE,
+            submission_budget: SLOTS_PER_SLICE,
         })
     }
 
@@ -71,35 +74,36 @@ impl GpuStepper {
         (self.dispatcher.pipelines, self.splitting) = (pipelines, splitting);
     }
 
-    fn grow(&mut self, slots: usize) -> Result<()> {
+    async fn grow(&mut self, slots: usize) -> Result<()> {
         let Dispatcher { gpu, pipelines, .. } = &self.dispatcher;
         let layout = Layout::new(&gpu.device.limits(), slots as u64, self.atlas.layout.planes)?;
         let pipelines = match self.supplier {
             _ if layout.pages() == pipelines.variant.pages => pipelines.clone(),
-            Some(supply) => supply(gpu, Variant { pages: layout.pages(), ..pipelines.variant })?,
+            Some(supply) => supply(gpu, Variant { pages: layout.pages(), ..pipelines.variant }).await?,
             None => return Err(gpu.unfit("this world cannot take more textures")),
         };
         // Only the plane grows, and it has no seams.
-        let (atlas, mut courier) = Atlas::new(gpu, &pipelines, layout, &TileMap::new(crate::Topology::Plane))?;
+        let (atlas, mut courier) = Atlas::new(gpu, &pipelines, layout, &TileMap::new(crate::Topology::Plane)).await?;
         let mut job = courier.begin()?;
         atlas.take_over(&mut job.encoder, &self.atlas);
-        job.finish()?;
+        job.finish().await?;
         (self.dispatcher.pipelines, self.atlas, self.courier, self.has_stale_links) = (pipelines, atlas, courier, true);
         Ok(())
     }
 }
 
+#[async_trait(?Send)]
 impl Stepper for GpuStepper {
     fn longest_pass(&self) -> u32 {
         self.dispatcher.pipelines.variant.generations
     }
 
-    fn reserve(&mut self, slots: usize) -> Result<()> {
+    async fn reserve(&mut self, slots: usize) -> Result<()> {
         let held = self.atlas.layout.slots();
         if slots <= held {
             return Ok(());
         }
-        self.grow(slots.max(held * 3 / 2)).or_else(|_| self.grow(slots))
+        if self.grow(slots.max(held * 3 / 2)).await.is_ok() { Ok(()) } else { self.grow(slots).await }
     }
 
     fn relink(&mut self, _map: &TileMap, slots: &[Slot]) {
@@ -109,37 +113,38 @@ impl Stepper for GpuStepper {
         self.to_wake.extend(runs.map(|run| run[0] as usize..run[0] as usize + run.len()));
     }
 
-    fn write(&mut self, _map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
+    async fn write(&mut self, _map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
         let Self { dispatcher, atlas, courier, .. } = self;
         let mut tiles = tiles.into_iter();
         while tiles.len() > 0 {
             let (slots, batch): (Vec<Slot>, Vec<Tile>) = tiles.by_ref().take(atlas.tiles_per_transfer()).unzip();
-            let mut job = courier.begin_by_sending(&slots, &atlas.transfer[0])?;
+            let mut job = courier.begin_by_sending(&slots, &atlas.transfer[0]).await?;
             job.send(batch.iter().map(|tile| bytemuck::cast_slice(tile)), &atlas.transfer[1], 0)?;
             job.dispatch(|commands| {
                 atlas.bind_for_writing(commands);
                 let signed = dispatcher.transfer(commands, atlas, Kernel::Upload, &slots);
                 batch.iter().map(|tile| checksum(bytemuck::cast_slice(tile))).fold(signed, u32::wrapping_add)
             })?;
-            job.finish()?;
+            job.finish().await?;
         }
         Ok(())
     }
 
-    fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+    async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
         let Self { dispatcher, atlas, courier, .. } = self;
         let planes = atlas.layout.planes;
         memory::check(tile::bytes(slots.len() as u64, planes))?;
         let (mut tiles, tile_bytes) = (Vec::with_capacity(slots.len()), tile::bytes(1, planes) as usize);
         for slots in slots.chunks(atlas.tiles_per_transfer()) {
-            let mut job = courier.begin_by_sending(slots, &atlas.transfer[0])?;
+            let mut job = courier.begin_by_sending(slots, &atlas.transfer[0]).await?;
             job.dispatch(|commands| {
                 atlas.bind_for_reading(commands, 0);
                 dispatcher.transfer(commands, atlas, Kernel::Download, slots)
             })?;
             job.fetch_signed(&atlas.transfer[1], 0..slots.len() * tile_bytes, checksum, |bytes| {
                 tiles.extend(bytes.chunks(tile_bytes).map(|tile| Tile::from(bytemuck::pod_collect_to_vec(tile))));
-            })?;
+            })
+            .await?;
         }
         Ok(tiles)
     }
@@ -153,11 +158,11 @@ impl Stepper for GpuStepper {
         self.to_wake.push(1..map.slot_count());
     }
 
-    fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
+    async fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
         // Any tile may wake at any time, so submissions are sized as if all were awake.
         let (tiles, budget) = (map.slot_count(), self.submission_budget / pass.generations as usize);
         let longest_slice = (LONGEST_DISPATCH * self.dispatcher.pipelines.variant.workgroup) as usize;
-        let slice = (budget.min(longest_slice) / SLICE).max(1) * SLICE;
+        let slice = (budget.min(longest_slice) / SLOTS_PER_SLICE).max(1) * SLOTS_PER_SLICE;
         let passes_per_submission =
             if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
         let splits = self.splitting.splits(self.awake_tiles);
@@ -167,7 +172,7 @@ impl Stepper for GpuStepper {
         let mut job = match std::mem::take(&mut self.has_stale_links) {
             true => {
                 dispatcher.links_checksum = map.slots().fold(0, u32::wrapping_add);
-                courier.begin_by_sending(&map.links, &atlas.links)?
+                courier.begin_by_sending(&map.links, &atlas.links).await?
             }
             false => courier.begin()?,
         };
@@ -192,7 +197,7 @@ impl Stepper for GpuStepper {
                 })?;
             }
         }
-        let awake = job.fetch(atlas.last_activity(), 0..4, |count| word(count, 0) as usize)?;
+        let awake = job.fetch(atlas.last_activity(), 0..4, |count| word(count, 0) as usize).await?;
         // Going by the fewer of the two counts errs towards short submissions.
         let done = awake.min(self.awake_tiles) as f64 * f64::from(count * pass.generations);
         let budget = done * SUBMISSION_TIME.div_duration_f64(started.elapsed());
@@ -201,7 +206,7 @@ impl Stepper for GpuStepper {
         Ok(awake)
     }
 
-    fn survey(&mut self, map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>> {
+    async fn survey(&mut self, map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>> {
         let Self { dispatcher, atlas, courier, .. } = self;
         let mut job = courier.begin()?;
         job.encoder.clear_buffer(&atlas.survey, 0, Some(survey_bytes(0) as u64));
@@ -215,12 +220,12 @@ impl Stepper for GpuStepper {
             )
         })?;
         // The first entries come along with their number, which for most worlds is all of them.
-        let first = 0..survey_bytes(map.slot_count().min(SLICE));
-        let mut bytes = job.fetch_signed(&atlas.survey, first, |header| word(header, 1), <[u8]>::to_vec)?;
+        let first = 0..survey_bytes(map.slot_count().min(SLOTS_PER_SLICE));
+        let mut bytes = job.fetch_signed(&atlas.survey, first, |header| word(header, 1), <[u8]>::to_vec).await?;
         let size = survey_bytes(word(&bytes, 0) as usize);
         while bytes.len() < size {
             let more = bytes.len()..size.min(bytes.len() + courier.capacity());
-            courier.begin()?.fetch(&atlas.survey, more, |more| bytes.extend(more))?;
+            courier.begin()?.fetch(&atlas.survey, more, |more| bytes.extend(more)).await?;
         }
         let entries = &bytes[survey_bytes(0)..size];
         if checksum(entries) != word(&bytes, 1) {
@@ -230,7 +235,7 @@ impl Stepper for GpuStepper {
         Ok(entries.map(|SurveyEntry { slot, summary }| (slot, summary)).collect())
     }
 
-    fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
+    async fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values> {
         let Self { dispatcher, atlas, courier, .. } = self;
         let (across, down) = level.per_tile();
         let (words, rows) = (stride(columns * across) / 4, slots.len() / columns * down);
@@ -238,12 +243,12 @@ impl Stepper for GpuStepper {
         let input = dispatcher.gpu.storage("sample request", size_of_val(&request[..]))?;
         let samples = dispatcher.gpu.storage("samples", 4 * words * rows)?;
         let group = dispatcher.pipelines.bind_query(&dispatcher.gpu, &input, &samples)?;
-        let mut job = courier.begin_by_sending(&request, &input)?;
+        let mut job = courier.begin_by_sending(&request, &input).await?;
         job.dispatch(|commands| {
             atlas.bind_for_reading(commands, 0);
             dispatcher.dispatch(commands, Kernel::Sample, &group, [words.div_ceil(WORKGROUP as usize), rows])
         })?;
-        job.finish().map(|()| Values::Device(samples))
+        job.finish().await.map(|()| Values::Device(samples))
     }
 }
 

@@ -26,26 +26,26 @@ const ROUNDS: usize = 3;
 const MARGIN: f64 = 1.03;
 
 /// Times the guessed shape. If `is_worth_tuning` at that rate, it times the others as well.
-pub fn measure(gpu: &Gpu, effort: Effort, is_worth_tuning: impl FnOnce(f64) -> bool) -> Result<Profile> {
+pub async fn measure(gpu: &Gpu, effort: Effort<'_>, is_worth_tuning: impl FnOnce(f64) -> bool) -> Result<Profile> {
     let guess = Tuning::guess(&gpu.info());
     let guessed = compile(gpu, &[guess], effort)?.remove(0);
-    let mut track = Track::new(gpu, &guessed, SIDES[0])?;
-    let mut rate = track.best_rate(&guessed)?;
+    let mut track = Track::new(gpu, &guessed, SIDES[0]).await?;
+    let mut rate = track.best_rate(&guessed).await?;
     let shortest_pass = track.tiles() * f64::from(guess.generations) / rate;
     for side in &SIDES[1..] {
         effort.check(gpu)?;
-        track = match Track::new(gpu, &guessed, *side) {
+        track = match Track::new(gpu, &guessed, *side).await {
             Err(error) if error.is_out_of_memory() => break,
             larger => larger?,
         };
-        let before = std::mem::replace(&mut rate, track.best_rate(&guessed)?);
+        let before = std::mem::replace(&mut rate, track.best_rate(&guessed).await?);
         // Four times the tiles run up to four times as fast while the GPU has room for them.
         if rate < 1.2 * before || track.tiles() * f64::from(guess.generations) / rate > LONG_PASS_SECONDS {
             break;
         }
     }
     let is_tuned = is_worth_tuning(rate);
-    let (best, rate) = if is_tuned { track.best_shape(gpu, guess, effort)? } else { (guess, rate) };
+    let (best, rate) = if is_tuned { track.best_shape(gpu, guess, effort).await? } else { (guess, rate) };
     // What a busy GPU gets through while a nearly idle one runs a single pass is what it runs at once.
     let busy_invocations = (rate * shortest_pass / f64::from(guess.generations)) as u32;
     Ok(Profile { tuning: Tuning { busy_invocations, ..best }, is_tuned, rate, start_seconds: 0.0 })
@@ -69,14 +69,14 @@ struct Track {
 }
 
 impl Track {
-    fn new(gpu: &Gpu, pipelines: &Pipelines, side: usize) -> Result<Self> {
+    async fn new(gpu: &Gpu, pipelines: &Pipelines, side: usize) -> Result<Self> {
         let size = Size::new((side * tile::WIDTH) as u64, (side * tile::HEIGHT) as u64)?;
         let map = TileMap::new(Topology::Grid(size, Edges::Wrap));
         let layout = Layout::new(&gpu.device.limits(), map.slot_count() as u64, 1)?;
         if layout.pages() > 1 {
             return Err(crate::Error::GpuMemory("a timing would need several textures".into()));
         }
-        let mut stepper = GpuStepper::new(gpu, pipelines.clone(), None, Splitting::Always(1), layout, &map)?;
+        let mut stepper = GpuStepper::new(gpu, pipelines.clone(), None, Splitting::Always(1), layout, &map).await?;
         // A few random tiles, repeated out of step with the rows, are as lively as a soup and quicker to make.
         let few = Bitmap::soup(
             Rect::new(Point::default(), 61 * tile::WIDTH as i64, tile::HEIGHT as i64),
@@ -85,7 +85,7 @@ impl Track {
         )?;
         let mut tiles = map.slots().zip(few.tiles.values().cycle().map(Tile::clone)).peekable();
         while tiles.peek().is_some() {
-            stepper.write(&map, tiles.by_ref().take(stepper.atlas.tiles_per_transfer()).collect())?;
+            stepper.write(&map, tiles.by_ref().take(stepper.atlas.tiles_per_transfer()).collect()).await?;
         }
         drop(tiles);
         Ok(Self { map, stepper, passes: 1 })
@@ -96,13 +96,13 @@ impl Track {
     }
 
     /// Tiles times generations in a second.
-    fn rate(&mut self, pipelines: &Pipelines) -> Result<f64> {
+    async fn rate(&mut self, pipelines: &Pipelines) -> Result<f64> {
         let pass = pipelines.variant.passes()[0];
         self.stepper.reshape(pipelines.clone(), Splitting::Always(1));
         self.stepper.wake_all(&self.map);
         loop {
             let started = Instant::now();
-            let awake = self.stepper.run(&self.map, pass, self.passes)?;
+            let awake = self.stepper.run(&self.map, pass, self.passes).await?;
             let seconds = started.elapsed().as_secs_f64();
             if seconds >= TIMING_SECONDS {
                 return Ok(awake.max(1) as f64 * f64::from(self.passes * pass.generations) / seconds);
@@ -112,23 +112,27 @@ impl Track {
     }
 
     /// A first timing may include compiling, which some drivers finish at the first dispatch.
-    fn best_rate(&mut self, pipelines: &Pipelines) -> Result<f64> {
-        (0..ROUNDS).try_fold(0f64, |best, _| Ok(best.max(self.rate(pipelines)?)))
+    async fn best_rate(&mut self, pipelines: &Pipelines) -> Result<f64> {
+        let mut best = 0f64;
+        for _ in 0..ROUNDS {
+            best = best.max(self.rate(pipelines).await?);
+        }
+        Ok(best)
     }
 
-    fn rates(&mut self, gpu: &Gpu, shapes: &[Tuning], effort: Effort) -> Result<Vec<f64>> {
+    async fn rates(&mut self, gpu: &Gpu, shapes: &[Tuning], effort: Effort<'_>) -> Result<Vec<f64>> {
         let (compiled, mut rates) = (compile(gpu, shapes, effort)?, vec![0f64; shapes.len()]);
         for _ in 0..ROUNDS {
             for (pipelines, best) in compiled.iter().zip(&mut rates) {
                 effort.check(gpu)?;
-                *best = best.max(self.rate(pipelines)?);
+                *best = best.max(self.rate(pipelines).await?);
             }
         }
         Ok(rates)
     }
 
     /// Tries each change to `guess` by itself, and takes all that help.
-    fn best_shape(&mut self, gpu: &Gpu, guess: Tuning, effort: Effort) -> Result<(Tuning, f64)> {
+    async fn best_shape(&mut self, gpu: &Gpu, guess: Tuning, effort: Effort<'_>) -> Result<(Tuning, f64)> {
         let changes: [&dyn Fn(Tuning) -> Tuning; 5] = [
             &|shape| shape,
             &|shape| Tuning { three_input_gates: !guess.three_input_gates, ..shape },
@@ -136,7 +140,7 @@ impl Track {
             &|shape| Tuning { workgroup: 32, ..shape },
             &|shape| Tuning { workgroup: 128, ..shape },
         ];
-        let rates = self.rates(gpu, &changes.map(|change| change(guess)), effort)?;
+        let rates = self.rates(gpu, &changes.map(|change| change(guess)), effort).await?;
         let mut helpful: Vec<_> =
             changes.iter().zip(rates.clone()).filter(|(_, rate)| *rate > MARGIN * rates[0]).collect();
         // The best comes last, and so has the last word.
@@ -146,7 +150,7 @@ impl Track {
         if combined == single {
             return Ok((single, rate));
         }
-        let rates = self.rates(gpu, &[single, combined], effort)?;
+        let rates = self.rates(gpu, &[single, combined], effort).await?;
         Ok(if rates[1] > rates[0] { (combined, rates[1].max(rate)) } else { (single, rate) })
     }
 }

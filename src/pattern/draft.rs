@@ -1,9 +1,10 @@
 //! A pattern while it is being read: what all formats have in common, and where its cells end up.
 
-use super::{Credits, Pattern, check_state};
+use super::{Credits, Snapshot, check_state};
 use crate::error::{excerpt, invalid};
 use crate::world::BitmapBuilder;
-use crate::{Point, Rect, Result, Rule, Topology};
+use crate::world::tree::Tree;
+use crate::{BigPoint, Bitmap, Cells, Count, Point, Rect, Result, Rule, Topology, parse_count};
 
 const MOST_COMMENT_BYTES: usize = 16 << 20;
 
@@ -23,9 +24,11 @@ pub struct Overrides {
 /// A pattern that is being read.
 pub struct Draft {
     pub cells: BitmapBuilder,
-    pub generation: u64,
+    /// A format that holds a tree puts it here instead.
+    pub tree: Option<Tree>,
+    pub generation: Count,
     /// Where the top-left cell is, if the file says so.
-    pub position: Option<Point>,
+    pub position: Option<BigPoint>,
     /// The width and height that the file gives, which may be wrong.
     pub declared_size: Option<(i64, i64)>,
     /// The corner given by the last `#P` line.
@@ -69,7 +72,8 @@ impl Draft {
     pub fn new(overrides: Overrides, assumed_rule: Rule) -> Self {
         Self {
             cells: BitmapBuilder::default(),
-            generation: 0,
+            tree: None,
+            generation: Count::ZERO,
             position: None,
             declared_size: None,
             block: None,
@@ -146,7 +150,7 @@ impl Draft {
                 "rule" => self.set_rule(value)?,
                 "pos" => {
                     let position =
-                        Point::read(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
+                        BigPoint::read(value).ok_or_else(|| invalid!("position \"{}\" is not x,y", excerpt(value)))?;
                     self.position = Some(position?);
                 }
                 _ => {}
@@ -173,47 +177,45 @@ impl Draft {
 
     /// Takes in a generation count, in which Golly may put commas.
     pub fn set_generation(&mut self, text: &str) -> Result<()> {
-        let generation = text.trim().replace(',', "").parse();
-        self.generation = generation
-            .map_err(|_| invalid!("generation \"{}\" is not a number up to the limit of 2^64 - 1", excerpt(text)))?;
+        self.generation = parse_count(&text.replace(',', "")).map_err(|cause| invalid!("generation {cause}"))?;
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Pattern> {
-        let mut cells = self.cells.finish().moved(self.position.unwrap_or_default());
+    pub fn finish(mut self) -> Result<Snapshot> {
+        let cells = self.tree.take().map_or_else(|| std::mem::take(&mut self.cells).finish().into(), Cells::from);
         if cells.is_empty() && self.is_among_other_text {
             return Err(invalid!("no pattern with live cells is in this text"));
-        } else if let Some(bounds) = cells.bounds() {
-            bounds.min.within_limit()?;
-            bounds.end.within_limit()?;
-            if let Some(grid) = self.topology.bounds() {
-                let centred = Rect::centred(bounds.width(), bounds.height());
-                let is_own_grid = self.overrides.topology.is_none();
-                let fits = |&(width, height): &(i64, i64)| {
-                    (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height)
-                };
-                let as_golly = match (self.position, self.declared_size) {
-                    (Some(_), _) => bounds,
-                    (None, Some(size @ (width, height))) if fits(&size) => {
-                        bounds.moved(Rect::centred(width, height).min)
-                    }
-                    (None, Some(_)) if is_own_grid => bounds.moved(grid.min),
-                    (None, None) if is_own_grid => bounds,
-                    (None, _) => centred,
-                };
-                // A file that names both its grid and its place in it is taken at its word.
-                let fixed = self.position.is_some() && is_own_grid;
-                let place = if grid.encloses(as_golly) || fixed { as_golly } else { centred };
-                cells = cells.moved(place.min - bounds.min);
-            }
         }
-        let pattern = Pattern {
-            cells,
-            rule: self.states.rule,
-            topology: self.topology,
-            generation: self.generation,
-            credits: self.credits,
+        let cells = match self.position.as_ref().filter(|position| **position != BigPoint::default()) {
+            Some(position) => cells.moved(position)?,
+            None => cells,
         };
-        pattern.validate().map(|()| pattern)
+        let cells = match self.topology.bounds() {
+            Some(grid) => self.placed_on(grid, cells.into_bitmap()?).into(),
+            None => cells,
+        };
+        let Self { topology, generation, credits, .. } = self;
+        let snapshot = Snapshot { cells, rule: self.states.rule, topology, generation, credits };
+        snapshot.validate().map(|()| snapshot)
+    }
+
+    fn placed_on(&self, grid: Rect, cells: Bitmap) -> Bitmap {
+        let Some(bounds) = cells.bounds() else { return cells };
+        let centred = Rect::centred(bounds.width(), bounds.height());
+        let is_own_grid = self.overrides.topology.is_none();
+        let fits = |&(width, height): &(i64, i64)| {
+            (1..=grid.width()).contains(&width) && (1..=grid.height()).contains(&height)
+        };
+        let as_golly = match (&self.position, self.declared_size) {
+            (Some(_), _) => bounds,
+            (None, Some(size @ (width, height))) if fits(&size) => bounds.moved(Rect::centred(width, height).min),
+            (None, Some(_)) if is_own_grid => bounds.moved(grid.min),
+            (None, None) if is_own_grid => bounds,
+            (None, _) => centred,
+        };
+        // A file that names both its grid and its place in it is taken at its word.
+        let fixed = self.position.is_some() && is_own_grid;
+        let place = if grid.encloses(as_golly) || fixed { as_golly } else { centred };
+        cells.moved(place.min - bounds.min)
     }
 }

@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::Pattern;
 use super::draft::Draft;
+use super::heading::Heading;
 use super::plaintext::Rows;
 use super::source::Source;
-use super::write::write_settings;
 use crate::error::{excerpt, invalid};
-use crate::{Point, Result};
+use crate::{BigPoint, Bitmap, Point, Result};
 
 /// Calls `read` with each line that is not a `#` line, and gives those to the draft.
 fn read_lines(
@@ -16,7 +15,7 @@ fn read_lines(
     draft: &mut Draft,
     mut read: impl FnMut(&str, &mut Draft) -> Result<()>,
 ) -> Result<()> {
-    draft.position = Some(Point::default());
+    draft.position = Some(BigPoint::default());
     let mut line = String::new();
     while source.read_line(&mut line)? {
         match line.trim() {
@@ -52,10 +51,10 @@ pub fn read_106(source: &mut Source, draft: &mut Draft) -> Result<()> {
     })
 }
 
-pub fn write_106(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
+pub fn write_106(heading: &Heading, cells: &Bitmap, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "#Life 1.06")?;
-    write_settings(pattern, Point::default(), "#D ", out)?;
-    pattern.cells.try_for_each_run(|run| {
+    heading.write_settings(Point::default(), "#D ", out)?;
+    cells.try_for_each_run(|run| {
         (run.start.x..run.start.x + run.length as i64).try_for_each(|x| writeln!(out, "{x} {}", run.start.y))
     })
 }

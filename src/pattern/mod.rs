@@ -3,6 +3,7 @@
 mod apgcode;
 mod draft;
 mod gzip;
+mod heading;
 mod library;
 mod life;
 mod macrocell;
@@ -12,17 +13,19 @@ mod plaintext;
 mod read;
 mod recognise;
 mod rle;
+mod snapshot;
 mod soup;
 mod source;
 mod write;
 
 pub use draft::Overrides;
 pub use library::{BUILT_IN, BuiltIn};
+pub use snapshot::Snapshot;
 pub use soup::Soup;
 pub use write::Format;
 
 use crate::error::invalid;
-use crate::{Bitmap, Result, Rule, Topology};
+use crate::{Bitmap, Cells, Rect, Result, Rule, Topology};
 
 /// What a file says about its pattern.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,13 +61,19 @@ impl Pattern {
 
     /// Fails if a cell is outside the grid, or in a state that the rule lacks.
     pub fn validate(&self) -> Result<()> {
-        check_cells(&self.cells, &self.rule, self.topology)
+        check_state(self.cells.highest_state(), &self.rule)?;
+        check_grid(self.topology, || Ok(self.cells.bounds()))
     }
 }
 
-pub(crate) fn check_cells(cells: &Bitmap, rule: &Rule, topology: Topology) -> Result<()> {
+pub(crate) fn check_cells(cells: &Cells, rule: &Rule, topology: Topology) -> Result<()> {
     check_state(cells.highest_state(), rule)?;
-    if let (Some(grid), Some(bounds)) = (topology.bounds(), cells.bounds())
+    check_grid(topology, || cells.bounds().map(|bounds| bounds.near()).transpose())
+}
+
+fn check_grid(topology: Topology, bounds: impl FnOnce() -> Result<Option<Rect>>) -> Result<()> {
+    if let Some(grid) = topology.bounds()
+        && let Some(bounds) = bounds()?
         && !grid.encloses(bounds)
     {
         let side = |min: i64, end: i64| (-2 * min).max(2 * end - 1);

@@ -2,12 +2,11 @@
 
 use std::io::{self, Read, Write};
 
-use super::Pattern;
 use super::draft::Draft;
+use super::heading::Heading;
 use super::source::Source;
-use super::write::{write_credits, write_settings};
 use crate::error::invalid;
-use crate::{Point, Result};
+use crate::{Bitmap, Point, Result};
 
 const DEAD: [char; 3] = ['.', '·', '□'];
 /// A picture keeps to one of these. With two, one might be meant for the dead.
@@ -110,15 +109,15 @@ impl Rows {
     }
 }
 
-pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    write_credits(&pattern.credits, ["!Name: ", "!Author: ", "!"], out)?;
-    let bounds = pattern.cells.bounds();
-    write_settings(pattern, bounds.map_or(Point::default(), |bounds| bounds.min), "!", out)?;
+pub fn write(heading: &Heading, cells: &Bitmap, out: &mut dyn Write) -> io::Result<()> {
+    heading.write_credits(["!Name: ", "!Author: ", "!"], out)?;
+    let bounds = cells.bounds();
+    heading.write_settings(bounds.map_or(Point::default(), |bounds| bounds.min), "!", out)?;
     let Some(bounds) = bounds else { return writeln!(out, ".") };
     let mut out = io::BufWriter::new(out);
     let repeat = |out: &mut io::BufWriter<_>, byte, count| io::copy(&mut io::repeat(byte).take(count), out).map(drop);
     let mut at = bounds.min;
-    pattern.cells.try_for_each_run(|run| {
+    cells.try_for_each_run(|run| {
         // An empty row gets a dot, because blank lines get lost in pasting.
         for y in at.y..run.start.y {
             out.write_all(if y == at.y { b"\n" } else { b".\n" })?;

@@ -7,53 +7,86 @@ use std::path::Path;
 use super::draft::{Draft, Overrides};
 use super::recognise::{self, Kind};
 use super::source::Source;
-use super::{BuiltIn, Pattern, apgcode, life, macrocell, numbers, pbm, plaintext, rle};
+use super::{BuiltIn, Pattern, Snapshot, apgcode, life, macrocell, numbers, pbm, plaintext, rle};
 use crate::error::{excerpt, invalid};
 use crate::{Error, Result, Rule};
 
 impl Pattern {
-    /// Reads a file in any supported format, gzipped or not.
+    /// Reads a file in any supported format, gzipped or not. A macrocell file is expanded, which [`Snapshot::load`] avoids.
     pub fn load(path: impl AsRef<Path>, overrides: Overrides) -> Result<Self> {
-        let name = path.as_ref().display().to_string();
-        Self::read(File::open(path).map_err(|cause| Error::reading(&name, cause))?, &name, overrides)
+        load(path.as_ref(), overrides, Self::try_from)
     }
 
     /// Reads a stream in any supported format. Errors call it `name`.
     pub fn read(bytes: impl Read, name: &str, overrides: Overrides) -> Result<Self> {
-        Self::read_into(Draft::new(overrides, Rule::life()), bytes, name)
+        read(Draft::new(overrides, Rule::life()), bytes, name, Self::try_from)
     }
 
     /// Like [`Self::read`], for cells that are meant for `rule` unless they name their own.
     pub fn read_assuming(rule: Rule, bytes: impl Read, name: &str) -> Result<Self> {
-        Self::read_into(Draft::new(Overrides::default(), rule), bytes, name)
-    }
-
-    fn read_into(mut draft: Draft, bytes: impl Read, name: &str) -> Result<Self> {
-        let mut source = Source::new(bytes, name)?;
-        read_any(&mut source, &mut draft)
-            .and_then(|()| source.finish())
-            .and_then(|()| draft.finish())
-            .map_err(|error| source.locate(error))
+        read(Draft::new(Overrides::default(), rule), bytes, name, Self::try_from)
     }
 
     /// Reads a file if `text` is one's path, or else a built-in pattern's name, an apgcode or RLE.
     pub fn find(text: impl AsRef<Path>, overrides: Overrides) -> Result<Self> {
-        let path = text.as_ref();
-        let text = path.to_string_lossy();
-        if !path.exists() || path.is_dir() {
-            if let Some(built_in) = BuiltIn::named(&text) {
-                return built_in.pattern(overrides);
-            } else if is_pattern_text(&text) {
-                return Self::read(text.as_bytes(), &excerpt(&text), overrides);
-            } else if !path.exists() && !text.contains(['.', '/', '\\']) {
-                return Err(invalid!(
-                    "\"{}\" is not a file, RLE, an apgcode or a built-in pattern (see `teralife patterns`)",
-                    excerpt(&text)
-                ));
-            }
-        }
-        Self::load(path, overrides)
+        find(text.as_ref(), overrides, Self::try_from)
     }
+}
+
+impl Snapshot {
+    /// Like [`Pattern::load`]. A macrocell file stays a tree.
+    pub fn load(path: impl AsRef<Path>, overrides: Overrides) -> Result<Self> {
+        load(path.as_ref(), overrides, Ok)
+    }
+
+    /// Like [`Pattern::read`].
+    pub fn read(bytes: impl Read, name: &str, overrides: Overrides) -> Result<Self> {
+        read(Draft::new(overrides, Rule::life()), bytes, name, Ok)
+    }
+
+    /// Like [`Pattern::read_assuming`].
+    pub fn read_assuming(rule: Rule, bytes: impl Read, name: &str) -> Result<Self> {
+        read(Draft::new(Overrides::default(), rule), bytes, name, Ok)
+    }
+
+    /// Like [`Pattern::find`].
+    pub fn find(text: impl AsRef<Path>, overrides: Overrides) -> Result<Self> {
+        find(text.as_ref(), overrides, Ok)
+    }
+}
+
+/// The last step of reading. Its errors name the file too.
+type Finish<T> = fn(Snapshot) -> Result<T>;
+
+fn load<T>(path: &Path, overrides: Overrides, finish: Finish<T>) -> Result<T> {
+    let name = path.display().to_string();
+    let file = File::open(path).map_err(|cause| Error::reading(&name, cause))?;
+    read(Draft::new(overrides, Rule::life()), file, &name, finish)
+}
+
+fn read<T>(mut draft: Draft, bytes: impl Read, name: &str, finish: Finish<T>) -> Result<T> {
+    let mut source = Source::new(bytes, name)?;
+    read_any(&mut source, &mut draft)
+        .and_then(|()| source.finish())
+        .and_then(|()| finish(draft.finish()?))
+        .map_err(|error| source.locate(error))
+}
+
+fn find<T>(path: &Path, overrides: Overrides, finish: Finish<T>) -> Result<T> {
+    let text = path.to_string_lossy();
+    if !path.exists() || path.is_dir() {
+        if let Some(built_in) = BuiltIn::named(&text) {
+            return finish(built_in.pattern(overrides)?.into());
+        } else if is_pattern_text(&text) {
+            return read(Draft::new(overrides, Rule::life()), text.as_bytes(), &excerpt(&text), finish);
+        } else if !path.exists() && !text.contains(['.', '/', '\\']) {
+            return Err(invalid!(
+                "\"{}\" is not a file, RLE, an apgcode or a built-in pattern (see `teralife patterns`)",
+                excerpt(&text)
+            ));
+        }
+    }
+    load(path, overrides, finish)
 }
 
 /// Whether `text` is a pattern itself, and no mistyped name of a file.

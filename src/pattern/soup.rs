@@ -24,11 +24,12 @@ impl Default for Soup {
 
 impl Soup {
     /// A new seed, short enough to type and to survive any JSON reader.
-    pub(crate) fn draw_seed() -> u64 {
+    pub fn draw_seed() -> u64 {
         rand::random::<u32>().into()
     }
 
-    pub(crate) fn topology(&self, size: Size) -> Topology {
+    /// The shape of the world that it makes at that size.
+    pub fn topology(&self, size: Size) -> Topology {
         self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges))
     }
 

@@ -1,19 +1,20 @@
 //! Picks a format by a file's ending, and saves a pattern in it.
 
+use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::draft::{SETTINGS_TAG, SETTINGS_VERSION};
-use super::{Credits, Pattern, gzip, life, macrocell, plaintext, rle};
+use super::heading::Heading;
+use super::{Pattern, Snapshot, gzip, life, macrocell, plaintext, rle};
 use crate::error::invalid;
 use crate::whole_file::WholeFile;
-use crate::{Error, Point, Result, Rule, Topology};
+use crate::world::Form;
+use crate::world::tree::Tree;
+use crate::{BigPoint, BigRect, Bitmap, Error, Point, Result, Rule, Topology};
 
 /// Plaintext spells out every dead cell, so a sparse pattern could fill a disk.
 const LARGEST_PLAINTEXT_AREA: u64 = 1 << 32;
 const LONGEST_PLAINTEXT_ROW: i64 = 1 << 25;
-/// In bytes. Golly refuses a macrocell line of 10,000, and takes the rest of a long RLE comment for cells.
-const LONGEST_COMMENT: usize = 8000;
 
 /// A format that patterns can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +47,16 @@ impl Format {
 
     /// Fails if the format cannot hold the rule's states. Otherwise, says what other programs will miss, if anything.
     pub fn check(self, rule: &Rule, topology: Topology) -> Result<Option<String>> {
-        let name = match self {
+        match self {
             Self::Macrocell if rule.alternates() => {
                 return Ok(Some(format!(
                     "Golly cannot open macrocell files under {rule}, or any rule with B0 and no S8; it can open .rle"
                 )));
             }
             Self::Rle | Self::Macrocell => return Ok(None),
-            Self::Plaintext => "plaintext",
-            Self::Life106 => "Life 1.06",
-        };
+            Self::Plaintext | Self::Life106 => {}
+        }
+        let name = self.name();
         if rule.states() > 2 {
             return Err(invalid!("{name} holds 2 states, and {rule} has {}; use .rle or .mc", rule.states()));
         }
@@ -67,32 +68,40 @@ impl Format {
         };
         Ok(Some(format!("in {name}, only teralife will find {lost}; other programs need .rle")))
     }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Rle => "RLE",
+            Self::Plaintext => "plaintext",
+            Self::Life106 => "Life 1.06",
+            Self::Macrocell => "macrocell",
+        }
+    }
+
+    fn check_size(self, BigPoint { x: width, y: height }: &BigPoint) -> Result<()> {
+        match self {
+            Self::Rle | Self::Plaintext if *width.max(height) > Point::LIMIT.into() => {
+                Err(invalid!("a pattern more than 2^60 cells across is too large for {}; use .mc", self.name()))
+            }
+            Self::Plaintext
+                if width * height > LARGEST_PLAINTEXT_AREA.into() || *width > LONGEST_PLAINTEXT_ROW.into() =>
+            {
+                Err(invalid!("{width}x{height} cells are too large for plaintext; use .rle or .mc"))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Pattern {
     /// Writes the pattern in the format that `path` ends in. If that fails, an old file is left as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        let format = Format::of(path)?;
-        self.check_fits(format)?;
-        let file = WholeFile::create(path)?;
-        let mut out = BufWriter::with_capacity(1 << 16, file.handle());
-        let written = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
-            let mut packed = BufWriter::new(gzip::Packer::new(&mut out));
-            self.encode(format, &mut packed).and_then(|()| packed.into_inner()?.finish())
-        } else {
-            self.encode(format, &mut out).and_then(|()| out.flush())
-        };
-        drop(out);
-        written.map_err(|cause| file.error(cause))?;
-        file.commit()
+        self.page(Format::of(path.as_ref())?)?.save(path.as_ref())
     }
 
     /// Writes the pattern to a stream. Errors call it `name`.
     pub fn write(&self, format: Format, out: impl Write, name: &str) -> Result<()> {
-        self.check_fits(format)?;
-        let mut out = BufWriter::new(out);
-        self.encode(format, &mut out).and_then(|()| out.flush()).map_err(|cause| Error::writing(name, cause))
+        self.page(format)?.write(out, name)
     }
 
     /// The pattern as RLE text.
@@ -102,73 +111,103 @@ impl Pattern {
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
-    fn check_fits(&self, format: Format) -> Result<()> {
+    fn page(&self, format: Format) -> Result<Page<'_>> {
         self.validate()?;
-        format.check(&self.rule, self.topology)?;
-        match self.cells.bounds() {
-            Some(bounds)
-                if format == Format::Plaintext
-                    && (bounds.area() > LARGEST_PLAINTEXT_AREA || bounds.width() > LONGEST_PLAINTEXT_ROW) =>
-            {
-                Err(invalid!(
-                    "{}x{} cells are too large for plaintext; use .rle or .mc",
-                    bounds.width(),
-                    bounds.height()
-                ))
-            }
-            Some(bounds) if format == Format::Rle && bounds.width().max(bounds.height()) > Point::LIMIT => {
-                Err(invalid!("a pattern more than 2^60 cells across is too large for RLE; use .mc"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn encode(&self, format: Format, out: &mut dyn Write) -> io::Result<()> {
-        match format {
-            Format::Rle => rle::write(self, out),
-            Format::Plaintext => plaintext::write(self, out),
-            Format::Life106 => life::write_106(self, out),
-            Format::Macrocell => macrocell::write(self, out),
-        }
+        let Self { rule, topology, generation, .. } = *self;
+        let heading = Heading {
+            rule,
+            topology,
+            generation: generation.into(),
+            credits: &self.credits,
+            offset: BigPoint::default(),
+        };
+        Page::new(format, heading, Body::Bitmap(Cow::Borrowed(&self.cells)))
     }
 }
 
-/// Writes the name, the author and the comments, each line after its own prefix.
-pub fn write_credits(credits: &Credits, [name, author, comment]: [&str; 3], out: &mut dyn Write) -> io::Result<()> {
-    let named = credits.name.iter().map(|text| (name, text)).chain(credits.author.iter().map(|text| (author, text)));
-    for (prefix, text) in named.chain(credits.comments.iter().map(|text| (comment, text))) {
-        // A line break in the text must not let the rest be read as cells.
-        for mut line in text.replace("\r\n", "\n").split(['\n', '\r']) {
-            loop {
-                let (piece, rest) = split_comment(line);
-                let gap = if prefix == "!" && piece.starts_with(SETTINGS_TAG) { " " } else { "" };
-                writeln!(out, "{}", format!("{prefix}{gap}{piece}").trim_end())?;
-                let Some(rest) = rest else { break };
-                line = rest;
+impl Snapshot {
+    /// Like [`Pattern::save`]. Only macrocell holds a tree as it is. For another format it is
+    /// expanded, and if it is too large for that, this fails at once.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.page(Format::of(path.as_ref())?)?.save(path.as_ref())
+    }
+
+    /// The same to a stream. Errors call it `name`.
+    pub fn write(&self, format: Format, out: impl Write, name: &str) -> Result<()> {
+        self.page(format)?.write(out, name)
+    }
+
+    fn page(&self, format: Format) -> Result<Page<'_>> {
+        self.validate()?;
+        let Self { rule, topology, .. } = *self;
+        let (generation, mut offset) = (self.generation.clone(), BigPoint::default());
+        let body = match (&self.cells.0, format) {
+            (Form::Bitmap(bitmap), _) => Body::Bitmap(Cow::Borrowed(bitmap)),
+            (Form::Tree(tree), Format::Macrocell) => Body::Tree(tree),
+            (Form::Tree(_), _) => {
+                let bounds = self.cells.bounds();
+                bounds.iter().try_for_each(|bounds| format.check_size(&bounds.size()))?;
+                let mut cells = self.cells.clone();
+                // RLE and plaintext give one corner, and the cells from there.
+                if let Some(far) = bounds.filter(|bounds| bounds.near().is_err() && format != Format::Life106) {
+                    (cells, offset) = (cells.moved(&(&offset - &far.min))?, far.min);
+                }
+                let too_large = |cause| invalid!("this world is too large for {}; use .mc ({cause})", format.name());
+                Body::Bitmap(Cow::Owned(cells.into_bitmap().map_err(too_large)?))
             }
+        };
+        Page::new(format, Heading { rule, topology, generation, credits: &self.credits, offset }, body)
+    }
+}
+
+enum Body<'a> {
+    Bitmap(Cow<'a, Bitmap>),
+    /// Only for macrocell.
+    Tree(&'a Tree),
+}
+
+/// A world that its format can hold.
+struct Page<'a> {
+    format: Format,
+    heading: Heading<'a>,
+    body: Body<'a>,
+}
+
+impl<'a> Page<'a> {
+    fn new(format: Format, heading: Heading<'a>, body: Body<'a>) -> Result<Self> {
+        format.check(&heading.rule, heading.topology)?;
+        if let Body::Bitmap(cells) = &body {
+            cells.bounds().map_or(Ok(()), |bounds| format.check_size(&BigRect::from(bounds).size()))?;
+        }
+        Ok(Self { format, heading, body })
+    }
+
+    fn save(&self, path: &Path) -> Result<()> {
+        let file = WholeFile::create(path)?;
+        let mut out = BufWriter::with_capacity(1 << 16, file.handle());
+        let written = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+            let mut packed = BufWriter::new(gzip::Packer::new(&mut out));
+            self.encode(&mut packed).and_then(|()| packed.into_inner()?.finish())
+        } else {
+            self.encode(&mut out).and_then(|()| out.flush())
+        };
+        drop(out);
+        written.map_err(|cause| file.error(cause))?;
+        file.commit()
+    }
+
+    fn write(&self, out: impl Write, name: &str) -> Result<()> {
+        let mut out = BufWriter::new(out);
+        self.encode(&mut out).and_then(|()| out.flush()).map_err(|cause| Error::writing(name, cause))
+    }
+
+    fn encode(&self, out: &mut dyn Write) -> io::Result<()> {
+        match (&self.body, self.format) {
+            (Body::Tree(tree), _) => macrocell::write_tree(&self.heading, tree, out),
+            (Body::Bitmap(cells), Format::Macrocell) => macrocell::write_bitmap(&self.heading, cells, out),
+            (Body::Bitmap(cells), Format::Rle) => rle::write(&self.heading, cells, out),
+            (Body::Bitmap(cells), Format::Plaintext) => plaintext::write(&self.heading, cells, out),
+            (Body::Bitmap(cells), Format::Life106) => life::write_106(&self.heading, cells, out),
         }
     }
-    Ok(())
-}
-
-/// As much of a comment as fits in a line, cut at a space if there is one, and the rest.
-fn split_comment(text: &str) -> (&str, Option<&str>) {
-    if text.len() <= LONGEST_COMMENT {
-        return (text, None);
-    }
-    let most = text.floor_char_boundary(LONGEST_COMMENT);
-    match text[..most].rfind(' ') {
-        Some(space) => (&text[..space], Some(&text[space + 1..])),
-        None => (&text[..most], Some(&text[most..])),
-    }
-}
-
-/// For a format that is taken to mean Life on the plane: a comment with the rest, if the pattern is anything else.
-/// The generation counts too, because under B0 its parity says what the cells mean.
-pub fn write_settings(pattern: &Pattern, position: Point, prefix: &str, out: &mut dyn Write) -> io::Result<()> {
-    if (pattern.rule, pattern.topology) == (Rule::life(), Topology::Plane) {
-        return Ok(());
-    }
-    let (Point { x, y }, generation, rule) = (position, pattern.generation, pattern.rule_text());
-    writeln!(out, "{prefix}{SETTINGS_TAG}{SETTINGS_VERSION} Pos={x},{y} Gen={generation} Rule={rule}")
 }

@@ -1,17 +1,17 @@
 //! Draws a world to a surface or an image, for the window, screenshots and recordings alike.
 
 mod camera;
-pub(crate) mod framing;
+mod framing;
 mod photographer;
 mod picture;
 mod recorder;
 pub(crate) mod renderer;
 mod theme;
 
-pub(crate) use camera::Camera;
+pub use camera::Camera;
 pub use framing::Framing;
 pub use photographer::Photographer;
-pub(crate) use picture::PendingPicture;
-pub(crate) use recorder::Recorder;
-pub(crate) use renderer::Renderer;
+pub use picture::{PendingPicture, Picture};
+pub use recorder::Recorder;
+pub use renderer::{Renderer, begin_pass};
 pub use theme::{Colour, Look, THEMES, Theme};

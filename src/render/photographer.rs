@@ -2,18 +2,20 @@
 
 use std::path::Path;
 
-use super::framing::{Framing, MAP_MARGIN, Shot};
+use pollster::block_on;
+
+use super::framing::{Framing, MAP_MARGIN, Shot, on_tiles};
 use super::picture::{Picture, save_png};
 use super::theme::Style;
 use super::{Camera, Look, Renderer, Theme};
-use crate::{Error, Gpu, Rect, Result, Simulation};
+use crate::{BigRect, Error, Gpu, Result, Simulation};
 
 /// The widest and tallest piece that is drawn at once, if the GPU allows it.
 const PIECE: u32 = 4096;
 /// The most bytes in a strip of pieces.
 const STRIP_BYTES: u32 = 64 << 20;
 /// Beyond this, looking at earlier generations would slow a run noticeably.
-const MOST_CELLS_WITH_HISTORY: u64 = 300_000;
+const MOST_CELLS_WITH_HISTORY: f64 = 300_000.0;
 
 /// Draws simulations to PNG files with the window's shaders. It needs an adapter, but no display.
 pub struct Photographer {
@@ -31,12 +33,15 @@ impl Photographer {
     /// Writes a PNG, which may be far larger than a texture can be.
     pub fn save_png(&mut self, world: &mut Simulation, framing: Framing, path: impl AsRef<Path>) -> Result<()> {
         let Shot { camera, map } = framing.shot(world)?;
+        let mut copy = on_tiles(world)?;
+        let is_whole = copy.as_mut().map(Simulation::exact_population).transpose()? == Some(world.exact_population()?);
+        let world = copy.as_mut().filter(|_| is_whole).unwrap_or(world);
         let [width, height] = camera.size;
         let rows = (STRIP_BYTES / (3 * width)).clamp(1, PIECE);
         let strips = (0..height).step_by(rows as usize).map(|top| {
             let mut strip = self.take(world, &camera.part([0, top], [width, rows.min(height - top)]))?;
-            if let Some((map, marked)) = map.filter(|_| top == 0) {
-                strip.lay(&self.take_map(world, &map, marked)?, [width - map.size[0] - MAP_MARGIN, MAP_MARGIN]);
+            if let Some((map, marked)) = map.as_ref().filter(|_| top == 0) {
+                strip.lay(&self.take_map(world, map, marked)?, [width - map.size[0] - MAP_MARGIN, MAP_MARGIN]);
             }
             Ok(strip.rgb)
         });
@@ -44,7 +49,7 @@ impl Photographer {
     }
 
     /// A picture with a border, and an outline around the `marked` cells.
-    fn take_map(&mut self, world: &mut Simulation, camera: &Camera, marked: Rect) -> Result<Picture> {
+    fn take_map(&mut self, world: &mut Simulation, camera: &Camera, marked: &BigRect) -> Result<Picture> {
         let mut map = self.take(world, camera)?;
         let Theme { dead, alive, .. } = self.look.theme;
         map.outline([[0; 2], camera.size], dead.mixed(alive, 0.35));
@@ -54,9 +59,9 @@ impl Photographer {
     }
 
     /// Whether looking at the generations before a picture would give it ages and trails.
-    pub(crate) fn can_use_history(&self, camera: &Camera) -> bool {
+    pub fn can_use_history(&self, camera: &Camera) -> bool {
         self.look.theme.style != Style::Flat
-            && camera.visible().area() <= MOST_CELLS_WITH_HISTORY
+            && camera.visible().size().roughly().iter().product::<f64>() <= MOST_CELLS_WITH_HISTORY
             && camera.scale() >= 1.0
             && self.is_one_piece(camera)
     }
@@ -79,13 +84,13 @@ impl Photographer {
     }
 
     /// Looks at a generation without taking a picture, so that the next has it as history.
-    pub(crate) fn watch(&mut self, world: &mut Simulation, camera: &Camera) -> Result<()> {
+    pub fn watch(&mut self, world: &mut Simulation, camera: &Camera) -> Result<()> {
         self.retrying(|photographer| photographer.paint(world, camera))
     }
 
     fn paint(&mut self, world: &mut Simulation, camera: &Camera) -> Result<()> {
         let (level, area) = camera.sampling(world.gpu().unwrap_or(&self.gpu).longest_side());
-        let samples = world.sample(level, area)?;
+        let samples = world.sample(level, &area)?;
         if let Some(gpu) = world.gpu().filter(|gpu| !gpu.is_same(&self.gpu)) {
             // Samples cannot leave the device that made them.
             *self = Self::new(gpu, self.look)?;
@@ -93,7 +98,8 @@ impl Photographer {
         self.renderer.paint(samples, self.look.theme)
     }
 
-    pub(crate) fn take(&mut self, world: &mut Simulation, camera: &Camera) -> Result<Picture> {
+    /// What `camera` sees of the world.
+    pub fn take(&mut self, world: &mut Simulation, camera: &Camera) -> Result<Picture> {
         if self.is_one_piece(camera) {
             return self.take_piece(world, camera);
         }
@@ -113,7 +119,7 @@ impl Photographer {
     fn take_piece(&mut self, world: &mut Simulation, camera: &Camera) -> Result<Picture> {
         self.retrying(|photographer| {
             photographer.paint(world, camera)?;
-            photographer.renderer.capture(camera, photographer.look)?.wait()
+            block_on(photographer.renderer.capture(camera, photographer.look)?.finish())
         })
     }
 }

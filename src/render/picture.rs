@@ -8,7 +8,9 @@ use crate::whole_file::WholeFile;
 use crate::world::sample::stride;
 use crate::{Colour, Gpu, Result};
 
+/// A picture in main memory.
 pub struct Picture {
+    /// Width and height, in pixels.
     pub size: [u32; 2],
     /// Red, green and blue for each pixel, in reading order.
     pub rgb: Vec<u8>,
@@ -34,17 +36,20 @@ impl PendingPicture {
         Ok(Self { size: [texture.width(), texture.height()], reading })
     }
 
-    pub fn wait(self) -> Result<Picture> {
+    /// Returns once it is drawn.
+    pub async fn finish(self) -> Result<Picture> {
         let [width, height] = self.size.map(|length| length as usize);
         let mut rgb = vec![[0; 3]; width * height];
         let (gpu, mut alpha) = (self.reading.gpu.clone(), u8::MAX);
-        self.reading.finish(|bytes| {
-            for (row, padded) in rgb.chunks_mut(width).zip(bytes.chunks(stride(4 * width))) {
-                for (pixel, &[red, green, blue, opacity]) in row.iter_mut().zip(padded.as_chunks().0) {
-                    (*pixel, alpha) = ([red, green, blue], alpha & opacity);
+        self.reading
+            .finish(|bytes| {
+                for (row, padded) in rgb.chunks_mut(width).zip(bytes.chunks(stride(4 * width))) {
+                    for (pixel, &[red, green, blue, opacity]) in row.iter_mut().zip(padded.as_chunks().0) {
+                        (*pixel, alpha) = ([red, green, blue], alpha & opacity);
+                    }
                 }
-            }
-        })?;
+            })
+            .await?;
         // Every pixel is drawn opaque, and a driver may drop work without a word.
         if alpha != u8::MAX {
             return Err(gpu.fail("it left a picture undrawn, and reported no error"));
@@ -73,6 +78,7 @@ impl Picture {
         }
     }
 
+    /// Writes it as a PNG, whole or not at all.
     pub fn save_png(self, path: &Path) -> Result<()> {
         save_png(path, self.size, [Ok(self.rgb)])
     }

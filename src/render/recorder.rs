@@ -19,6 +19,7 @@ enum Encoder {
     Video(Ffmpeg),
 }
 
+/// Writes an animation a frame at a time. Dropped before it is finished, it leaves no file.
 pub struct Recorder {
     encoder: Encoder,
     file: WholeFile,
@@ -26,6 +27,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
+    /// In pixels.
     pub const LONGEST_SIDE: u32 = 4096;
 
     /// Picks the format by the ending of `path`. Every frame will have `size`.
@@ -54,6 +56,7 @@ impl Recorder {
         Ok(Self { encoder: encoder.map_err(|cause| file.error(cause))?, file, frames: 0 })
     }
 
+    /// Adds a frame.
     pub fn add(&mut self, Picture { size: [width, height], rgb }: &Picture) -> Result<()> {
         self.frames += 1;
         let added = match &mut self.encoder {
@@ -67,6 +70,7 @@ impl Recorder {
         added.map_err(|cause| self.file.error(cause))
     }
 
+    /// Completes the file, and gives it its name.
     pub fn finish(self) -> Result<()> {
         let finished = match self.encoder {
             _ if self.frames == 0 => return Err(Error::Invalid("the recording has no frames".into())),

@@ -3,12 +3,14 @@
 use std::collections::hash_map::Entry;
 
 use bytemuck::{Pod, Zeroable};
+use num_integer::Integer;
+use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 use wgpu::{TextureFormat, TextureUsages};
 
 use super::{Camera, Look, PendingPicture, Theme};
 use crate::world::sample::{Level, Samples, Values, stride};
-use crate::{Gpu, Point, Result};
+use crate::{BigPoint, Gpu, Point, Result};
 
 pub const PAINT: &str = concat!(include_str!("../../shaders/cover.wgsl"), include_str!("../../shaders/paint.wgsl"));
 pub const DRAW: &str = concat!(include_str!("../../shaders/cover.wgsl"), include_str!("../../shaders/draw.wgsl"));
@@ -33,10 +35,10 @@ pub struct Paint {
     padding: u32,
 }
 
-/// `View` in `draw.wgsl`.
+/// `Projection` in `draw.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct View {
+pub struct Projection {
     colours: [[f32; 4]; 3],
     grid: [f32; 4],
     corner: [f32; 2],
@@ -58,6 +60,7 @@ struct Painting {
     values: wgpu::Texture,
 }
 
+/// Draws samples into any texture, and keeps the cells' ages and trails from one set to the next.
 pub struct Renderer {
     gpu: Gpu,
     pipelines: FxHashMap<(&'static str, TextureFormat), wgpu::RenderPipeline>,
@@ -67,6 +70,7 @@ pub struct Renderer {
 }
 
 impl Renderer {
+    /// With nothing to draw yet.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let blank = gpu.texture("blank", [1; 3], FORMAT, TextureUsages::TEXTURE_BINDING)?;
         Ok(Self { gpu: gpu.clone(), pipelines: FxHashMap::default(), painting: None, blank })
@@ -79,7 +83,8 @@ impl Renderer {
 
     /// Takes `samples` as what to draw from now on.
     pub fn paint(&mut self, samples: Samples, theme: Theme) -> Result<()> {
-        let size = [samples.width, samples.height, 1];
+        let raster = &samples.raster;
+        let size = [raster.width, raster.height, 1];
         let mut last = self.painting.take();
         let reuse = |texture: Option<wgpu::Texture>, format, usage| match texture {
             Some(texture) if [texture.width(), texture.height(), 1] == size => Ok(texture),
@@ -92,10 +97,10 @@ impl Renderer {
 
         let mut encoder = self.gpu.encoder("paint");
         let layout = wgpu::TexelCopyBufferLayout {
-            bytes_per_row: Some(stride(samples.width as usize) as u32),
+            bytes_per_row: Some(stride(raster.width as usize) as u32),
             ..Default::default()
         };
-        match &samples.values {
+        match &raster.values {
             Values::Host(bytes) => self.gpu.queue.write_texture(values.as_image_copy(), bytes, layout, values.size()),
             Values::Device(buffer) => {
                 encoder.copy_buffer_to_texture(
@@ -106,20 +111,20 @@ impl Renderer {
             }
         }
         let history = last.as_ref().filter(|last| {
-            (last.samples.level, last.theme.style) == (Level::CELLS, theme.style)
+            (last.samples.raster.level, last.theme.style) == (Level::CELLS, theme.style)
                 && last.samples.generation <= samples.generation
         });
-        let shift = history.map_or(Point::default(), |last| samples.origin - last.samples.origin);
+        let shift = history.map_or([0.0; 2], |last| (&raster.origin - &last.samples.raster.origin).roughly());
         let paint = Paint {
             colours: [theme.dead, theme.newborn, theme.alive, theme.old, theme.trail].map(|colour| colour.to_floats()),
-            shift: [shift.x, shift.y].map(|cells| cells.clamp(-1 << 30, 1 << 30) as i32),
-            origin: [samples.origin.x as u32, samples.origin.y as u32],
-            previous_size: history.map_or([0; 2], |last| [last.samples.width, last.samples.height]),
-            generation: samples.generation as u32,
+            shift: shift.map(|cells| cells.clamp(-1e9, 1e9) as i32),
+            origin: remainders(&raster.origin, 1 << 32),
+            previous_size: history.map_or([0; 2], |last| [last.samples.raster.width, last.samples.raster.height]),
+            generation: samples.generation.iter_u32_digits().next().unwrap_or(0),
             advanced: history.is_some_and(|last| last.samples.generation < samples.generation).into(),
             style: theme.style as u32,
             states: samples.states.into(),
-            densities: (samples.level != Level::CELLS).into(),
+            densities: (raster.level != Level::CELLS).into(),
             padding: 0,
         };
         let previous = history.map_or(&self.blank, |last| &last.colours).clone();
@@ -148,21 +153,22 @@ impl Renderer {
             self.paint(stale.samples.clone(), look.theme)?;
         }
         let samples = self.painting.as_ref().map(|painting| &painting.samples);
-        let (level, origin) =
-            samples.map_or((Level::CELLS, Point::default()), |samples| (samples.level, samples.origin));
-        let in_samples = |[x, y]: [f64; 2]| [(x / level.width() as f64) as f32, (y / level.height() as f64) as f32];
-        let corner_of = |cell: Point| in_samples([(cell.x - origin.x) as f64, (cell.y - origin.y) as f64]);
+        let (raster, nowhere) = (samples.map(|samples| &samples.raster), BigPoint::default());
+        let (level, [across, down], origin) = raster
+            .map_or((Level::CELLS, [1.0; 2], &nowhere), |raster| (raster.level, raster.sample_size, &raster.origin));
+        let in_samples = |[x, y]: [f64; 2]| [x / across, y / down].map(|samples| samples.clamp(-1e30, 1e30) as f32);
+        let corner_of = |cell: Point| in_samples((&BigPoint::from(cell) - origin).roughly());
         let grid = samples.and_then(|samples| samples.grid).map(|grid| [corner_of(grid.min), corner_of(grid.end)]);
         let [shear, down] = in_samples(camera.step_in_cells([0.0, 1.0]));
         let detailed = camera.scale() >= DETAILED_SCALE && level == Level::CELLS;
         let Theme { dead, alive, .. } = look.theme;
-        let view = View {
+        let projection = Projection {
             colours: [dead, dead.mixed(alive, 0.07), dead.mixed(alive, 0.24)].map(|colour| colour.to_floats()),
             grid: bytemuck::cast(grid.unwrap_or([[f32::MIN; 2], [f32::MAX; 2]])),
             corner: in_samples(camera.place_under([0.0; 2], origin)),
             pixel: [in_samples(camera.step_in_cells([1.0, 0.0]))[0], down],
-            decade: [origin.x, origin.y].map(|cell| cell.rem_euclid(10) as i32),
-            size: samples.map_or([0; 2], |samples| [samples.width, samples.height]),
+            decade: remainders(origin, 10).map(|cells| cells as i32),
+            size: raster.map_or([0; 2], |raster| [raster.width, raster.height]),
             shear,
             lines: (look.grid_lines && detailed).into(),
             padding: [0; 2],
@@ -172,9 +178,11 @@ impl Renderer {
             false if detailed || camera.scale().fract() == 0.0 => "squares",
             _ => "averaged",
         };
-        let window = samples.and_then(|samples| samples.grid).map(|grid| (camera.pixels_of(grid), view.colours[1]));
+        let window = samples
+            .and_then(|samples| samples.grid)
+            .map(|grid| (camera.pixels_of(&grid.into()), projection.colours[1]));
         let colours = self.painting.as_ref().map_or(&self.blank, |painting| &painting.colours).clone();
-        self.cover(encoder, target, (DRAW, entry_point), bytemuck::bytes_of(&view), &[&colours], window)
+        self.cover(encoder, target, (DRAW, entry_point), bytemuck::bytes_of(&projection), &[&colours], window)
     }
 
     /// Starts drawing the last samples into a picture, and returns without waiting for it.
@@ -227,6 +235,7 @@ impl Renderer {
     }
 }
 
+/// A render pass that writes colours to `target` as they are, with no conversion to sRGB.
 pub fn begin_pass(
     encoder: &mut wgpu::CommandEncoder,
     target: &wgpu::Texture,
@@ -240,6 +249,10 @@ pub fn begin_pass(
     encoder
         .begin_render_pass(&wgpu::RenderPassDescriptor { label: Some("draw"), color_attachments, ..Default::default() })
         .forget_lifetime()
+}
+
+fn remainders(point: &BigPoint, divisor: u64) -> [u32; 2] {
+    [&point.x, &point.y].map(|cells| cells.mod_floor(&divisor.into()).to_u32().unwrap_or(0))
 }
 
 fn compile(device: &wgpu::Device, source: &str, entry_point: &str, format: TextureFormat) -> wgpu::RenderPipeline {

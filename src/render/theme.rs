@@ -21,13 +21,15 @@ const NAMED: [(&str, u32); 13] = [
 ];
 
 impl Colour {
-    pub(crate) fn mixed(self, other: Self, amount: f32) -> Self {
+    /// With an `amount` of `other`, from 0 to 1.
+    pub fn mixed(self, other: Self, amount: f32) -> Self {
         Self(std::array::from_fn(|i| {
             (f32::from(self.0[i]) * (1.0 - amount) + f32::from(other.0[i]) * amount).round() as u8
         }))
     }
 
-    pub(crate) fn is_light(self) -> bool {
+    /// Whether dark text reads better on it than light text.
+    pub fn is_light(self) -> bool {
         self.0.iter().zip([3, 6, 1]).map(|(&channel, weight)| u32::from(channel) * weight).sum::<u32>() > 1280
     }
 
@@ -73,11 +75,12 @@ pub struct Theme {
     /// The colour of live cells, or of those in their prime.
     pub alive: Colour,
     pub(crate) style: Style,
-    pub(crate) newborn: Colour,
+    /// Cells that have just been born.
+    pub newborn: Colour,
     /// Old cells, sparse regions from afar, and the first stage of dying.
-    pub(crate) old: Colour,
+    pub old: Colour,
     /// Trails, and the last stage of dying.
-    pub(crate) trail: Colour,
+    pub trail: Colour,
 }
 
 const fn theme(name: &'static str, style: Style, [dead, newborn, alive, old, trail]: [u32; 5]) -> Theme {

@@ -2,6 +2,7 @@
 
 pub(crate) mod circuit;
 mod hensel;
+pub(crate) mod logic;
 mod parse;
 mod spell;
 mod table;
@@ -80,12 +81,13 @@ impl Rule {
         self.table.get(block)
     }
 
-    pub(crate) fn is_hexagonal(&self) -> bool {
+    /// Whether its cells are best drawn as hexagons.
+    pub fn is_hexagonal(&self) -> bool {
         self.neighbourhood == Neighbourhood::Hexagonal
     }
 
     /// Whether empty space flashes, so that even and odd generations run different tables.
-    pub(crate) fn alternates(&self) -> bool {
+    pub fn alternates(&self) -> bool {
         self.table.get(0) && !self.table.get(table::FULL)
     }
 

@@ -2,9 +2,9 @@
 
 use super::scout;
 use crate::gpu::Plan;
-use crate::world::tile;
 use crate::world::tile_map::TileMap;
-use crate::{Edges, Gpu, KernelShape, Pattern, Rect, Result, Rule, Size, Soup, Topology, memory};
+use crate::world::{Form, tile};
+use crate::{Edges, Gpu, KernelShape, Rect, Result, Rule, Size, Snapshot, Soup, Topology, memory};
 
 /// The main memory that a tile's links and summary take, wherever its cells are.
 const TABLE_BYTES: u64 = 128;
@@ -24,19 +24,6 @@ pub enum Backend {
     Gpu(Gpu, KernelShape),
 }
 
-/// A backend as a user names it, before any device is open.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum BackendName {
-    /// The CPU or a hardware GPU, whichever is measured to be faster
-    #[default]
-    Auto,
-    /// A GPU, even a software one
-    Gpu,
-    /// The CPU, with no graphics driver
-    Cpu,
-}
-
 /// How large a world is, which is known before it is made.
 #[derive(Clone, Copy)]
 pub struct Footprint {
@@ -48,11 +35,20 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn of(pattern: &Pattern) -> Self {
-        let occupied = pattern.cells.tiles.len() as u64;
-        Self { rule: pattern.rule, slots: TileMap::grid_of(pattern.topology).map_or(occupied, Rect::area), occupied }
+    /// Of a world that exists already. A tree counts for the memory that it takes.
+    pub fn of(snapshot: &Snapshot) -> Self {
+        let tiles = match &snapshot.cells.0 {
+            Form::Bitmap(bitmap) => bitmap.tiles.len() as u64,
+            Form::Tree(_) => snapshot.cells.bytes() / tile::bytes(1, tile::planes_for(snapshot.rule.states())),
+        };
+        Self::of_tiles(snapshot.rule, snapshot.topology, tiles)
     }
 
+    pub(super) fn of_tiles(rule: Rule, topology: Topology, occupied: u64) -> Self {
+        Self { rule, slots: TileMap::grid_of(topology).map_or(occupied, Rect::area), occupied }
+    }
+
+    /// Of a soup that has yet to be made.
     pub fn of_soup(soup: &Soup, size: Size) -> Self {
         // On the open plane it covers as many tiles as a grid of its size.
         let slots = TileMap::grid_of(Topology::Grid(size, Edges::Wrap)).map_or(0, Rect::area);
@@ -82,6 +78,11 @@ impl Backend {
         Self::Gpu(gpu, KernelShape::default())
     }
 
+    /// Fails if there is no room for such a world.
+    pub fn check_room_for(&self, world: Footprint) -> Result<()> {
+        self.find_room(world, 0).map(drop)
+    }
+
     /// Whether worlds move by themselves.
     pub(super) fn chooses(&self) -> bool {
         matches!(self, Self::Auto | Self::Prefer(_))
@@ -89,7 +90,7 @@ impl Backend {
 
     /// The GPU that a world must start on, or `None` for the CPU. Fails if there is no room for it,
     /// with `credit` bytes of main memory more than are free now.
-    pub(crate) fn find_room(&self, world: Footprint, credit: i64) -> Result<Option<Gpu>> {
+    pub(super) fn find_room(&self, world: Footprint, credit: i64) -> Result<Option<Gpu>> {
         if let Self::Gpu(gpu, _) = self {
             world.check_beside_gpu(gpu.has_own_memory(), credit)?;
             return Plan::check(gpu, &world.rule, world.slots + 1).map(|_| Some(gpu.clone()));

@@ -109,9 +109,9 @@ impl Chooser {
 
     /// Counts a batch of generations, and gives an outlook if that ends a lap.
     /// At least `remaining` more will follow, and exactly so many if that `is_all`.
-    pub fn ran(&mut self, generations: u64, awake_tiles: usize, remaining: u64, is_all: bool) -> Option<Outlook> {
-        self.lap.generations += generations as f64;
-        self.since.generations += generations as f64;
+    pub fn ran(&mut self, generations: f64, awake_tiles: usize, remaining: f64, is_all: bool) -> Option<Outlook> {
+        self.lap.generations += generations;
+        self.since.generations += generations;
         if self.has_arrived && self.lap.seconds < LAP {
             return None;
         }
@@ -128,7 +128,7 @@ impl Chooser {
         Some(Outlook {
             cost,
             spent_seconds: self.spent_seconds,
-            remaining_seconds: guess.max(remaining as f64 * cost.seconds),
+            remaining_seconds: guess.max(remaining * cost.seconds),
             is_pressed: lap.seconds >= LEAST_LOAD * (last - first).as_secs_f64(),
         })
     }

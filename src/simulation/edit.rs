@@ -1,84 +1,56 @@
 //! Changes to a running world's cells. Each is a difference, which undoes itself when applied again.
 
-use super::Simulation;
+use super::World;
 use crate::pattern::check_cells;
-use crate::world::tile;
-use crate::{Bitmap, Point, Rect, Result};
+use crate::{BigPoint, BigRect, Bitmap, Cells, Point, Result};
 
-impl Simulation {
-    /// Gives each of the cells a state. Fails, changing nothing, if one lies outside the grid.
-    pub fn set_cells(&mut self, cells: &[(Point, u8)]) -> Result<()> {
-        let difference = self.difference_for_cells(cells)?;
-        self.apply_difference(&difference)
+impl World {
+    /// A copy of the cells wherever `mask` has any.
+    pub async fn read_under(&mut self, mask: &Cells) -> Result<Cells> {
+        self.reach(mask).await?;
+        self.attempt(async |world| world.engine().read_under(mask).await).await
     }
 
-    /// Replaces all of `area` with what `cells` has there. Fails, changing nothing, if that leaves the grid.
-    pub fn replace(&mut self, area: Rect, cells: Bitmap) -> Result<()> {
-        let difference = self.difference_for_area(area, cells)?;
-        self.apply_difference(&difference)
-    }
-
-    pub(crate) fn difference_for_cells(&mut self, cells: &[(Point, u8)]) -> Result<Bitmap> {
-        let wanted = Bitmap::from_cells(cells.iter().copied())?;
+    /// The difference that gives each of the `cells`, counted from `origin`, its state.
+    /// Like all that follow, it fails if the result would not suit the grid or the rule.
+    pub async fn difference_for_cells(&mut self, origin: &BigPoint, cells: &[(Point, u8)]) -> Result<Cells> {
+        let wanted = Cells::from(Bitmap::from_cells(cells.iter().copied())?).moved(origin)?;
         check_cells(&wanted, &self.rule, self.topology)?;
-        let mut positions: Vec<Point> = cells.iter().map(|&(cell, _)| tile::locate(cell - self.origin).0).collect();
-        positions.sort_unstable();
-        positions.dedup();
-        let tiles = self.attempt(|world| world.tiles.read(&positions))?;
-        let around = self.bitmap_of(positions.into_iter().zip(tiles));
-        Bitmap::from_cells(cells.iter().map(|&(cell, _)| (cell, around.get(cell))))?
-            .difference(wanted)?
-            .aligned_to(self.origin)
+        let mask = Cells::from(Bitmap::from_cells(cells.iter().map(|&(cell, _)| (cell, 1)))?).moved(origin)?;
+        self.read_under(&mask).await?.difference(wanted)
     }
 
-    pub(crate) fn difference_for_area(&mut self, area: Rect, cells: Bitmap) -> Result<Bitmap> {
-        let wanted = cells.cropped(area);
-        check_cells(&wanted, &self.rule, self.topology)?;
-        self.region(area)?.difference(wanted)
-    }
-
-    /// Lays `cells` over the world, which shows through wherever they are in state 0.
-    pub(crate) fn difference_for_overlay(&mut self, cells: Bitmap) -> Result<Bitmap> {
+    /// The difference that replaces all of `area` with `cells`, which lie within it.
+    pub async fn difference_for_area(&mut self, area: &BigRect, cells: Cells) -> Result<Cells> {
         check_cells(&cells, &self.rule, self.topology)?;
-        let mut difference = cells.aligned_to(self.origin)?.with_planes(tile::planes_for(self.rule.states()));
-        let positions: Vec<Point> = difference.tiles.keys().copied().collect();
-        let beneath = self.attempt(|world| world.tiles.read(&positions))?;
-        for (tile, mut beneath) in difference.tiles.values_mut().zip(beneath) {
-            let covered = tile::occupied(tile);
-            for (plane, beneath) in tile.iter_mut().zip(&mut beneath) {
-                beneath.combine(&covered, |a, b| a & b);
-                plane.combine(beneath, |a, b| a ^ b);
-            }
-        }
-        difference.tiles.retain(|_, tile| !tile::is_empty(tile));
-        Ok(difference)
+        self.read(area).await?.difference(cells)
     }
 
-    /// Takes away `lifted`, which is part of the world, and then lays `cells` over what is left.
-    pub(crate) fn difference_for_move(&mut self, lifted: Bitmap, cells: Bitmap) -> Result<Bitmap> {
+    /// The difference that lays `cells` over the world, which shows through wherever they are in state 0.
+    pub async fn difference_for_overlay(&mut self, cells: Cells) -> Result<Cells> {
         check_cells(&cells, &self.rule, self.topology)?;
-        self.apply_difference(&lifted)?;
-        let laid = self.difference_for_overlay(cells);
-        self.apply_difference(&lifted)?;
+        self.read_under(&cells).await?.difference(cells)
+    }
+
+    /// The difference that takes away `lifted`, which is part of the world, and then lays `cells` over what is left.
+    pub async fn difference_for_move(&mut self, lifted: Cells, cells: Cells) -> Result<Cells> {
+        check_cells(&cells, &self.rule, self.topology)?;
+        self.apply_difference(&lifted).await?;
+        let laid = self.difference_for_overlay(cells).await;
+        self.apply_difference(&lifted).await?;
         lifted.difference(laid?)
     }
 
-    pub(crate) fn apply_difference(&mut self, difference: &Bitmap) -> Result<()> {
-        if difference.origin != self.origin {
-            return self.apply_difference(&difference.clone().aligned_to(self.origin)?);
-        }
-        let positions: Vec<Point> = difference.tiles.keys().copied().collect();
-        self.attempt(|world| {
-            world.renew_spare()?;
-            let mut tiles = world.tiles.read(&positions)?;
-            for (tile, flips) in tiles.iter_mut().zip(difference.tiles.values()) {
-                tile.iter_mut().zip(flips).for_each(|(plane, flips)| plane.combine(flips, |a, b| a ^ b));
-            }
-            world.tiles.write(positions.iter().copied().zip(tiles).collect())
-        })?;
-        self.batch = 1;
+    /// Makes the change that one of those calls has worked out, or takes it back.
+    pub async fn apply_difference(&mut self, difference: &Cells) -> Result<()> {
+        self.reach(difference).await?;
+        let applied = self.attempt(async |world| {
+            world.renew_spare().await?;
+            world.engine().apply(difference).await
+        });
+        applied.await?;
         if let Some(spare) = &mut self.placement.spare {
-            spare.edits.push((self.generation, difference.clone()));
+            spare.edits.push((self.generation.clone(), difference.clone()));
         }
         Ok(())
     }

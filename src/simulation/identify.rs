@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use pollster::block_on;
+
 use super::recurrence::Remembered;
-use super::{Backend, Simulation};
+use super::{Backend, EngineName, Options, Simulation};
 use crate::{Pattern, Point, Result};
 
 /// A pattern has exploded once it is past both sizes, and has grown by the factor in both.
@@ -83,9 +85,10 @@ pub fn identify(
     Horizon::exactly(limit).identify(pattern, backend, |_| keep_going())
 }
 
-/// How far to look for a recurrence.
+/// How far to look for a recurrence. By default 10,000 generations, or until the pattern explodes.
 #[derive(Clone, Copy)]
 pub struct Horizon {
+    /// In generations after the pattern's own.
     pub limit: u64,
     /// Whether to give up on a pattern that floods the plane, where each generation costs more than the last.
     ends_at_explosion: bool,
@@ -98,6 +101,7 @@ impl Default for Horizon {
 }
 
 impl Horizon {
+    /// So far, whatever happens.
     pub fn exactly(limit: u64) -> Self {
         Self { limit, ends_at_explosion: false }
     }
@@ -107,17 +111,20 @@ impl Horizon {
         self.limit.saturating_mul(2)
     }
 
-    /// `keep_going` is given each generation's number.
+    /// Like [`identify`], but `keep_going` is given each generation's number.
     pub fn identify(
         self,
         pattern: &Pattern,
         backend: &Backend,
         mut keep_going: impl FnMut(u64) -> bool,
     ) -> Result<Behaviour> {
-        let start = || Simulation::new(Pattern { generation: pattern.generation % 2, ..pattern.clone() }, backend);
+        // Every generation is looked at, which is not what HashLife is good at.
+        let options = Options { backend: backend.clone(), engine: EngineName::Tiles, memory_limit: None };
+        let start =
+            || Simulation::start(Pattern { generation: pattern.generation % 2, ..pattern.clone() }.into(), &options);
         let generation_at = |elapsed: u64| pattern.generation.saturating_add(elapsed);
         let mut world = start()?;
-        let (first_population, first_tiles) = (world.population()?, world.occupied_tiles()?);
+        let (first_population, first_tiles) = (world.population()?, block_on(world.occupied_tiles())?);
         let may_explode = self.ends_at_explosion && pattern.topology.bounds().is_none();
         // Brent's method: compare with one remembered generation, and renew it ever more rarely.
         let (mut remembered, mut remembered_at, mut ruled_out) = (Remembered::of(&mut world)?, 0, 0);
@@ -136,7 +143,7 @@ impl Horizon {
             ruled_out = remembered_at.min(elapsed - remembered_at).max(ruled_out);
             let has_exploded = may_explode
                 && population > EXPLODED_POPULATION.max(EXPLODED_FACTOR * first_population)
-                && world.occupied_tiles()? > EXPLODED_TILES.max(EXPLODED_FACTOR * first_tiles);
+                && block_on(world.occupied_tiles())? > EXPLODED_TILES.max(EXPLODED_FACTOR * first_tiles);
             if has_exploded || !keep_going(generation_at(elapsed)) {
                 return Ok(Behaviour::Unknown { within: ruled_out });
             }

@@ -1,6 +1,7 @@
-//! The public face of a running world: advance it, count it, read it and edit it.
+//! The public face of a running world. It picks the engine and the backend, and changes them by measurement.
 
 mod backend;
+mod blocking;
 mod chooser;
 mod edit;
 mod identify;
@@ -8,69 +9,80 @@ mod loading;
 mod placement;
 mod recovery;
 mod recurrence;
-mod sampling;
-pub(crate) mod scout;
+mod scout;
+mod switching;
 #[cfg(test)]
 mod tests;
-mod tiles;
+mod umpire;
 
 use std::time::{Duration, Instant};
 
-pub use backend::Backend;
-pub(crate) use backend::{BackendName, Footprint};
-pub(crate) use identify::Horizon;
-pub use identify::{Behaviour, identify};
+pub use backend::{Backend, Footprint};
+pub use blocking::Simulation;
+pub use identify::{Behaviour, Horizon, identify};
+pub use scout::is_any_gpu_being_prepared;
+pub use switching::EngineName;
 
 use self::placement::Placement;
-use self::tiles::Tiles;
+use self::switching::Switch;
+use crate::engine::Engine;
+use crate::engine::hashlife::HashLife;
+use crate::engine::tiles::Tiles;
 use crate::error::invalid;
-use crate::world::stepper::Pass;
-use crate::world::summary::Summary;
-use crate::world::tile;
-use crate::{Bitmap, Credits, Gpu, Pattern, Point, Rect, Result, Rule, Topology};
+use crate::world::big;
+use crate::{BigRect, Cells, Count, Credits, Gpu, Level, Rect, Result, Rule, Samples, Snapshot, Topology};
 
-/// How long a stepper is left alone. It bounds how late a deadline is noticed.
+/// How long an engine is left alone. It bounds how late a deadline is noticed.
 const BATCH_TIME: Duration = Duration::from_millis(40);
-const MOST_PASSES_PER_BATCH: u32 = 1 << 14;
 
-/// A world that evolves, on the CPU or a GPU.
-pub struct Simulation {
+/// How a world is to run. With the defaults, it runs in whichever way is measured to be fastest.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Where tiles run. With [`Backend::Gpu`], the automatic engine is always the tiles.
+    pub backend: Backend,
+    /// Which engine runs the open plane. A grid always runs on tiles.
+    pub engine: EngineName,
+    /// The bytes that HashLife may take. By default, half of what is free.
+    pub memory_limit: Option<u64>,
+}
+
+impl From<Backend> for Options {
+    fn from(backend: Backend) -> Self {
+        Self { backend, ..Self::default() }
+    }
+}
+
+/// A world that evolves. Its calls can be awaited, as a browser needs; [`Simulation`] waits for them.
+pub struct World {
     rule: Rule,
     topology: Topology,
     credits: Credits,
-    generation: u64,
-    /// The cell at which the lattice of tiles starts.
-    origin: Point,
+    generation: Count,
+    /// The engine, unless there is a `tree`. These are then empty.
     tiles: Tiles,
-    /// False until a pattern has loaded.
+    tree: Option<HashLife>,
+    /// False until a snapshot has loaded.
     has_world: bool,
     placement: Placement,
+    switch: Switch,
     /// The generation at which the caller means to stop, if it has said.
-    planned_end: Option<u64>,
-    /// The passes that are expected to take [`BATCH_TIME`].
-    batch: u32,
+    planned_end: Option<Count>,
 }
 
-impl Simulation {
-    /// Starts from `pattern`, at its generation.
-    pub fn new(pattern: Pattern, backend: &Backend) -> Result<Self> {
-        let mut simulation = Self::vacant(backend);
-        simulation.load(pattern).map(|()| simulation)
-    }
-
-    /// One with no world, until [`Self::load`].
-    pub(crate) fn vacant(backend: &Backend) -> Self {
+impl World {
+    /// One with no cells yet. Calls fail until [`Self::load`] has given it some.
+    pub fn vacant(options: &Options) -> Self {
         Self {
             rule: Rule::life(),
             topology: Topology::Plane,
             credits: Credits::default(),
-            generation: 0,
-            origin: Point::default(),
+            generation: Count::ZERO,
             tiles: Tiles::none(),
+            tree: None,
             has_world: false,
-            placement: Placement::new(backend),
+            placement: Placement::new(&options.backend),
+            switch: Switch::new(options),
             planned_end: None,
-            batch: 1,
         }
     }
 
@@ -90,8 +102,8 @@ impl Simulation {
     }
 
     /// The present generation.
-    pub fn generation(&self) -> u64 {
-        self.generation
+    pub fn exact_generation(&self) -> &Count {
+        &self.generation
     }
 
     /// The GPU that holds the world, or `None` while it is on the CPU.
@@ -99,150 +111,157 @@ impl Simulation {
         self.placement.gpu.as_ref()
     }
 
-    /// Why the world has had to stay off a GPU or leave one, if that has happened since the last call.
-    pub fn take_notice(&mut self) -> Option<String> {
-        self.placement.notice.take()
-    }
-
-    /// Says at which generation a run of many short calls will end, so that [`Backend::Auto`] can
-    /// tell sooner whether a GPU is worth starting.
-    pub fn plan_to_reach(&mut self, generation: u64) {
-        self.planned_end = Some(generation);
-    }
-
-    /// Runs exactly so many generations.
-    ///
-    /// If the world [runs out of memory](crate::Error::is_out_of_memory), it stands at
-    /// [`Self::generation`] and can still be read.
-    pub fn advance(&mut self, generations: u64) -> Result<()> {
-        self.advance_for(generations, Duration::MAX).map(drop)
-    }
-
-    /// Runs up to so many generations, and at least one. Stops soon after `time`, and returns how many it ran.
-    pub fn advance_for(&mut self, generations: u64, time: Duration) -> Result<u64> {
-        let (start, started) = (self.generation, Instant::now());
-        let end = start
-            .checked_add(generations)
-            .ok_or_else(|| invalid!("too many generations: the count stops at 2^64 - 1"))?;
-        while self.generation < end {
-            let longest = if self.placement.backend.chooses() { self.placement.chooser.longest_batch() } else { time };
-            let done = self.attempt(|world| {
-                world.renew_spare()?;
-                world.run_batch(end - world.generation, BATCH_TIME.min(time).min(longest))
-            })?;
-            self.generation += done;
-            if self.placement.backend.chooses() {
-                let planned_end = self.planned_end.filter(|&planned| planned >= end);
-                let remaining = planned_end.unwrap_or(end) - self.generation;
-                let outlook = self.placement.chooser.ran(done, self.tiles.awake, remaining, planned_end.is_some());
-                outlook.map_or(Ok(()), |outlook| self.steer(outlook))?;
-            }
-            if started.elapsed() >= time {
-                break;
-            }
-        }
-        Ok(self.generation - start)
-    }
-
-    /// Returns how many generations the tiles have run.
-    fn run_batch(&mut self, remaining: u64, time: Duration) -> Result<u64> {
-        let longest = Pass::longest(self.tiles.stepper.longest_pass(), &self.rule, self.topology.edges());
-        let (length, mut passes) = self.tiles.best_passes(remaining, longest);
-        let pass = Pass::new(length, longest, &self.rule, self.generation);
-        if !self.tiles.repeats(pass) {
-            self.batch = 1;
-        } else if self.tiles.awake == 0 {
-            // What sleeps under a pass that looks ahead comes round in two.
-            let skipped = if pass.looks_ahead { passes & !1 } else { passes };
-            if skipped > 0 {
-                return Ok(skipped * u64::from(length));
-            }
-        }
-        if self.rule.alternates() && length == 1 {
-            passes = 1;
-        }
-        let started = Instant::now();
-        let done = self.tiles.run(pass, passes.min(self.batch.into()) as u32)?;
-        let fitting = f64::from(done) * time.div_duration_f64(started.elapsed());
-        self.batch = (fitting as u32).clamp(1, MOST_PASSES_PER_BATCH.min(4 * self.batch));
-        Ok(u64::from(done * length))
-    }
-
-    /// The number of cells in any state but 0. Only tiles that changed are counted again.
-    pub fn population(&mut self) -> Result<u64> {
-        self.attempt(|world| world.tiles.population())
-    }
-
-    /// The smallest rectangle around those cells.
-    pub fn bounding_box(&mut self) -> Result<Option<Rect>> {
-        self.attempt(|world| {
-            let bounds = world.tiles.occupied(None)?.filter_map(|(_, position, summary)| summary.bounds(position));
-            Ok(bounds.reduce(Rect::union).map(|bounds| bounds.moved(world.origin)))
-        })
-    }
-
-    /// A copy of the cells in `area`.
-    pub fn region(&mut self, area: Rect) -> Result<Bitmap> {
-        let tiles = self.attempt(|world| world.tiles.read_occupied(Some(world.tiles_under(area))))?;
-        Ok(self.bitmap_of(tiles).cropped(area))
-    }
-
-    /// A copy of the whole world, from which a run resumes exactly.
-    pub fn to_pattern(&mut self) -> Result<Pattern> {
-        let tiles = self.attempt(|world| world.tiles.read_occupied(None))?;
-        Ok(self.pattern_with(self.bitmap_of(tiles)))
-    }
-
-    /// The same with only the tiles that `areas` touch.
-    pub(crate) fn pattern_around(&mut self, areas: &[Rect]) -> Result<Pattern> {
-        let positions: Vec<Point> = areas.iter().flat_map(|&area| self.tiles_under(area).points()).collect();
-        let tiles = self.attempt(|world| world.tiles.read(&positions))?;
-        Ok(self
-            .pattern_with(self.bitmap_of(positions.into_iter().zip(tiles).filter(|(_, tile)| !tile::is_empty(tile)))))
-    }
-
-    /// The whole world without a copy, which leaves no world. If it fails, the world is still there.
-    pub(crate) fn take_pattern(&mut self) -> Result<Pattern> {
-        let tiles = self.attempt(|world| world.tiles.take_occupied())?;
-        self.vacate();
-        Ok(self.pattern_with(self.bitmap_of(tiles)))
-    }
-
-    /// The memory that [`Self::to_pattern`] would take.
-    pub(crate) fn pattern_bytes(&mut self) -> Result<u64> {
-        Ok(tile::bytes(self.occupied_tiles()?, tile::planes_for(self.rule.states())))
-    }
-
-    fn occupied_tiles(&mut self) -> Result<u64> {
-        self.attempt(|world| Ok(world.tiles.occupied(None)?.count() as u64))
-    }
-
-    /// Where the cells are, roughly: the bounds and the population of those in each tile.
-    pub(crate) fn clusters(&mut self) -> Result<Vec<(Rect, u64)>> {
-        self.attempt(|world| {
-            let tiles = world.tiles.occupied(None)?;
-            let cluster = |(_, position, summary): (_, _, &Summary)| {
-                Some((summary.bounds(position)?.moved(world.origin), summary.population()))
-            };
-            Ok(tiles.filter_map(cluster).collect())
-        })
-    }
-
     /// "CPU", or the GPU's name.
     pub fn device_name(&self) -> String {
         self.gpu().map_or_else(|| "CPU".into(), |gpu| gpu.info().name)
     }
 
-    fn tiles_under(&self, area: Rect) -> Rect {
-        tile::touched_by(area.moved(Point::default() - self.origin))
+    /// The engine that holds the world now, which is never [`EngineName::Auto`].
+    pub fn engine_name(&self) -> EngineName {
+        if self.tree.is_some() { EngineName::HashLife } else { EngineName::Tiles }
     }
 
-    fn pattern_with(&self, cells: Bitmap) -> Pattern {
-        let Self { rule, topology, generation, .. } = *self;
-        Pattern { cells, rule, topology, generation, credits: self.credits.clone() }
+    /// Why the world has had to stay off a GPU or leave one, if that has happened since the last call.
+    pub fn take_notice(&mut self) -> Option<String> {
+        self.placement.notice.take()
     }
 
-    fn bitmap_of(&self, tiles: impl IntoIterator<Item = (Point, tile::Tile)>) -> Bitmap {
-        Bitmap { origin: self.origin, planes: tile::planes_for(self.rule.states()), tiles: tiles.into_iter().collect() }
+    /// Says at which generation a run of many short calls will end, so that the world can tell sooner
+    /// whether another engine or a GPU is worth trying.
+    pub fn plan_to_end_at(&mut self, generation: Count) {
+        self.planned_end = Some(generation);
+    }
+
+    /// Runs until that generation, unless the world is there or past it.
+    ///
+    /// If the world [runs out of memory](crate::Error::is_out_of_memory), it stands at
+    /// [`Self::exact_generation`] and can still be read.
+    pub async fn advance_to(&mut self, goal: &Count) -> Result<()> {
+        self.advance_towards(goal, Duration::MAX).await
+    }
+
+    /// The same, but it stops soon after `time`. HashLife may then be in the middle of a step, with the
+    /// generation unchanged. The next call goes on from there.
+    pub async fn advance_towards(&mut self, goal: &Count, time: Duration) -> Result<()> {
+        if !big::is_within_limit(goal) {
+            return Err(invalid!("too many generations: the count stops at 2^{}", big::LIMIT_POWER));
+        }
+        let started = Instant::now();
+        while self.generation < *goal {
+            let batch_time = BATCH_TIME.min(time).min(self.longest_batch());
+            let batch = self.attempt(async |world| {
+                world.renew_spare().await?;
+                let (remaining, odd) = (goal - &world.generation, world.generation.bit(0));
+                world.engine().advance(&remaining, odd, batch_time).await
+            });
+            match batch.await {
+                Ok(done) => {
+                    self.generation += &done;
+                    self.choose(big::roughly(&done), goal).await?;
+                }
+                Err(error) if error.is_out_of_memory() && self.escape_to_tree().await => {}
+                Err(error) => return Err(error),
+            }
+            if started.elapsed() >= time {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// While there are few timings to go by, batches are short.
+    fn longest_batch(&self) -> Duration {
+        let for_backend = self.chooses_backend().then(|| self.placement.chooser.longest_batch());
+        let for_engine = self.chooses_engine().then(|| self.switch.umpire.longest_batch());
+        for_backend.into_iter().chain(for_engine).fold(Duration::MAX, Duration::min)
+    }
+
+    /// After a batch of so many generations: changes the backend or the engine, if their timings say so.
+    async fn choose(&mut self, done: f64, goal: &Count) -> Result<()> {
+        if !self.chooses_backend() && !self.chooses_engine() {
+            return Ok(());
+        }
+        let planned_end = self.planned_end.as_ref().filter(|&planned| planned >= goal);
+        let (remaining, is_all) =
+            (big::roughly(&(planned_end.unwrap_or(goal) - &self.generation)), planned_end.is_some());
+        if self.chooses_backend()
+            && let Some(outlook) = self.placement.chooser.ran(done, self.tiles.schedule.awake, remaining, is_all)
+        {
+            Box::pin(self.steer(outlook)).await?;
+        }
+        if self.chooses_engine() && self.should_switch(done, remaining, is_all) {
+            Box::pin(self.switch_engines()).await?;
+        }
+        Ok(())
+    }
+
+    /// The number of cells in any state but 0. Only what has changed is counted again.
+    pub async fn exact_population(&mut self) -> Result<Count> {
+        self.attempt(async |world| world.engine().population().await).await
+    }
+
+    /// The smallest rectangle around those cells.
+    pub async fn exact_bounds(&mut self) -> Result<Option<BigRect>> {
+        self.attempt(async |world| world.engine().bounds().await).await
+    }
+
+    /// A copy of the cells in `area`.
+    pub async fn read(&mut self, area: &BigRect) -> Result<Cells> {
+        self.attempt(async |world| world.engine().read(area).await).await
+    }
+
+    /// Samples that cover at least `area`, which should be a few thousand of them across at most.
+    pub async fn sample(&mut self, level: Level, area: &BigRect) -> Result<Samples> {
+        let raster = self.attempt(async |world| world.engine().sample(level, area).await).await?;
+        Ok(Samples {
+            raster,
+            generation: self.generation.clone(),
+            states: self.rule.states(),
+            grid: self.topology.bounds(),
+        })
+    }
+
+    /// A copy of the whole world, from which a run resumes exactly.
+    pub async fn snapshot(&mut self) -> Result<Snapshot> {
+        let cells = self.attempt(async |world| world.engine().snapshot().await).await?;
+        Ok(self.snapshot_with(cells))
+    }
+
+    /// The memory that [`Self::snapshot`] would take.
+    pub async fn snapshot_bytes(&mut self) -> Result<u64> {
+        self.attempt(async |world| world.engine().snapshot_bytes().await).await
+    }
+
+    /// The whole world, with no copy of its tiles, which leaves no world. If it fails, the world is still there.
+    pub async fn take_snapshot(&mut self) -> Result<Snapshot> {
+        let cells = self.attempt(async |world| world.engine().take().await).await?;
+        self.set_aside();
+        Ok(self.snapshot_with(cells))
+    }
+
+    /// The world's rule, shape, generation and credits, with other cells.
+    pub fn snapshot_with(&self, cells: Cells) -> Snapshot {
+        let Self { rule, topology, .. } = *self;
+        Snapshot { cells, rule, topology, generation: self.generation.clone(), credits: self.credits.clone() }
+    }
+
+    pub(crate) async fn occupied_tiles(&mut self) -> Result<u64> {
+        self.attempt(async |world| world.engine().occupied_tiles().await).await
+    }
+
+    /// Where the cells on tiles are, roughly: the bounds and the population of those in each.
+    pub(crate) async fn clusters(&mut self) -> Result<Vec<(Rect, u64)>> {
+        self.attempt(async |world| world.tiles.clusters().await).await
+    }
+
+    fn engine(&mut self) -> &mut dyn Engine {
+        match &mut self.tree {
+            Some(tree) => tree,
+            None => &mut self.tiles,
+        }
+    }
+
+    fn chooses_backend(&self) -> bool {
+        self.tree.is_none() && self.placement.backend.chooses()
     }
 }

@@ -2,17 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use super::Simulation;
-use super::backend::Backend;
+use super::World;
+use super::backend::{Backend, Footprint};
 use super::chooser::{Chooser, Outlook};
 use super::recovery::Spare;
 use super::scout::{Need, News, Scout};
 use crate::cpu::{self, CpuStepper};
 use crate::gpu::{Effort, Plan};
 use crate::world::stepper::Stepper;
-use crate::world::tile;
 use crate::world::tile_map::TileMap;
-use crate::{Error, Gpu, KernelShape, Result, memory};
+use crate::{Count, Error, Gpu, KernelShape, Result};
 
 /// What a simulation knows about where its worlds run. It outlasts any one of them.
 pub struct Placement {
@@ -27,7 +26,7 @@ pub struct Placement {
     /// How long a call may spend replaying after a GPU has failed. With `None`, no spare is kept.
     pub longest_replay: Option<Duration>,
     /// The generation that a replay was bound for when its time ran out.
-    pub replay_goal: Option<u64>,
+    pub replay_goal: Option<Count>,
     pub notice: Option<String>,
 }
 
@@ -78,24 +77,25 @@ impl Placement {
     }
 }
 
-impl Simulation {
-    pub(super) fn stepper_on(&self, gpu: &Gpu, map: &TileMap) -> Result<Box<dyn Stepper>> {
+impl World {
+    pub(super) async fn stepper_on(&self, gpu: &Gpu, map: &TileMap) -> Result<Box<dyn Stepper>> {
         let shape = if let Backend::Gpu(_, shape) = self.placement.backend { shape } else { KernelShape::default() };
         let slots = map.slot_count() as u64;
-        Plan::tune(gpu, shape, slots)?;
-        Ok(Box::new(Plan::new(gpu, shape, self.rule, self.topology.edges(), slots, Effort::full())?.stepper(map)?))
+        Plan::tune(gpu, shape, slots).await?;
+        let plan = Plan::new(gpu, shape, self.rule, self.topology.edges(), slots, Effort::full()).await?;
+        Ok(Box::new(plan.stepper(map).await?))
     }
 
     /// For a process that is about to end, and should not wait for a GPU that is still being prepared.
-    /// See [`super::scout::is_any_at_work`].
-    pub(crate) fn leave_scout_behind(&mut self) {
+    /// See [`is_any_gpu_being_prepared`](crate::is_any_gpu_being_prepared).
+    pub fn leave_scout_behind(&mut self) {
         std::mem::forget(std::mem::take(&mut self.placement.scout));
     }
 
     /// Moves the world if its timings say so.
-    pub(super) fn steer(&mut self, outlook: Outlook) -> Result<()> {
+    pub(super) async fn steer(&mut self, outlook: Outlook) -> Result<()> {
         let Placement { gpu, chooser, scout, .. } = &mut self.placement;
-        let slots = self.tiles.map.slot_count();
+        let slots = self.tiles.schedule.map.slot_count();
         let (target, best_case) = match (gpu, chooser.cost_there()) {
             // The CPU sleeps by bands, so an awake tile may cost it as little as one of those.
             (Some(_), Some(on_cpu)) => (None, on_cpu.scaled_to(outlook.cost.awake_tiles) / cpu::BANDS_PER_TILE as f64),
@@ -116,40 +116,43 @@ impl Simulation {
                 }
             }
         };
-        if chooser.should_move(outlook, best_case, slots) { self.change_places(target) } else { Ok(()) }
+        if chooser.should_move(outlook, best_case, slots) { self.change_places(target).await } else { Ok(()) }
     }
 
     /// Moves to `gpu`, or with `None` to the CPU. If that cannot be done, the world stays.
-    pub(crate) fn change_places(&mut self, gpu: Option<Gpu>) -> Result<()> {
+    pub(crate) async fn change_places(&mut self, gpu: Option<Gpu>) -> Result<()> {
         let started = Instant::now();
         let moved = match gpu {
-            Some(gpu) => self.move_to_gpu(gpu),
-            None => self.move_to_cpu(),
+            Some(gpu) => self.move_to_gpu(gpu).await,
+            None => self.move_to_cpu().await,
         };
         match moved {
-            Ok(()) => self.placement.chooser.moved(started.elapsed().as_secs_f64(), self.tiles.map.slot_count()),
+            Ok(()) => {
+                self.placement.chooser.moved(started.elapsed().as_secs_f64(), self.tiles.schedule.map.slot_count())
+            }
             Err(error) if self.placement.gpu.is_none() => self.placement.avoid_gpu(&error),
             // With nothing known about the CPU, the world will not try to go there again.
             Err(error) if error.is_out_of_memory() => self.placement.chooser = Chooser::default(),
-            Err(error) => return self.replay(error),
+            Err(error) => return self.replay(error).await,
         }
         Ok(())
     }
 
-    fn move_to_gpu(&mut self, gpu: Gpu) -> Result<()> {
+    async fn move_to_gpu(&mut self, gpu: Gpu) -> Result<()> {
         let started = Instant::now();
-        let mut on_cpu = self.tiles.move_to(self.stepper_on(&gpu, &self.tiles.map)?)?;
-        (self.placement.gpu, self.batch) = (Some(gpu), 1);
-        let (slots, positions) = self.tiles.list_occupied(None)?;
-        let cells = self.bitmap_of(positions.into_iter().zip(on_cpu.take(&slots)?));
-        self.placement.spare = Some(Spare::new(cells, self.generation, started.elapsed()));
+        let stepper = self.stepper_on(&gpu, &self.tiles.schedule.map).await?;
+        let mut on_cpu = self.tiles.move_to(stepper).await?;
+        self.placement.gpu = Some(gpu);
+        let (slots, positions) = self.tiles.schedule.list_occupied(None).await?;
+        let cells = self.tiles.bitmap_of(positions.into_iter().zip(on_cpu.take(&slots).await?));
+        self.placement.spare = Some(Spare::new(cells, self.generation.clone(), started.elapsed()));
         Ok(())
     }
 
-    pub(super) fn move_to_cpu(&mut self) -> Result<()> {
-        memory::check(tile::bytes(2 * self.tiles.map.slot_count() as u64, tile::planes_for(self.rule.states())))?;
-        self.tiles.move_to(Box::new(CpuStepper::new(&self.rule)))?;
-        (self.placement.spare, self.batch) = (None, 1);
+    pub(super) async fn move_to_cpu(&mut self) -> Result<()> {
+        Footprint::of_tiles(self.rule, self.topology, self.tiles.schedule.map.slot_count() as u64).check_on_cpu(0)?;
+        self.tiles.move_to(Box::new(CpuStepper::new(&self.rule))).await?;
+        self.placement.spare = None;
         // So that the atlas is freed now. A failure shows at the GPU's next use.
         _ = self.placement.gpu.take().map(|gpu| gpu.settle());
         Ok(())

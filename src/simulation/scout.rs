@@ -28,8 +28,9 @@ const TUNING_GAIN: f64 = 2.0;
 static HARDWARE: OnceLock<Vec<Candidate>> = OnceLock::new();
 static ERRANDS: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether a scout's thread may be inside a driver.
-pub fn is_any_at_work() -> bool {
+/// Whether a thread may be inside a graphics driver, after [`World::leave_scout_behind`](crate::World::leave_scout_behind).
+/// The process must then end without running its exit handlers.
+pub fn is_any_gpu_being_prepared() -> bool {
     ERRANDS.load(Relaxed) > 0
 }
 
@@ -89,7 +90,7 @@ impl Candidate {
     }
 
     /// Leaves out the world's own shaders if the GPU turns out too slow to beat `cost`.
-    fn prepared(mut self, need: Need, cost: Cost, effort: Effort) -> Result<Self> {
+    async fn prepared(mut self, need: Need, cost: Cost, effort: Effort<'_>) -> Result<Self> {
         let started = Instant::now();
         let gpu = self.open()?;
         Plan::check(&gpu, &need.rule, need.slots)?;
@@ -98,7 +99,7 @@ impl Candidate {
         let mut profile = match self.profile {
             Some(profile) if profile.is_tuned => profile,
             _ => {
-                let mut measured = tuner::measure(&gpu, effort, might_win)?;
+                let mut measured = tuner::measure(&gpu, effort, might_win).await?;
                 measured.start_seconds = started.elapsed().as_secs_f64();
                 measured.save(&gpu.info());
                 measured
@@ -106,7 +107,7 @@ impl Candidate {
         };
         if profile.is_tuned {
             let compiling = Instant::now();
-            Plan::new(&gpu, KernelShape::default(), need.rule, need.edges, need.slots, effort)?;
+            Plan::new(&gpu, KernelShape::default(), need.rule, need.edges, need.slots, effort).await?;
             profile.start_seconds = (opening + compiling.elapsed()).as_secs_f64();
             profile.save(&gpu.info());
             self.ready_for = Some((need.rule, need.edges));
@@ -237,7 +238,7 @@ impl Scout {
         if first.is_worth_preparing(outlook, *self.difficulty.get_or_insert_with(|| difficulty(&need.rule))) {
             let mut candidates = candidates.clone();
             self.errand = Some(Errand::start(move |effort| {
-                candidates[0] = candidates[0].clone().prepared(need, outlook.cost, effort)?;
+                candidates[0] = pollster::block_on(candidates[0].clone().prepared(need, outlook.cost, effort))?;
                 Ok(candidates)
             }));
         }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::seam::Patch;
 use super::tile::{self, Tile};
-use super::{BitmapBuilder, Point, Rect, summary};
+use super::{BigPoint, BigRect, BitmapBuilder, Point, Rect, summary};
 use crate::{Result, memory};
 
 /// A quarter turn or a reflection.
@@ -31,6 +31,27 @@ impl Transform {
             Self::FlipHorizontal | Self::FlipVertical => frame,
         }
     }
+
+    /// The same for a frame of any size.
+    pub fn big_frame(self, frame: &BigRect) -> BigRect {
+        let BigPoint { x: width, y: height } = frame.size();
+        let size = match self {
+            Self::Clockwise | Self::Anticlockwise => BigPoint::new(height, width),
+            Self::FlipHorizontal | Self::FlipVertical => BigPoint::new(width, height),
+        };
+        let min = frame.centre().zip(&size, |centre, length| centre - length / 2);
+        BigRect { end: &min + &size, min }
+    }
+
+    /// Where a cell lands in a frame that reaches from the origin to the cell `last`.
+    pub(crate) fn cell(self, Point { x, y }: Point, last: Point) -> Point {
+        match self {
+            Self::Clockwise => Point::new(last.y - y, x),
+            Self::Anticlockwise => Point::new(y, last.x - x),
+            Self::FlipHorizontal => Point::new(last.x - x, y),
+            Self::FlipVertical => Point::new(x, last.y - y),
+        }
+    }
 }
 
 /// Cell states on the open plane. Memory follows the occupied area, at about one bit a cell.
@@ -39,7 +60,7 @@ pub struct Bitmap {
     /// The top-left cell of the tile at position (0, 0).
     pub(crate) origin: Point,
     pub(crate) planes: usize,
-    /// None is empty.
+    /// Every tile here has at least one cell in a state other than 0.
     pub(crate) tiles: FxHashMap<Point, Tile>,
 }
 
@@ -55,6 +76,21 @@ impl Bitmap {
         let mut builder = BitmapBuilder::default();
         cells.into_iter().try_for_each(|(cell, state)| builder.set(cell, 1, state))?;
         Ok(builder.finish())
+    }
+
+    /// Live cells all over the `areas`.
+    pub fn filled(areas: impl IntoIterator<Item = Rect>) -> Result<Self> {
+        let mut builder = BitmapBuilder::default();
+        for area in areas {
+            (area.min.y..area.end.y)
+                .try_for_each(|y| builder.set(Point::new(area.min.x, y), area.width() as u64, 1))?;
+        }
+        Ok(builder.finish())
+    }
+
+    /// The areas of the tiles that hold the cells, in no order.
+    pub fn tile_areas(&self) -> impl ExactSizeIterator<Item = Rect> {
+        self.tiles.keys().map(|&position| tile::cells_of(position).moved(self.origin))
     }
 
     /// Whether every cell is in state 0.
@@ -114,14 +150,7 @@ impl Bitmap {
         let mut builder = BitmapBuilder::default();
         self.try_for_each_run(|run| {
             (0..run.length as i64).try_for_each(|along| {
-                let Point { x, y } = run.start + Point::new(along, 0) - frame.min;
-                let (x, y) = match transform {
-                    Transform::Clockwise => (last.y - y, x),
-                    Transform::Anticlockwise => (y, last.x - x),
-                    Transform::FlipHorizontal => (last.x - x, y),
-                    Transform::FlipVertical => (x, last.y - y),
-                };
-                builder.set(corner + Point::new(x, y), 1, run.state)
+                builder.set(corner + transform.cell(run.start + Point::new(along, 0) - frame.min, last), 1, run.state)
             })
         })?;
         Ok(builder.finish())
@@ -172,10 +201,11 @@ impl Bitmap {
 
     /// The same cells, on the lattice through `origin`.
     pub(crate) fn aligned_to(self, origin: Point) -> Result<Self> {
+        if self.origin == origin { Ok(self) } else { self.copy_aligned_to(origin) }
+    }
+
+    pub(crate) fn copy_aligned_to(&self, origin: Point) -> Result<Self> {
         let step = self.origin - origin;
-        if step == Point::default() {
-            return Ok(self);
-        }
         let overlapped = |position: Point, step: Point| tile::touched_by(tile::cells_of(position).moved(step)).points();
         let mut positions: Vec<Point> = self.tiles.keys().flat_map(|&position| overlapped(position, step)).collect();
         positions.sort_unstable();

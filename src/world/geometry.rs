@@ -140,7 +140,8 @@ impl Rect {
         Self::new(a, 1, 1).union(Self::new(b, 1, 1))
     }
 
-    pub(crate) const fn centred(width: i64, height: i64) -> Self {
+    /// The rectangle of this size about the origin.
+    pub const fn centred(width: i64, height: i64) -> Self {
         Self::new(Point::new(-(width / 2), -(height / 2)), width, height)
     }
 

@@ -1,7 +1,9 @@
-//! Coordinates, topology, the bit layout and which tiles exist, written once for both steppers.
+//! Coordinates, topology, and the two ways to store cells: tiles and trees.
 
+pub(crate) mod big;
 mod bitmap;
 mod builder;
+mod cells;
 mod geometry;
 mod runs;
 pub(crate) mod sample;
@@ -12,9 +14,13 @@ pub(crate) mod summary;
 pub(crate) mod tile;
 pub(crate) mod tile_map;
 mod topology;
+pub(crate) mod tree;
 
+pub use big::{BigPoint, BigRect, Count, LIMIT_POWER, parse_count, roughly};
 pub use bitmap::{Bitmap, Transform};
 pub(crate) use builder::BitmapBuilder;
+pub use cells::Cells;
+pub(crate) use cells::Form;
 pub use geometry::{Point, Rect, Size};
 pub use runs::Run;
 pub(crate) use runs::Strip;

@@ -2,48 +2,49 @@
 
 use super::summary::{BLOCK_HEIGHT, BLOCK_WIDTH};
 use super::tile::{HEIGHT, WIDTH};
-use super::{Point, Rect};
+use super::{BigPoint, BigRect, Count, Rect};
 
-/// How many cells one sample covers. Samples never straddle tiles, so they cannot beat against them.
+/// How many cells one sample covers: two to this power down, and about as many across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Level(pub u32);
 
 impl Level {
     /// One cell to a sample.
     pub const CELLS: Self = Self(0);
-    /// From here up, samples are made from tile summaries instead of cells.
-    pub const SUMMARIES: Self = Self(BLOCK_HEIGHT.ilog2());
+    /// From here up, samples of tiles are made from their summaries instead of their cells.
+    pub(crate) const SUMMARIES: Self = Self(BLOCK_HEIGHT.ilog2());
 
-    pub fn width(self) -> i64 {
-        if self < Self::SUMMARIES { self.height() } else { (BLOCK_WIDTH as i64) << (self.0 - Self::SUMMARIES.0) }
-    }
-
-    pub fn height(self) -> i64 {
-        1 << self.0
+    /// The size of a sample of tiles. Those never straddle tiles, so they cannot beat against them.
+    pub(crate) fn size_in_tiles(self) -> BigPoint {
+        match self.0.checked_sub(Self::SUMMARIES.0) {
+            None => BigPoint::new(1 << self.0, 1 << self.0),
+            Some(merged) => BigPoint::new(BLOCK_WIDTH, BLOCK_HEIGHT).map(|cells| cells << merged),
+        }
     }
 
     /// The samples across and down one tile, below [`Self::SUMMARIES`].
-    pub fn per_tile(self) -> (usize, usize) {
+    pub(crate) fn per_tile(self) -> (usize, usize) {
         (WIDTH >> self.0, HEIGHT >> self.0)
     }
 
-    /// The most samples along a side that covering `area` can take. They come in whole tiles.
-    pub fn most_samples_along(self, area: Rect) -> i64 {
+    /// The most samples along a side that covering `area` can take. They come in whole tiles or leaves.
+    pub(crate) fn most_samples_along(self, area: &BigRect) -> f64 {
         let (across, down) = if self < Self::SUMMARIES { self.per_tile() } else { (1, 1) };
-        (area.width() / self.width() + 2 * across as i64).max(area.height() / self.height() + 2 * down as i64)
-    }
-
-    /// The value of a sample with `count` occupied cells: 0 only if there are none, 255 if all are.
-    #[inline(always)]
-    pub fn density(self, count: u64) -> u8 {
-        let area = self.width() as f32 * self.height() as f32;
-        (count as f32 * 255.0 / area).ceil() as u8
+        let [width, height] = area.size().zip(&self.size_in_tiles(), |cells, each| cells / each).roughly();
+        (width + 2.0 * across as f64).max(height + 2.0 * down as f64)
     }
 }
 
-/// One byte a sample, in rows of [`stride`] bytes.
+/// The value of a sample with `count` occupied cells in its `area`: 0 only if there are none, 255 if all are.
+#[inline(always)]
+pub fn density(count: u64, area: f32) -> u8 {
+    (count as f32 * 255.0 / area).ceil() as u8
+}
+
+/// One byte a sample, in rows that are padded to a multiple of 256 bytes.
 #[derive(Clone)]
 pub enum Values {
+    /// In main memory.
     Host(Vec<u8>),
     /// Made by the GPU stepper, and drawn without leaving the device.
     Device(wgpu::Buffer),
@@ -56,14 +57,29 @@ pub fn stride(width: usize) -> usize {
 
 /// A rectangle of samples: cell states at [`Level::CELLS`], and densities above.
 #[derive(Clone)]
-pub struct Samples {
+pub struct Raster {
+    /// How coarse they are.
     pub level: Level,
+    /// The cells across and down one sample.
+    pub sample_size: [f64; 2],
     /// The top-left cell of the top-left sample.
-    pub origin: Point,
+    pub origin: BigPoint,
+    /// In samples.
     pub width: u32,
+    /// In samples.
     pub height: u32,
+    /// Row by row.
     pub values: Values,
-    pub generation: u64,
+}
+
+/// All that drawing needs of a world.
+#[derive(Clone)]
+pub struct Samples {
+    /// Its cells.
+    pub raster: Raster,
+    /// The generation that they stand at.
+    pub generation: Count,
+    /// How many states the rule has.
     pub states: u16,
     /// The bounded grid, if there is one.
     pub grid: Option<Rect>,

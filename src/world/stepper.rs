@@ -1,5 +1,7 @@
 //! What the CPU and the GPU each provide: storage for tiles, and passes over them.
 
+use async_trait::async_trait;
+
 use super::sample::{Level, Values};
 use super::summary::Summary;
 use super::tile::Tile;
@@ -18,13 +20,9 @@ pub struct Pass {
 }
 
 impl Pass {
-    /// The one that starts at `generation`, in a world whose passes may be up to `longest`.
-    pub fn new(generations: u32, longest: u32, rule: &Rule, generation: u64) -> Self {
-        Self {
-            generations,
-            odd: rule.alternates() && generation % 2 == 1,
-            looks_ahead: generations == 1 && longest > 1,
-        }
+    /// The one that starts at an `odd` or even generation, in a world whose passes may be up to `longest`.
+    pub fn new(generations: u32, longest: u32, rule: &Rule, odd: bool) -> Self {
+        Self { generations, odd: rule.alternates() && odd, looks_ahead: generations == 1 && longest > 1 }
     }
 
     /// The longest that is right in such a world, on a stepper that can run `most`.
@@ -51,24 +49,25 @@ impl Pass {
 /// pass would give the same result, and the other copy already holds it.
 ///
 /// A call that runs out of memory has changed nothing. Only `reserve`, `read`, `take` and `sample` can.
+#[async_trait(?Send)]
 pub trait Stepper: Send {
     /// The most generations in one pass: a power of two.
     fn longest_pass(&self) -> u32;
 
     /// Makes room for slots below `slots`, which start empty.
-    fn reserve(&mut self, slots: usize) -> Result<()>;
+    async fn reserve(&mut self, slots: usize) -> Result<()>;
 
     /// Takes note that the tiles in `slots` were inserted into `map`, which wakes them, or removed.
     fn relink(&mut self, map: &TileMap, slots: &[Slot]);
 
     /// Replaces tiles, and wakes them and their neighbours.
-    fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()>;
+    async fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()>;
 
-    fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>>;
+    async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>>;
 
     /// Like [`Self::read`], as the stepper's last act. What is in main memory is handed over, not copied.
-    fn take(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
-        self.read(slots)
+    async fn take(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
+        self.read(slots).await
     }
 
     /// The main memory that dropping the stepper would free.
@@ -78,12 +77,12 @@ pub trait Stepper: Send {
     fn wake_all(&mut self, map: &TileMap);
 
     /// Runs `count` passes, and returns how many tiles were awake in the last.
-    fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize>;
+    async fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize>;
 
     /// Summarises the tiles that may have changed since the last survey with the same `phase`, which is 0 or 1.
     /// The caller changes phase with each pass that looks ahead, because sleeping tiles then alternate.
-    fn survey(&mut self, map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>>;
+    async fn survey(&mut self, map: &TileMap, phase: usize) -> Result<Vec<(Slot, Summary)>>;
 
     /// Samples a rectangle of tiles, `columns` wide, at a level below [`Level::SUMMARIES`].
-    fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values>;
+    async fn sample(&mut self, level: Level, slots: &[Slot], columns: usize) -> Result<Values>;
 }

@@ -96,7 +96,7 @@ fn bad_input_is_refused_before_the_run_and_leaves_no_file() {
         ("run glidre -g 1", 1, "built-in"),
         ("run -g 1", 2, "--size"),
         ("run glider -g -1", 2, "whole number"),
-        ("run glider -g 1e20", 2, "limit"),
+        ("run glider -g 1e400", 2, "limit"),
         ("run --size 0x5 -g 1", 2, "from 1"),
         ("run --size 2000000000x2000000000 -g 1", 1, "memory"),
         ("run glider --size 9000000x9000000 -g 1", 1, "memory"),

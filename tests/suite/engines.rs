@@ -33,7 +33,7 @@ fn all_512_neighbourhoods_follow_conways_four_rules() {
 fn known_populations() {
     for backend in backends() {
         for (name, generation, population) in [("r-pentomino", 1103, 116), ("acorn", 5206, 633)] {
-            let mut world = Simulation::new(built_in(name), &backend).unwrap();
+            let mut world = on_tiles(built_in(name), &backend);
             world.advance(generation).unwrap();
             assert_eq!((world.generation(), world.population().unwrap()), (generation, population), "{name}");
         }
@@ -41,10 +41,13 @@ fn known_populations() {
 }
 
 /// An edit, which is moved into the grid if there is one, and then some generations.
-type Turn = (Vec<(Point, u8)>, u64);
+pub type Turn = (Vec<(Point, u8)>, u64);
 
 fn assert_follows_reference(pattern: &Pattern, backend: &Backend, turns: &[Turn]) {
-    let mut world = Simulation::new(pattern.clone(), backend).unwrap();
+    assert_runs_like_reference(on_tiles(pattern.clone(), backend), pattern, turns);
+}
+
+pub fn assert_runs_like_reference(mut world: Simulation, pattern: &Pattern, turns: &[Turn]) {
     let mut reference = Reference::new(pattern);
     for (edit, generations) in turns {
         let inside = |cell: Point| {
@@ -82,7 +85,7 @@ fn any_steps() -> impl Strategy<Value = Vec<Turn>> {
 }
 
 /// Small things put down near the corners of tiles, between runs that are long enough for sleep.
-fn any_visits() -> impl Strategy<Value = Vec<Turn>> {
+pub fn any_visits() -> impl Strategy<Value = Vec<Turn>> {
     let names = &["glider", "glider", "lwss", "block", "blinker", "beacon", "toad", "pulsar", "pi-heptomino"];
     let thing = (prop::sample::select(names), 0..4);
     let place = (-1i64..2, -1i64..2, -24i64..24, -24i64..24)
@@ -173,8 +176,8 @@ fn short_steps_give_what_one_long_step_gives() {
         let soup = Soup { rule: rule.parse().unwrap(), edges, ..Soup::default() };
         let pattern = soup.pattern(Size::new(150, 140).unwrap()).unwrap();
         for (backend, total) in backends().into_iter().zip([if rule == "Life" { 6000 } else { 600 }, 420]) {
-            let mut long = Simulation::new(pattern.clone(), &Backend::Cpu).unwrap();
-            let mut short = Simulation::new(pattern.clone(), &backend).unwrap();
+            let mut long = on_tiles(pattern.clone(), &Backend::Cpu);
+            let mut short = on_tiles(pattern.clone(), &backend);
             for step in [1, 3, 1, 10, 5, 2] {
                 (0..total / 6 / step).for_each(|_| short.advance(step).unwrap());
                 for _ in 0..3 {
@@ -223,7 +226,7 @@ fn a_seed_gives_the_same_soup_for_ever() {
 #[test]
 fn edits_that_do_not_fit_change_nothing() {
     let pattern = soup(Rule::life(), Topology::Grid(Size::new(10, 10).unwrap(), Edges::Wrap), 1);
-    let mut world = Simulation::new(pattern.clone(), &Backend::Cpu).unwrap();
+    let mut world = on_tiles(pattern.clone(), &Backend::Cpu);
     assert!(
         world.set_cells(&[(Point::new(0, 0), 1), (Point::new(5, 0), 1)]).unwrap_err().to_string().contains("11x10")
     );

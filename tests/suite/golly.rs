@@ -62,6 +62,40 @@ fn a_long_soup_on_the_open_plane_agrees() {
 }
 
 #[test]
+fn long_runs_in_a_tree_agree() {
+    for (rule, generations) in [
+        ("Life", 3_000_017),
+        ("B36/S125", 1 << 21),
+        ("B2-a/S12", 70_000),
+        ("B2/S34H", 100_003),
+        ("23/3/4", 50_001),
+        ("3457/357/5", 1001),
+    ] {
+        let pattern = Soup { rule: rule.parse().unwrap(), edges: None, ..Soup::default() }
+            .pattern(Size::new(150, 150).unwrap())
+            .unwrap();
+        let mut world = in_tree(pattern.clone(), None);
+        world.advance(generations).unwrap();
+        assert!(shape(in_golly(&pattern, "mc", generations)) == shape(world.to_pattern().unwrap()), "{rule}");
+    }
+}
+
+#[test]
+fn golly_runs_on_from_a_tree_beyond_64_bits() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut gun, path) = (in_tree(built_in("gosper glider gun"), None), folder.path().join("far.mc"));
+    gun.advance_to(&teralife::parse_count("1e25").unwrap()).unwrap();
+    gun.snapshot().unwrap().save(&path).unwrap();
+    let (step, end) =
+        (teralife::parse_count("2^90").unwrap(), gun.exact_generation() + teralife::parse_count("2^90").unwrap());
+    gun.advance_to(&end).unwrap();
+    let arguments = ["-a", "HashLife", "-i", &step.to_string(), "-m", &end.to_string()].map(String::from);
+    let said = Command::new("bgolly").args(arguments).arg(path).output().unwrap().stdout;
+    let said = String::from_utf8(said).unwrap().replace(',', "");
+    assert_eq!(said.lines().last(), Some(&*format!("{end}: {}", gun.exact_population().unwrap())));
+}
+
+#[test]
 fn golly_opens_every_format() {
     let grid = Topology::Grid(Size::new(90, 70).unwrap(), teralife::Edges::Dead);
     for (rule, topology, endings) in [

@@ -220,13 +220,22 @@ fn a_full_disk_leaves_the_old_file() {
 fn a_world_that_outgrows_memory_stops_and_is_saved() {
     let folder = Folder::new();
     // This one grows in steps that are each too small to ask about.
-    let swelling = "run --size 64x64 --edges open --rule B1/S012345678 -g 1e6 --backend cpu";
+    let swelling = "run --size 64x64 --edges open --rule B1/S012345678 -g 1e6 --backend cpu --engine tiles";
     refusal(folder.command_with("TERALIFE_FAULT", "Memory=170", swelling), 1, "too large for memory");
+    // No square of this one comes again, so a tree runs out too.
+    for engine in ["auto", "hashlife"] {
+        let boiling = format!("run --size 6000 --edges open --rule B1357/S12 -g 1e9 --backend cpu --engine {engine}");
+        refusal(folder.command_with("TERALIFE_FAULT", "Memory=170", &boiling), 1, "Stopped at generation");
+    }
     refusal(limited(&folder, "-v 4000000", "run --size 200000x200000 -g 1"), 1, "memory");
     // Dots that each swell into a square.
     let dots = format!("x = 0, y = 0, rule = B1/S012345678\n{}!", format!("{}1000$", "o1000b".repeat(45)).repeat(45));
     fs::write(folder.path("dots.rle"), dots).unwrap();
-    refusal(limited(&folder, "-v 500000", "run dots.rle -g 1e6 --backend cpu -o out.mc"), 1, "To resume");
+    refusal(
+        limited(&folder, "-v 500000", "run dots.rle -g 1e6 --backend cpu --engine tiles -o out.mc"),
+        1,
+        "To resume",
+    );
     let saved = folder.json("run out.mc -g 0");
     assert_eq!(saved["population"], folder.json(&format!("run dots.rle -g {}", saved["generation"]))["population"]);
 }

@@ -8,6 +8,7 @@ mod fuzz;
 mod golly;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod gpus;
+mod hashlife;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod long_runs;
 mod patterns;
@@ -16,5 +17,6 @@ mod pictures;
 mod reference;
 mod rules;
 mod support;
+mod trees;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

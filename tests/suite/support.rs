@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use teralife::{Backend, Edges, Gpu, Overrides, Pattern, Rule, Simulation, Size, Topology};
+use teralife::{Backend, Edges, EngineName, Gpu, Options, Overrides, Pattern, Rule, Simulation, Size, Topology};
 
 /// With no adapter this fails, and the error says what to install.
 pub fn gpu() -> Gpu {
@@ -26,8 +26,17 @@ pub fn built_in(name: &str) -> Pattern {
     Pattern::find(name, Overrides::default()).unwrap()
 }
 
+pub fn on_tiles(pattern: Pattern, backend: &Backend) -> Simulation {
+    Simulation::start(pattern.into(), &Options { engine: EngineName::Tiles, ..backend.clone().into() }).unwrap()
+}
+
+pub fn in_tree(pattern: impl Into<teralife::Snapshot>, memory_limit: Option<u64>) -> Simulation {
+    Simulation::start(pattern.into(), &Options { engine: EngineName::HashLife, memory_limit, ..Options::default() })
+        .unwrap()
+}
+
 pub fn after(pattern: &Pattern, backend: &Backend, generations: u64) -> Pattern {
-    let mut world = Simulation::new(pattern.clone(), backend).unwrap();
+    let mut world = on_tiles(pattern.clone(), backend);
     world.advance(generations).unwrap();
     world.to_pattern().unwrap()
 }

@@ -1,57 +1,66 @@
 //! The toolbar at the top and the status bar at the bottom.
 
 use egui::{Align, Layout, RichText, Ui};
+use teralife::{Count, EngineName};
 
-use super::{Tab, button, graph, grouped};
+use super::buttons::button;
+use super::graph;
 use crate::app::command::Command;
-use crate::app::workbench::{SPEEDS, Workbench};
+use crate::app::desk::{Desk, Tab, speeds};
+use crate::app::widgets::{briefly, in_full};
+use crate::choices::Speed;
 
 /// From this width, in points, the toolbar fits on one line.
 const ROOMY: f32 = 960.0;
 
-pub fn toolbar(bench: &mut Workbench, ui: &mut Ui) {
+pub fn toolbar(desk: &mut Desk, ui: &mut Ui) {
     let is_roomy = ui.available_width() >= ROOMY;
     ui.horizontal_wrapped(|ui| {
         for command in [Command::PlayOrPause, Command::StepBack, Command::Step, Command::Reset] {
-            button(bench, ui, command);
+            button(desk, ui, command);
         }
-        speed(bench, ui);
+        speed(desk, ui);
         for command in [Command::NewSoup, Command::Open, Command::Save, Command::Fit] {
-            button(bench, ui, command);
+            button(desk, ui, command);
         }
-        if bench.is_recording {
-            button(bench, ui, Command::Record);
+        if desk.is_recording {
+            button(desk, ui, Command::Record);
         }
         let mut tabs = [Tab::World, Tab::Patterns, Tab::Edit, Tab::View, Tab::Measure];
         if is_roomy {
             tabs.reverse();
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                button(bench, ui, Command::Help);
-                tabs.into_iter().for_each(|tab| tab_button(bench, ui, tab));
+                button(desk, ui, Command::Help);
+                tabs.into_iter().for_each(|tab| tab_button(desk, ui, tab));
             });
         } else {
-            tabs.into_iter().for_each(|tab| tab_button(bench, ui, tab));
-            button(bench, ui, Command::Help);
+            tabs.into_iter().for_each(|tab| tab_button(desk, ui, tab));
+            button(desk, ui, Command::Help);
         }
     });
 }
 
-fn tab_button(bench: &mut Workbench, ui: &mut Ui, tab: Tab) {
-    let button = egui::Button::selectable(bench.tab == Some(tab), format!("{tab:?}"));
+fn tab_button(desk: &mut Desk, ui: &mut Ui, tab: Tab) {
+    let button = egui::Button::selectable(desk.tab == Some(tab), format!("{tab:?}"));
     if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).clicked() {
-        bench.tab = Some(tab).filter(|&tab| bench.tab != Some(tab));
+        desk.tab = Some(tab).filter(|&tab| desk.tab != Some(tab));
     }
 }
 
-fn speed(bench: &mut Workbench, ui: &mut Ui) {
-    let mut index = SPEEDS.iter().position(|&speed| speed >= bench.speed).unwrap_or(0);
+fn speed(desk: &mut Desk, ui: &mut Ui) {
+    let speeds = speeds();
+    let mut index = speeds.iter().position(|&speed| speed >= desk.speed).unwrap_or(0);
     ui.add_space(6.0);
-    let slider = ui.add(egui::Slider::new(&mut index, 0..=SPEEDS.len() - 1).show_value(false));
+    let slider = ui.add(egui::Slider::new(&mut index, 0..=speeds.len() - 1).show_value(false));
     slider.widget_info(|| egui::WidgetInfo::slider(true, index as f64, "Speed"));
     if slider.on_hover_text("Generations a second  (+, -)").changed() {
-        bench.set_speed(SPEEDS[index]);
+        desk.set_speed(speeds[index]);
     }
-    let text = if bench.speed.is_finite() { format!("{} gen/s", rounded(bench.speed)) } else { "max speed".into() };
+    let text = match desk.speed {
+        Speed::PerSecond(rate) => format!("{} gen/s", rounded(rate)),
+        Speed::Max => "max speed".into(),
+        Speed::Doubling => "doubling".into(),
+    };
     ui.allocate_ui_with_layout(egui::vec2(84.0, 20.0), Layout::left_to_right(Align::Center), |ui| {
         ui.set_min_width(84.0);
         ui.label(text);
@@ -59,11 +68,24 @@ fn speed(bench: &mut Workbench, ui: &mut Ui) {
 }
 
 fn rounded(rate: f64) -> String {
-    if rate < 9.95 { format!("{}", (rate * 100.0).round() / 100.0) } else { grouped(rate.round() as u64) }
+    match rate {
+        ..9.95 => format!("{}", (rate * 100.0).round() / 100.0),
+        ..1e7 => in_full(rate.round()),
+        _ => format!("{rate:.1e}").replace(".0e", "e"),
+    }
 }
 
-pub fn status(bench: &mut Workbench, ui: &mut Ui) {
-    let status = &bench.status;
+/// Pixels to cells, as on a map.
+fn scale(pixels_per_cell: f64) -> String {
+    if pixels_per_cell >= 1.0 {
+        format!("{}:1", rounded(pixels_per_cell))
+    } else {
+        format!("1:{}", rounded(pixels_per_cell.recip()))
+    }
+}
+
+pub fn status(desk: &mut Desk, ui: &mut Ui) {
+    let status = &desk.status;
     let world =
         status.topology.bounds().map_or("open plane".into(), |grid| format!("{} × {}", grid.width(), grid.height()));
     let rule: String = status.rule.to_string().chars().take(28).collect();
@@ -71,13 +93,18 @@ pub fn status(bench: &mut Workbench, ui: &mut Ui) {
     ui.horizontal(|ui| {
         // Fixed widths keep changing numbers from shaking the rest.
         let field = |ui: &mut Ui, width: f32, text: RichText| {
-            let used = ui.label(text).rect.width();
+            let label = ui.label(text);
+            let used = label.rect.width();
             ui.add_space((width - used).rem_euclid(if used > width { 24.0 } else { f32::MAX }));
+            label
         };
-        field(ui, 124.0, RichText::new(format!("Generation {}", grouped(status.generation))).strong());
-        field(ui, 124.0, RichText::new(format!("Population {}", grouped(status.population))).strong());
+        let count = |ui: &mut Ui, name: &str, count: &Count| {
+            field(ui, 124.0, RichText::new(format!("{name} {}", briefly(count))).strong()).on_hover_text(in_full(count))
+        };
+        count(ui, "Generation", &status.generation);
+        count(ui, "Population", &status.population);
         if ui.available_width() > 420.0 {
-            graph::sparkline(bench, ui, egui::vec2(110.0, 16.0));
+            graph::sparkline(desk, ui, egui::vec2(110.0, 16.0));
             ui.add_space(8.0);
         }
         field(
@@ -85,11 +112,13 @@ pub fn status(bench: &mut Workbench, ui: &mut Ui) {
             90.0,
             if status.playing { format!("{} gen/s", rounded(status.rate)).into() } else { "paused".into() },
         );
-        if let Some(cell) = bench.pointer.map(|pixel| bench.view.camera.cell_under(pixel)) {
-            field(ui, 96.0, format!("x {}  y {}", cell.x, cell.y).into());
+        field(ui, 72.0, format!("Scale {}", scale(desk.view.camera.scale())).into()).on_hover_text("Pixels to cells");
+        if let Some(cell) = desk.pointer.map(|pixel| desk.view.camera.cell_under(pixel)) {
+            field(ui, 96.0, format!("x {}  y {}", briefly(cell.x), briefly(cell.y)).into());
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.add(egui::Label::new(format!("{rule}  ·  {world}  ·  {}", status.device)).truncate());
+            let engine = if status.engine == EngineName::HashLife { "HashLife" } else { "Tiles" };
+            ui.add(egui::Label::new(format!("{rule}  ·  {world}  ·  {engine} on {}", status.device)).truncate());
         });
     });
 }

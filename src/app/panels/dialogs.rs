@@ -4,11 +4,10 @@ use std::time::Instant;
 
 use egui::{Context, Modal, RichText, Ui};
 
-use super::Dialog;
-use super::files::Choice;
 use crate::app::command::GROUPS;
+use crate::app::desk::{Desk, Dialog};
+use crate::app::file_dialog::Choice;
 use crate::app::messages::Request;
-use crate::app::workbench::Workbench;
 
 const MOUSE: [(&str, &str); 5] = [
     ("Click or drag", "Pause, and draw or erase"),
@@ -18,19 +17,18 @@ const MOUSE: [(&str, &str); 5] = [
     ("Drop a file", "Open it"),
 ];
 
-pub fn messages(bench: &mut Workbench, ui: &mut Ui) {
+pub fn messages(desk: &mut Desk, ui: &mut Ui) {
     let now = Instant::now();
-    bench.messages.retain(|message| message.until > now);
-    if let Some(soonest) = bench.messages.iter().map(|message| message.until).min() {
+    desk.messages.retain(|message| message.until > now);
+    if let Some(soonest) = desk.messages.iter().map(|message| message.until).min() {
         ui.request_repaint_after(soonest - now);
     }
     let hint =
-        bench.floating.as_ref().map(|_| ("Click to place.  > < X Y turn it, Shift keeps it, Escape cancels.", false));
+        desk.floating.as_ref().map(|_| ("Click to place.  > < X Y turn it, Shift keeps it, Escape cancels.", false));
     let room = ui.available_rect_before_wrap();
     let mut bottom = room.left_bottom() + egui::vec2(10.0, -10.0);
     // Painted rather than laid out, so that they never take a click away from the world.
-    for (text, is_failure) in
-        bench.messages.iter().rev().map(|message| (&*message.text, message.is_failure)).chain(hint)
+    for (text, is_failure) in desk.messages.iter().rev().map(|message| (&*message.text, message.is_failure)).chain(hint)
     {
         let visuals = ui.visuals();
         let (colour, padding) = (visuals.strong_text_color(), egui::vec2(10.0, 7.0));
@@ -52,29 +50,29 @@ pub fn messages(bench: &mut Workbench, ui: &mut Ui) {
     }
 }
 
-pub fn show(bench: &mut Workbench, context: &Context) {
-    let Some(mut dialog) = bench.dialog.take() else { return };
+pub fn show(desk: &mut Desk, context: &Context) {
+    let Some(mut dialog) = desk.dialog.take() else { return };
     let frame = egui::Frame::popup(&context.global_style()).inner_margin(16).corner_radius(8);
     let id = egui::Id::unique(("dialog", std::mem::discriminant(&dialog)));
     let modal = Modal::new(id).frame(frame).show(context, |ui| match &mut dialog {
         Dialog::Help => help(ui),
-        Dialog::UnsavedWork => super::unsaved::question(bench, ui),
-        Dialog::File(files) => match files.show(ui, &bench.status) {
+        Dialog::UnsavedWork => super::unsaved::question(desk, ui),
+        Dialog::File(files) => match files.show(ui, &desk.status) {
             Some(Choice::Open(path)) => {
-                bench.open(path);
+                desk.open(path);
                 ui.close();
             }
             Some(Choice::Save(path)) => {
-                bench.quits_after_saving = files.then_quit;
-                bench.file = Some(path.clone());
-                bench.link.send(Request::Save(path));
+                desk.quits_after_saving = files.then_quit;
+                desk.file = Some(path.clone());
+                desk.request(Request::Save(path));
                 ui.close();
             }
             None => {}
         },
     });
     if !modal.should_close() {
-        bench.dialog = Some(dialog);
+        desk.dialog = Some(dialog);
     }
 }
 

@@ -1,44 +1,41 @@
 //! The built-in patterns, with thumbnails.
 
 use egui::{Align2, FontId, Sense, Ui, Vec2, vec2};
+use teralife::{BUILT_IN, BuiltIn, Overrides, Pattern, Theme};
 
-use super::{colour32, text_field};
+use crate::app::desk::Desk;
 use crate::app::messages::Request;
-use crate::app::workbench::Workbench;
-use crate::{BUILT_IN, BuiltIn, Overrides, Pattern, Theme};
+use crate::app::widgets::{colour32, text_field};
 
 const THUMBNAIL: f32 = 44.0;
 
-#[derive(Default)]
-pub struct Gallery(Vec<(BuiltIn, Pattern)>);
-
-pub fn show(bench: &mut Workbench, ui: &mut Ui) {
-    let Gallery(patterns) = &mut bench.forms.gallery;
+pub fn show(desk: &mut Desk, ui: &mut Ui) {
+    let patterns = &mut desk.forms.gallery;
     if patterns.is_empty() {
         patterns.extend(
             BUILT_IN.iter().filter_map(|built_in| Some((*built_in, built_in.pattern(Overrides::default()).ok()?))),
         );
     }
-    ui.horizontal(|ui| text_field(ui, "Search", &mut bench.forms.search, "gun, period 2, c/4…", f32::INFINITY));
+    ui.horizontal(|ui| text_field(ui, "Search", &mut desk.forms.search, "gun, period 2, c/4…", f32::INFINITY));
     ui.weak("Click one, then click the world to place it. Double-click to open it by itself.");
-    let search = bench.forms.search.trim().to_lowercase();
+    let search = desk.forms.search.trim().to_lowercase();
     let matches = |(built_in, _): &&(BuiltIn, Pattern)| {
         format!("{} {}", built_in.name, built_in.about).to_lowercase().contains(&search)
     };
     ui.spacing_mut().item_spacing.y = 0.0;
     let mut picked = None;
     for (built_in, pattern) in patterns.iter().filter(matches) {
-        let response = card(ui, built_in, pattern, bench.look.theme);
+        let response = card(ui, built_in, pattern, desk.look.theme);
         if response.clicked() {
             picked = Some((pattern.clone(), response.double_clicked()));
         }
     }
     match picked {
         Some((pattern, true)) => {
-            bench.floating = None;
-            bench.link.send(Request::Load(pattern.into()));
+            desk.floating = None;
+            desk.request(Request::Load(Box::new(pattern.into())));
         }
-        Some((pattern, false)) => bench.pick_up(pattern),
+        Some((pattern, false)) => desk.pick_up(pattern.into()),
         None => {}
     }
 }

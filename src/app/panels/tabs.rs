@@ -1,24 +1,26 @@
 //! The side panel's tabs.
 
 use egui::{DragValue, RichText, Ui};
+use teralife::{BigRect, Edges, Fill, LIMIT_POWER, NAMED_RULES, Size, Soup, THEMES, Topology, Transform, parse_count};
 
-use super::{Tab, button, buttons, gallery, graph, grouped, text_field, was_entered};
+use super::buttons::{button, buttons};
+use super::{gallery, graph};
 use crate::app::command::Command;
+use crate::app::desk::{Desk, Tab};
 use crate::app::messages::Request;
-use crate::app::workbench::Workbench;
-use crate::{Edges, Fill, NAMED_RULES, Size, Soup, THEMES, Topology, Transform};
+use crate::app::widgets::{briefly, colour32, text_field, was_entered};
 
-pub fn show(bench: &mut Workbench, ui: &mut Ui, tab: Tab) {
+pub fn show(desk: &mut Desk, ui: &mut Ui, tab: Tab) {
     match tab {
         Tab::World => {
-            rule(bench, ui);
-            go_to(bench, ui);
-            new_world(bench, ui);
+            rule(desk, ui);
+            go_to(desk, ui);
+            new_world(desk, ui);
         }
-        Tab::Patterns => gallery::show(bench, ui),
-        Tab::Edit => edit(bench, ui),
-        Tab::View => view(bench, ui),
-        Tab::Measure => measure(bench, ui),
+        Tab::Patterns => gallery::show(desk, ui),
+        Tab::Edit => edit(desk, ui),
+        Tab::View => view(desk, ui),
+        Tab::Measure => measure(desk, ui),
     }
 }
 
@@ -29,11 +31,11 @@ fn heading(ui: &mut Ui, text: &str) {
     ui.label(RichText::new(text).strong().size(14.5));
 }
 
-fn rule(bench: &mut Workbench, ui: &mut Ui) {
+fn rule(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "How cells live");
     let mut chosen =
-        ui.horizontal(|ui| was_entered(&text_field(ui, "Rule", &mut bench.forms.rule, "B3/S23", f32::INFINITY))).inner;
-    let present = bench.status.rule.to_string();
+        ui.horizontal(|ui| was_entered(&text_field(ui, "Rule", &mut desk.forms.rule, "B3/S23", f32::INFINITY))).inner;
+    let present = desk.status.rule.to_string();
     let name = NAMED_RULES.iter().find(|(_, rule)| *rule == present).map_or("Presets", |(name, _)| name);
     let presets = egui::ComboBox::from_id_salt("presets")
         .selected_text(name)
@@ -42,15 +44,15 @@ fn rule(bench: &mut Workbench, ui: &mut Ui) {
         .show_ui(ui, |ui| {
             for &(name, rule) in NAMED_RULES {
                 if ui.selectable_label(rule == present, name).on_hover_text(rule).clicked() {
-                    (bench.forms.rule, chosen) = (rule.into(), true);
+                    (desk.forms.rule, chosen) = (rule.into(), true);
                 }
             }
         });
     presets.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Presets"));
-    match Topology::parse_rule(&bench.forms.rule) {
-        Ok((rule, topology)) if chosen => bench.link.send(Request::SetRule(rule, topology)),
+    match Topology::parse_rule(&desk.forms.rule) {
+        Ok((rule, topology)) if chosen => desk.request(Request::SetRule(rule, topology)),
         Ok((rule, topology))
-            if rule != bench.status.rule || topology.is_some_and(|topology| topology != bench.status.topology) =>
+            if rule != desk.status.rule || topology.is_some_and(|topology| topology != desk.status.topology) =>
         {
             ui.weak("Press Enter to use this rule");
         }
@@ -59,26 +61,27 @@ fn rule(bench: &mut Workbench, ui: &mut Ui) {
     }
 }
 
-fn go_to(bench: &mut Workbench, ui: &mut Ui) {
+fn go_to(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "Travel");
-    let typed = |text: &str| text.replace([',', '_', ' '], "").parse::<u64>();
+    let typed = |text: &str| parse_count(&text.replace([',', ' '], ""));
     ui.horizontal(|ui| {
-        let entered = was_entered(&text_field(ui, "To generation", &mut bench.forms.generation, "10000", 116.0));
-        let target = typed(&bench.forms.generation);
+        let entered =
+            was_entered(&text_field(ui, "To generation", &mut desk.forms.generation, "1000, 1e18, 2^40", 116.0));
+        let target = typed(&desk.forms.generation);
         if let (true, Ok(target)) =
             (ui.add_enabled(target.is_ok(), egui::Button::new("Go")).clicked() || entered, target)
         {
-            bench.link.send(Request::GoTo(target));
+            desk.request(Request::GoTo(target));
         }
     });
-    if !bench.forms.generation.is_empty() && typed(&bench.forms.generation).is_err() {
-        ui.colored_label(ui.visuals().error_fg_color, "A generation is a whole number");
+    if !desk.forms.generation.is_empty() && typed(&desk.forms.generation).is_err() {
+        ui.colored_label(ui.visuals().error_fg_color, format!("A generation is a whole number, up to 2^{LIMIT_POWER}"));
     }
 }
 
-fn new_world(bench: &mut Workbench, ui: &mut Ui) {
+fn new_world(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "New world");
-    let forms = &mut bench.forms;
+    let forms = &mut desk.forms;
     ui.checkbox(&mut forms.covers_window, "As large as the window");
     egui::Grid::new("new world").num_columns(2).show(ui, |ui| {
         let label = ui.label("Size").id;
@@ -122,53 +125,47 @@ fn new_world(bench: &mut Workbench, ui: &mut Ui) {
         ui.end_row();
     });
     if ui.button("Create").clicked() {
-        bench.start_soup(Soup { rule: bench.status.rule, ..bench.forms.soup }, bench.forms.size());
+        desk.start_soup(Soup { rule: desk.status.rule, ..desk.forms.soup }, desk.forms.size());
     }
 }
 
-fn edit(bench: &mut Workbench, ui: &mut Ui) {
+fn edit(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "History");
-    buttons(bench, ui, &[Command::Undo, Command::Redo]);
+    buttons(desk, ui, &[Command::Undo, Command::Redo]);
     heading(ui, "Selection");
-    match bench.selection {
-        Some(area) => ui.label(format!("{} × {} cells", grouped(area.width() as u64), grouped(area.height() as u64))),
+    match &desk.selection {
+        Some(area) => ui.label(format!("{} cells", sides_of(area))),
         None => ui.label("Click or drag to draw. Hold Shift and drag to select."),
     };
-    buttons(bench, ui, &[Command::SelectAll, Command::Cancel]);
-    buttons(bench, ui, &[Command::Cut, Command::Copy, Command::Paste]);
-    buttons(bench, ui, &[Command::Clear, Command::RandomFill]);
+    buttons(desk, ui, &[Command::SelectAll, Command::Cancel]);
+    buttons(desk, ui, &[Command::Cut, Command::Copy, Command::Paste]);
+    buttons(desk, ui, &[Command::Clear, Command::RandomFill]);
     heading(ui, "Turn");
-    buttons(bench, ui, &[Transform::Anticlockwise, Transform::Clockwise].map(Command::Transform));
-    buttons(bench, ui, &[Transform::FlipHorizontal, Transform::FlipVertical].map(Command::Transform));
+    buttons(desk, ui, &[Transform::Anticlockwise, Transform::Clockwise].map(Command::Transform));
+    buttons(desk, ui, &[Transform::FlipHorizontal, Transform::FlipVertical].map(Command::Transform));
 }
 
-fn view(bench: &mut Workbench, ui: &mut Ui) {
+fn view(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "Theme");
     for theme in THEMES {
         ui.horizontal(|ui| {
             let (swatch, _) = ui.allocate_exact_size(egui::vec2(84.0, 20.0), egui::Sense::hover());
-            ui.painter().rect(
-                swatch,
-                4,
-                super::colour32(theme.dead),
-                ui.visuals().window_stroke,
-                egui::StrokeKind::Inside,
-            );
+            ui.painter().rect(swatch, 4, colour32(theme.dead), ui.visuals().window_stroke, egui::StrokeKind::Inside);
             for (index, colour) in [theme.newborn, theme.alive, theme.old, theme.trail].into_iter().enumerate() {
                 let centre = swatch.left_center() + egui::vec2(15.0 + 18.0 * index as f32, 0.0);
                 ui.painter().rect_filled(
                     egui::Rect::from_center_size(centre, egui::Vec2::splat(10.0)),
                     1,
-                    super::colour32(colour),
+                    colour32(colour),
                 );
             }
-            if ui.selectable_label(bench.look.theme.name == theme.name, theme.name).clicked() {
-                bench.look.theme = *theme;
+            if ui.selectable_label(desk.look.theme.name == theme.name, theme.name).clicked() {
+                desk.look.theme = *theme;
             }
         });
     }
     ui.horizontal(|ui| {
-        let theme = &mut bench.look.theme;
+        let theme = &mut desk.look.theme;
         let (label, mut alive) = (ui.label("Live cells").id, theme.alive);
         if ui.color_edit_button_srgb(&mut alive.0).labelled_by(label).changed() {
             *theme = theme.with_alive(alive);
@@ -177,29 +174,33 @@ fn view(bench: &mut Workbench, ui: &mut Ui) {
         ui.color_edit_button_srgb(&mut theme.dead.0).labelled_by(label);
     });
     heading(ui, "Window");
-    buttons(bench, ui, &[Command::ZoomIn, Command::ZoomOut, Command::GridLines, Command::FullScreen, Command::Panels]);
+    buttons(desk, ui, &[Command::ZoomIn, Command::ZoomOut, Command::GridLines, Command::FullScreen, Command::Panels]);
     heading(ui, "Pictures");
-    buttons(bench, ui, &[Command::Screenshot]);
+    buttons(desk, ui, &[Command::Screenshot]);
     ui.horizontal(|ui| {
         for (ending, name) in [("gif", "GIF"), ("png", "APNG"), ("mp4", "MP4"), ("webm", "WebM")] {
-            ui.selectable_value(&mut bench.forms.recording_format, ending, name);
+            ui.selectable_value(&mut desk.forms.recording_format, ending, name);
         }
     });
-    if !bench.is_recording {
-        button(bench, ui, Command::Record);
+    if !desk.is_recording {
+        button(desk, ui, Command::Record);
     }
 }
 
-fn measure(bench: &mut Workbench, ui: &mut Ui) {
+fn measure(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "Population over time");
-    graph::with_scales(bench, ui);
-    if let Some(bounds) = bench.status.bounds {
-        ui.label(format!("Now within {} × {}", grouped(bounds.width() as u64), grouped(bounds.height() as u64)));
+    graph::with_scales(desk, ui);
+    if let Some(bounds) = &desk.status.bounds {
+        ui.label(format!("Now within {}", sides_of(bounds)));
     }
     heading(ui, "What is it?");
     ui.label("Finds still lifes, oscillators and spaceships, in the selection or the whole world.");
-    buttons(bench, ui, &[Command::Identify]);
-    if let Some(text) = &bench.forms.identified {
+    buttons(desk, ui, &[Command::Identify]);
+    if let Some(text) = &desk.forms.identified {
         ui.strong(text);
     }
+}
+
+fn sides_of(area: &BigRect) -> String {
+    format!("{} × {}", briefly(area.size().x), briefly(area.size().y))
 }

@@ -4,26 +4,24 @@ use std::time::SystemTime;
 
 use egui::{Context, Ui};
 
-use super::Dialog;
-use crate::app::command::Command;
+use crate::app::desk::{Desk, Dialog};
+use crate::app::file_dialog::FileDialog;
 use crate::app::messages::{Request, SetAside};
-use crate::app::workbench::Workbench;
 
 const LIST_HEIGHT: f32 = 180.0;
 
-pub fn question(bench: &mut Workbench, ui: &mut Ui) {
-    let replaced: Vec<SetAside> =
-        bench.status.set_aside.iter().filter(|work| work.left_at.is_none()).cloned().collect();
+pub fn question(desk: &mut Desk, ui: &mut Ui) {
+    let replaced: Vec<SetAside> = desk.status.set_aside.iter().filter(|work| work.left_at.is_none()).cloned().collect();
     let mut is_entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
     ui.heading("Save your changes?");
-    if bench.status.unsaved {
+    if desk.status.unsaved {
         ui.label("This world has edits that no file holds.");
     }
     if !replaced.is_empty() {
         ui.label("These were replaced before they were saved:");
         list(ui, &replaced, |ui, work| {
-            if ui.button("Bring back").clicked() || !bench.status.unsaved && std::mem::take(&mut is_entered) {
-                bench.restore(work.id);
+            if ui.button("Bring back").clicked() || !desk.status.unsaved && std::mem::take(&mut is_entered) {
+                desk.restore(work.id);
                 ui.close();
             }
             ui.label(&work.description);
@@ -31,18 +29,17 @@ pub fn question(bench: &mut Workbench, ui: &mut Ui) {
     }
     ui.add_space(6.0);
     ui.horizontal(|ui| {
-        if bench.status.unsaved && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered) {
-            bench.apply(Command::Save);
-            if let Some(Dialog::File(files)) = &mut bench.dialog {
-                files.then_quit = true;
-            }
+        if desk.status.unsaved && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered) {
+            let mut files = FileDialog::to_save(desk.file.as_deref());
+            files.then_quit = true;
+            desk.dialog = Some(Dialog::File(files));
             ui.close();
         }
-        if bench.status.can_keep_for_later && ui.button("Keep for next time").clicked() {
-            bench.link.send(Request::Leave { keeps_work: true });
+        if desk.status.can_keep_for_later && ui.button("Keep for next time").clicked() {
+            desk.request(Request::Leave { keeps_work: true });
         }
         if ui.button("Quit without saving").clicked() {
-            bench.link.send(Request::Leave { keeps_work: false });
+            desk.request(Request::Leave { keeps_work: false });
         }
         if ui.button("Cancel").clicked() {
             ui.close();
@@ -51,9 +48,9 @@ pub fn question(bench: &mut Workbench, ui: &mut Ui) {
 }
 
 /// It is no dialog, so the world can be used with it open.
-pub fn offer(bench: &mut Workbench, context: &Context) {
-    let left: Vec<SetAside> = bench.status.set_aside.iter().filter(|work| work.left_at.is_some()).cloned().collect();
-    if left.is_empty() || !bench.forms.offers_earlier_work {
+pub fn offer(desk: &mut Desk, context: &Context) {
+    let left: Vec<SetAside> = desk.status.set_aside.iter().filter(|work| work.left_at.is_some()).cloned().collect();
+    if left.is_empty() || !desk.forms.offers_earlier_work {
         return;
     }
     let area = egui::Area::new(egui::Id::unique("offer")).anchor(egui::Align2::LEFT_TOP, [12.0, 48.0]);
@@ -62,15 +59,15 @@ pub fn offer(bench: &mut Workbench, context: &Context) {
             ui.heading("Unsaved work from last time");
             list(ui, &left, |ui, work| {
                 if ui.add(egui::Button::new("Bring back").selected(true)).clicked() {
-                    bench.restore(work.id);
+                    desk.restore(work.id);
                 }
                 if ui.button("Discard").clicked() {
-                    bench.link.send(Request::Discard(work.id));
+                    desk.request(Request::Discard(work.id));
                 }
                 ui.label(&work.description);
                 ui.weak(work.left_at.map_or(String::new(), age));
             });
-            bench.forms.offers_earlier_work = !ui.button("Later").clicked();
+            desk.forms.offers_earlier_work = !ui.button("Later").clicked();
         });
     });
 }

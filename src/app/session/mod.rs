@@ -6,15 +6,20 @@ mod unsaved;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use teralife::{
+    BigPoint, BigRect, Bitmap, Cells, Count, Fill, Format, Options, Point, Rect, Result, Rule, Simulation, Size,
+    Snapshot, Soup, Topology, World, invalid,
+};
+
 use self::unsaved::Unsaved;
 use super::history::{BUDGET, History, Step, Story};
 use super::messages::{Edit, Status};
-use super::snapshot::Snapshot;
-use crate::error::invalid;
-use crate::{Backend, Bitmap, Fill, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology};
+use super::waypoint::{Waypoint, under_rule};
 
 /// The time spent running between checkpoints, and so the longest that a recent step back takes.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(500);
+/// Checkpoints that take long come more rarely, so that they cost no more than this share of the time.
+const RUNNING_PER_CHECKPOINT: u32 = 10;
 /// After a GPU fails, a replay that takes longer than this goes on between requests, in view.
 const LONGEST_HIDDEN_REPLAY: Duration = Duration::from_secs(1);
 
@@ -25,10 +30,12 @@ pub struct Session {
     /// Whether nothing but generations has happened since the last step of history.
     running: bool,
     since_checkpoint: Duration,
+    /// What the last checkpoint took.
+    checkpoint_cost: Duration,
     /// The state that the present stroke gives to cells.
     ink: u8,
-    /// The present world, while it has not changed since it came from a snapshot that costs nothing to keep.
-    origin: Option<Snapshot>,
+    /// The present world, while it has not changed since it came from a waypoint that costs nothing to keep.
+    origin: Option<Waypoint>,
     unsaved: Unsaved,
     /// How often a world has been loaded. What was seen before the last time says nothing about this one.
     loads: u64,
@@ -37,8 +44,8 @@ pub struct Session {
 
 impl Session {
     /// There is no world until [`Self::replace`]. Unsaved work is kept in `autosave_folder`.
-    pub fn new(backend: &Backend, autosave_folder: Option<PathBuf>) -> Self {
-        let mut world = Simulation::vacant(backend);
+    pub fn new(options: &Options, autosave_folder: Option<PathBuf>) -> Self {
+        let mut world = Simulation::from(World::vacant(options));
         world.replay_for_at_most(LONGEST_HIDDEN_REPLAY);
         Self {
             world,
@@ -46,8 +53,9 @@ impl Session {
             history: History::default(),
             running: false,
             since_checkpoint: Duration::ZERO,
+            checkpoint_cost: Duration::ZERO,
             ink: 0,
-            origin: Some(Pattern::default().into()),
+            origin: Some(Snapshot::default().into()),
             unsaved: Unsaved::new(autosave_folder),
             loads: 0,
             notice: None,
@@ -65,9 +73,10 @@ impl Session {
             rule: self.world.rule(),
             topology: self.world.topology(),
             covers_window: self.story.covers_window,
-            generation: self.world.generation(),
-            population: self.world.population()?,
-            bounds: self.world.bounding_box()?,
+            generation: self.world.exact_generation().clone(),
+            population: self.world.exact_population()?,
+            bounds: self.world.exact_bounds()?,
+            engine: self.world.engine_name(),
             device: self.world.device_name(),
             can_undo: !self.history.undo.is_empty(),
             can_redo: !self.history.redo.is_empty(),
@@ -82,39 +91,41 @@ impl Session {
     /// Whether history can go back to `generation`.
     #[cfg(test)]
     pub fn remembers(&self, generation: u64) -> bool {
-        self.story.checkpoint_for(generation).is_some()
+        self.story.checkpoint_for(&generation.into()).is_some()
     }
 
     pub fn forget_history(&mut self) {
         self.history = History::default();
     }
 
-    /// Runs up to so many generations, for about `time` at most.
-    pub fn advance(&mut self, generations: u64, time: Duration) -> Result<u64> {
-        if !self.running || self.since_checkpoint > CHECKPOINT_TIME {
+    /// Runs towards `goal`, for about `time` at most, and returns the generations that it has gained.
+    pub fn advance(&mut self, goal: &Count, time: Duration) -> Result<Count> {
+        if !self.running || self.since_checkpoint > CHECKPOINT_TIME.max(RUNNING_PER_CHECKPOINT * self.checkpoint_cost) {
+            let started = Instant::now();
             self.checkpoint()?;
+            self.checkpoint_cost = started.elapsed();
         }
-        let started = Instant::now();
-        let done = self.world.advance_for(generations, time);
+        let (start, started) = (self.world.exact_generation().clone(), Instant::now());
+        let outcome = self.world.advance_towards(goal, time);
         self.since_checkpoint += started.elapsed();
-        done
+        outcome.map(|()| self.world.exact_generation() - start)
     }
 
     fn checkpoint(&mut self) -> Result<()> {
         self.keep_edits()?;
         let is_shortcut = self.running;
-        let snapshot = match self.origin.take() {
+        let waypoint = match self.origin.take() {
             None if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
-                Some(self.world.to_pattern()?.into())
+                Some(self.world.snapshot()?.into())
             }
             origin => origin,
         };
         (self.running, self.since_checkpoint) = (true, Duration::ZERO);
-        if let Some(snapshot) = snapshot {
+        if let Some(waypoint) = waypoint {
             if !is_shortcut {
-                self.history.record(Step::World(snapshot.clone(), self.story.clone()));
+                self.history.record(Step::World(waypoint.clone(), self.story.clone()));
             }
-            self.story.add_checkpoint(snapshot, is_shortcut);
+            self.story.add_checkpoint(waypoint, is_shortcut);
             self.history.trim(&mut self.story, BUDGET);
         } else if !is_shortcut {
             // Every older step assumes a world that is about to be left behind.
@@ -127,12 +138,12 @@ impl Session {
 
     /// Whether a copy of the world is within `limit`, and leaves the world the memory to run.
     fn can_copy(&mut self, limit: u64) -> Result<bool> {
-        let bytes = self.world.pattern_bytes()?;
-        Ok(bytes <= limit && crate::memory::check(2 * bytes).is_ok())
+        let bytes = self.world.snapshot_bytes()?;
+        Ok(bytes <= limit && teralife::memory::check(2 * bytes).is_ok())
     }
 
     /// Goes back to the last checkpoint at or before `generation`. Running on from there reaches it.
-    pub fn rewind(&mut self, generation: u64) -> Result<()> {
+    pub fn rewind(&mut self, generation: &Count) -> Result<()> {
         let checkpoint = self.story.checkpoint_for(generation);
         let checkpoint =
             checkpoint.ok_or_else(|| invalid!("generation {generation} is before what history remembers"))?;
@@ -152,13 +163,13 @@ impl Session {
     }
 
     /// Puts another world in this one's place.
-    pub fn replace(&mut self, next: impl Into<Snapshot>, covers_window: bool) -> Result<()> {
+    pub fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
         let mut story = Story::default();
         story.covers_window = covers_window;
         self.change_world(next.into(), story)
     }
 
-    fn change_world(&mut self, next: Snapshot, story: Story) -> Result<()> {
+    fn change_world(&mut self, next: Waypoint, story: Story) -> Result<()> {
         if let Some(back) = self.swap(next, story)? {
             self.history.record(back);
         }
@@ -184,11 +195,10 @@ impl Session {
     }
 
     pub fn set_rule(&mut self, rule: Rule, topology: Option<Topology>) -> Result<()> {
-        let mut pattern = self.world.to_pattern()?;
+        let snapshot = under_rule(self.world.snapshot()?, rule)?;
         let mut story = self.story.clone();
-        story.covers_window &= topology.is_none_or(|topology| topology == pattern.topology);
-        pattern.cells = pattern.cells.within_states(rule.states())?;
-        self.change_world(Pattern { rule, topology: topology.unwrap_or(pattern.topology), ..pattern }.into(), story)
+        story.covers_window &= topology.is_none_or(|topology| topology == snapshot.topology);
+        self.change_world(Snapshot { topology: topology.unwrap_or(snapshot.topology), ..snapshot }.into(), story)
     }
 
     /// Grows a grid that covers the window to at least `size`.
@@ -197,8 +207,8 @@ impl Session {
         let size = Size::new(size.width().max(old.width()).into(), size.height().max(old.height()).into())?;
         if self.story.covers_window && size != old {
             self.keep_edits()?;
-            let smaller = self.world.to_pattern()?;
-            let larger = Snapshot::from(Pattern { topology: Topology::Grid(size, edges), ..smaller.clone() });
+            let smaller = self.world.snapshot()?;
+            let larger = Waypoint::from(Snapshot { topology: Topology::Grid(size, edges), ..smaller.clone() });
             self.load(larger.clone(), Some(smaller.into()))?;
             self.origin = None;
             if self.running {
@@ -224,7 +234,7 @@ impl Session {
                 .iter()
                 .try_for_each(|difference| self.apply(difference))
                 .map(|()| Some(Step::Edit(differences.clone()))),
-            Step::World(snapshot, story) => self.swap(snapshot.clone(), story.clone()),
+            Step::World(waypoint, story) => self.swap(waypoint.clone(), story.clone()),
         };
         let (from, to) = from_and_to(&mut self.history);
         match reverse {
@@ -239,29 +249,38 @@ impl Session {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let grid = self.world.topology().bounds();
+        let grid = self.world.topology().bounds().map(BigRect::from);
         let continues = matches!(edit, Edit::Stroke { begins: false, .. }) && self.history.redo.is_empty();
         let difference = match edit {
-            Edit::Stroke { mut cells, begins } => {
+            Edit::Stroke { origin, mut cells, begins } => {
+                let area_of = |cell: Point| BigRect::from(Rect::new(cell, 1, 1)).moved(&origin);
                 if let Some(&first) = cells.first().filter(|_| begins) {
-                    self.ink = u8::from(self.world.region(Rect::new(first, 1, 1))?.get(first) != 1);
+                    self.ink = u8::from(self.world.read(&area_of(first))?.within_states(2)?.is_empty());
                 }
-                cells.retain(|&cell| grid.is_none_or(|grid| grid.contains(cell)));
-                self.world.difference_for_cells(&cells.into_iter().map(|cell| (cell, self.ink)).collect::<Vec<_>>())?
+                cells.retain(|&cell| grid.as_ref().is_none_or(|grid| grid.intersection(&area_of(cell)).is_some()));
+                let inked: Vec<_> = cells.into_iter().map(|cell| (cell, self.ink)).collect();
+                self.world.difference_for_cells(&origin, &inked)?
             }
             Edit::Paste(cells) => self.world.difference_for_overlay(cells)?,
             Edit::Clear(None) => {
-                let empty = Pattern { rule: self.world.rule(), topology: self.world.topology(), ..Pattern::default() };
+                let empty =
+                    Snapshot { rule: self.world.rule(), topology: self.world.topology(), ..Snapshot::default() };
                 return self.replace(empty, self.story.covers_window);
             }
-            Edit::Clear(Some(area)) => self.world.region(area)?,
+            Edit::Clear(Some(area)) => self.world.read(&area)?,
             Edit::Fill(area, density) => {
-                let Some(area) = area.intersection(grid.unwrap_or(area)) else { return Ok(()) };
-                self.world.difference_for_area(area, Bitmap::soup(area, Fill::Density(density), Soup::draw_seed())?)?
+                let Some(area) = area.intersection(grid.as_ref().unwrap_or(&area)) else { return Ok(()) };
+                let size = area.size().near().map_err(|_| invalid!("that area is far too large to fill"))?;
+                let soup = Bitmap::soup(
+                    Rect::new(Point::default(), size.x, size.y),
+                    Fill::Density(density),
+                    Soup::draw_seed(),
+                )?;
+                self.world.difference_for_area(&area, Cells::from(soup).moved(&area.min)?)?
             }
             Edit::Transform(area, transform) => {
-                let cells = self.world.region(area)?;
-                let turned = cells.transformed(transform, area)?;
+                let cells = self.world.read(&area)?;
+                let turned = cells.transformed(transform, &area)?;
                 self.world.difference_for_move(cells, turned)?
             }
         };
@@ -276,7 +295,7 @@ impl Session {
         Ok(())
     }
 
-    fn apply(&mut self, difference: &Bitmap) -> Result<()> {
+    fn apply(&mut self, difference: &Cells) -> Result<()> {
         self.world.apply_difference(difference)?;
         if !difference.is_empty() {
             self.note_edit(difference);
@@ -286,32 +305,48 @@ impl Session {
     }
 
     /// The cells in `area` as a pattern of their own, on the open plane.
-    pub fn excerpt(&mut self, area: Rect) -> Result<Pattern> {
+    pub fn excerpt(&mut self, area: &BigRect) -> Result<Snapshot> {
         // B0 rules store cells by the generation's parity.
-        let generation = if self.world.rule().alternates() { self.world.generation() % 2 } else { 0 };
-        let cells = self.world.region(area)?;
-        let corner = cells.bounds().map_or(area.min, |bounds| bounds.min);
-        let cells = cells.moved(Point::default() - corner);
-        Ok(Pattern { cells, rule: self.world.rule(), generation, ..Pattern::default() })
+        let generation = (self.world.rule().alternates() && self.world.exact_generation().bit(0)).into();
+        let cells = self.world.read(area)?;
+        let corner = cells.bounds().map(|bounds| bounds.min).unwrap_or_default();
+        let cells = cells.moved(&(&BigPoint::default() - &corner))?;
+        Ok(Snapshot { cells, rule: self.world.rule(), generation, ..Snapshot::default() })
     }
 
-    /// The cells in `area` as RLE.
-    pub fn copy(&mut self, area: Rect) -> Result<String> {
-        const MOST_CELLS: u64 = 50_000_000;
+    /// The cells in `area` as RLE, or if they are a tree that is too large for that, as macrocell.
+    pub fn copy(&mut self, area: &BigRect) -> Result<String> {
+        const MOST_CELLS: u32 = 50_000_000;
+        const LARGEST_TREE: u64 = 64 << 20;
         let excerpt = self.excerpt(area)?;
-        if excerpt.cells.population() > MOST_CELLS {
-            return Err(invalid!(
-                "more than {MOST_CELLS} live cells are too many for the clipboard; save to a file instead"
-            ));
-        }
-        excerpt.to_rle()
+        let format = match usual_format(&excerpt.cells) {
+            Format::Rle if excerpt.cells.population() <= MOST_CELLS.into() => Format::Rle,
+            _ if excerpt.cells.is_tree() && excerpt.cells.bytes() <= LARGEST_TREE => Format::Macrocell,
+            _ => {
+                return Err(invalid!(
+                    "more than {MOST_CELLS} live cells are too many for the clipboard; save to a file instead"
+                ));
+            }
+        };
+        let mut text = Vec::new();
+        excerpt.write(format, &mut text, "the clipboard")?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     pub fn save(&mut self, path: &Path) -> Result<()> {
-        self.world.to_pattern()?.save(path)?;
+        self.world.snapshot()?.save(path)?;
         self.mark_saved();
         Ok(())
     }
 }
 
 type Steps = std::collections::VecDeque<Step>;
+
+/// RLE, which every program reads, unless the cells are a tree that would be unwieldy in it.
+pub fn usual_format(cells: &Cells) -> Format {
+    const MOST_BYTES_EXPANDED: u64 = 256 << 20;
+    let is_handy = || {
+        cells.bitmap_bytes() <= MOST_BYTES_EXPANDED && cells.bounds().is_none_or(|bounds| bounds.size().near().is_ok())
+    };
+    if !cells.is_tree() || is_handy() { Format::Rle } else { Format::Macrocell }
+}

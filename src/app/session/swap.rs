@@ -1,15 +1,15 @@
 //! Exchanges the session's world for another with room for only one, or for itself when its GPU is gone.
 
+use teralife::{Count, Error, Result, Snapshot, invalid};
+
 use super::Session;
 use crate::app::history::{History, Step, Story};
-use crate::app::snapshot::Snapshot;
-use crate::error::invalid;
-use crate::{Error, Pattern, Result};
+use crate::app::waypoint::Waypoint;
 
 impl Session {
     /// Returns the step that would change back, if there is room to keep one.
-    pub(super) fn swap(&mut self, next: Snapshot, story: Story) -> Result<Option<Step>> {
-        next.stored().map_or(Ok(()), |pattern| pattern.validate())?;
+    pub(super) fn swap(&mut self, next: Waypoint, story: Story) -> Result<Option<Step>> {
+        next.stored().map_or(Ok(()), |snapshot| snapshot.validate())?;
         self.keep_edits()?;
         let old = self.make_room_for(&next, &story)?;
         let origin = (next.own_bytes() == 0).then(|| next.clone());
@@ -22,13 +22,13 @@ impl Session {
 
     /// Takes the world out, and returns it if there is room for it beside `next`. Otherwise history goes with it.
     /// A failure changes nothing.
-    fn make_room_for(&mut self, next: &Snapshot, next_story: &Story) -> Result<Option<Snapshot>> {
+    fn make_room_for(&mut self, next: &Waypoint, next_story: &Story) -> Result<Option<Waypoint>> {
         let (footprint, credit) = (next.footprint(), next.own_bytes() as i64);
-        let kept_bytes = if self.origin.is_some() { 0 } else { self.world.pattern_bytes()? };
+        let kept_bytes = if self.origin.is_some() { 0 } else { self.world.snapshot_bytes()? };
         let old = self
             .world
             .check_room_for(footprint, credit - kept_bytes as i64)
-            .and_then(|()| self.origin.clone().map_or_else(|| self.world.take_pattern().map(Snapshot::from), Ok));
+            .and_then(|()| self.origin.clone().map_or_else(|| self.world.take_snapshot().map(Waypoint::from), Ok));
         if !old.as_ref().is_err_and(Error::is_out_of_memory) {
             return old.map(Some);
         }
@@ -43,10 +43,13 @@ impl Session {
     }
 
     /// Frees the world, loads `next` and hands `fallback` back. If that fails, `fallback` is loaded instead.
-    pub(super) fn load(&mut self, next: Snapshot, fallback: Option<Snapshot>) -> Result<Option<Snapshot>> {
-        self.world.vacate();
+    pub(super) fn load(&mut self, next: Waypoint, fallback: Option<Waypoint>) -> Result<Option<Waypoint>> {
+        // For a tree, all that HashLife remembers is worth keeping.
+        if !next.stored().is_some_and(|snapshot| snapshot.cells.is_tree()) {
+            self.world.vacate();
+        }
         self.loads += 1;
-        let mut load = |snapshot: Snapshot| self.world.load(snapshot.into_pattern()?);
+        let mut load = |waypoint: Waypoint| self.world.load(waypoint.into_snapshot()?);
         let Err(error) = load(next) else { return Ok(fallback) };
         let unsaved = fallback.clone().filter(|_| self.story.edits.is_some());
         if fallback.is_none_or(|fallback| load(fallback).is_err()) {
@@ -62,23 +65,23 @@ impl Session {
 
     /// After a call has failed with the GPU: makes sure that the world is on the CPU, with every edit.
     /// Returns the generation that it had reached, which it may now be short of.
-    pub fn recover(&mut self, error: &Error) -> Result<u64> {
-        let reached = self.world.take_replay_goal().unwrap_or(self.world.generation());
-        if self.world.gpu().is_none() && self.world.population().is_ok() {
+    pub fn recover(&mut self, error: &Error) -> Result<Count> {
+        let reached = self.world.take_replay_goal().unwrap_or_else(|| self.world.exact_generation().clone());
+        if self.world.gpu().is_none() && self.world.exact_population().is_ok() {
             return Ok(reached);
         }
         // There was no memory for the simulation's own copy, but history may have a recipe.
-        let checkpoint = self.story.checkpoint_for(self.world.generation()).filter(|_| self.running);
+        let checkpoint = self.story.checkpoint_for(self.world.exact_generation()).filter(|_| self.running);
         let known = self.origin.clone().or(checkpoint).ok_or_else(|| invalid!("{error}"))?;
         self.world.vacate();
-        self.world.load_on_cpu(known.into_pattern()?, error).map(|()| reached)
+        self.world.load_on_cpu(known.into_snapshot()?, error).map(|()| reached)
     }
 
     /// The world if it has unsaved edits, or if its GPU is lost, the latest state of it that is known.
-    pub fn salvage(&mut self) -> Option<Pattern> {
-        self.story.edits?;
+    pub fn salvage(&mut self) -> Option<Snapshot> {
+        self.story.edits.as_ref()?;
         // The first try may be the one that finds the GPU gone, and starts a replay.
-        let present = self.world.to_pattern().or_else(|_| self.world.to_pattern());
-        present.ok().or_else(|| self.story.checkpoint_for(u64::MAX)?.into_pattern().ok())
+        let present = self.world.snapshot().or_else(|_| self.world.snapshot());
+        present.ok().or_else(|| self.story.last_checkpoint()?.into_snapshot().ok())
     }
 }

@@ -5,16 +5,14 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use rustc_hash::FxHashSet;
+use teralife::{Bitmap, Cells, Count, EngineName, Rect, Result, Snapshot, excerpt};
 
 use super::Session;
 use crate::app::autosave::{Autosave, WorkId};
 use crate::app::history::{Edits, Story};
 use crate::app::messages::SetAside;
-use crate::error::excerpt;
-use crate::world::tile;
-use crate::{Bitmap, Pattern, Rect, Result};
 
-/// Of a larger world, only the edited tiles are kept. All of it would take seconds and gigabytes for each click.
+/// Of a larger world on tiles, only the edited tiles are kept. All of it would take seconds and gigabytes for each click.
 const LARGEST_WHOLE_WORLD: u64 = 16 << 20;
 const MOST_EDITED_TILES: usize = 8192;
 /// The least time from one copy to the next, while edits keep coming.
@@ -83,7 +81,8 @@ impl Session {
 
     /// All but this world's own.
     pub fn set_aside(&self) -> Vec<SetAside> {
-        let others = self.unsaved.works.iter().filter(|&(&id, _)| self.story.edits.is_none_or(|edits| edits.id != id));
+        let others =
+            self.unsaved.works.iter().filter(|&(&id, _)| self.story.edits.as_ref().is_none_or(|edits| edits.id != id));
         others
             .map(|(&id, work)| SetAside { id, description: work.description.clone(), left_at: work.left_at })
             .collect()
@@ -99,16 +98,21 @@ impl Session {
         self.unsaved.autosave.is_working()
     }
 
-    pub(super) fn note_edit(&mut self, difference: &Bitmap) {
-        let generation = self.world.generation();
-        let (id, first) =
-            self.story.edits.map_or_else(|| (self.unsaved.fresh_id(), generation), |edits| (edits.id, edits.first));
+    pub(super) fn note_edit(&mut self, difference: &Cells) {
+        let generation = self.world.exact_generation().clone();
+        let (id, first) = self
+            .story
+            .edits
+            .take()
+            .map_or_else(|| (self.unsaved.fresh_id(), generation.clone()), |edits| (edits.id, edits.first));
         self.story.edits = Some(Edits { id, first, last: generation, has_run_on: false });
         self.unsaved.works.entry(id).or_default();
         let edited = &mut self.unsaved.edited;
         // An edit beyond the limit is a fill or a paste, and must not push out what was drawn by hand.
-        if difference.tiles.len() <= MOST_EDITED_TILES / 2 {
-            let areas = || difference.tiles.keys().map(|&position| tile::cells_of(position).moved(difference.origin));
+        let bitmap =
+            (difference.bitmap_bytes() <= LARGEST_WHOLE_WORLD / 2).then(|| difference.clone().into_bitmap().ok());
+        if let Some(bitmap) = bitmap.flatten() {
+            let areas = || bitmap.tile_areas();
             let corners: FxHashSet<_> = areas().map(|area| area.min).collect();
             edited.retain(|earlier| !corners.contains(&earlier.min));
             edited.extend(areas());
@@ -119,20 +123,20 @@ impl Session {
 
     /// After the story has been exchanged: its edits may be older than what is kept of them, or have been saved since.
     pub(super) fn note_story(&mut self) {
-        let Some(edits) = self.story.edits else { return self.unsaved.is_behind = false };
+        let Some(edits) = &self.story.edits else { return self.unsaved.is_behind = false };
         self.unsaved.is_behind = !edits.has_run_on || !self.unsaved.works.contains_key(&edits.id);
         self.unsaved.works.entry(edits.id).or_default().left_at = None;
     }
 
     /// For a story that goes back to `generation`. If that leaves edits behind, they are set aside as they are,
     /// and any earlier ones become work of their own.
-    pub(super) fn edits_back_at(&mut self, generation: u64) -> Option<Edits> {
-        let edits = self.story.edits?;
-        if edits.last <= generation && edits.has_run_on {
+    pub(super) fn edits_back_at(&mut self, generation: &Count) -> Option<Edits> {
+        let edits = self.story.edits.clone()?;
+        if edits.last <= *generation && edits.has_run_on {
             return Some(edits);
         }
-        let id = (edits.first <= generation).then(|| self.unsaved.fresh_id())?;
-        Some(Edits { id, last: generation, has_run_on: true, ..edits })
+        let id = (edits.first <= *generation).then(|| self.unsaved.fresh_id())?;
+        Some(Edits { id, last: generation.clone(), has_run_on: true, ..edits })
     }
 
     /// When [`Self::keep_edits`] should be called, unless the world changes first.
@@ -142,15 +146,20 @@ impl Session {
 
     /// Hands a copy of the edited world to the autosave. This comes before anything but another edit changes the world.
     pub fn keep_edits(&mut self) -> Result<()> {
-        let Some(Edits { id, .. }) = self.story.edits.filter(|_| self.unsaved.is_behind) else { return Ok(()) };
+        let Some(&Edits { id, .. }) = self.story.edits.as_ref().filter(|_| self.unsaved.is_behind) else {
+            return Ok(());
+        };
         let started = Instant::now();
         // After a failure, the next try can wait.
         self.unsaved.paused_until = started + 50 * PAUSE;
         let work = self.unsaved.works.entry(id).or_default();
-        let pattern = if self.world.pattern_bytes()? <= LARGEST_WHOLE_WORLD {
-            self.world.to_pattern()?
+        let pattern = if self.world.engine_name() == EngineName::HashLife
+            || self.world.snapshot_bytes()? <= LARGEST_WHOLE_WORLD
+        {
+            self.world.snapshot()?
         } else {
-            let mut part = self.world.pattern_around(self.unsaved.edited.make_contiguous())?;
+            let cells = self.world.read_under(&Bitmap::filled(self.unsaved.edited.iter().copied())?.into())?;
+            let mut part = self.world.snapshot_with(cells);
             part.credits
                 .comments
                 .push("Only the surroundings of the edits, from a world too large to keep whole.".into());
@@ -184,13 +193,14 @@ impl Session {
     pub fn restore(&mut self, id: WorkId) -> Result<()> {
         let pattern = self.unsaved.autosave.load(id)?;
         let mut story = Story::default();
-        story.edits = Some(Edits { id, first: pattern.generation, last: pattern.generation, has_run_on: false });
+        story.edits =
+            Some(Edits { id, first: pattern.generation.clone(), last: pattern.generation.clone(), has_run_on: false });
         self.change_world(pattern.into(), story)
     }
 }
 
-fn describe(pattern: &Pattern) -> String {
+fn describe(pattern: &Snapshot) -> String {
     let name = pattern.credits.name.as_deref().map_or("A drawing".into(), excerpt);
     let cells = pattern.cells.population();
-    format!("{name}: {cells} cell{}, {}", if cells == 1 { "" } else { "s" }, excerpt(&pattern.rule_text()))
+    format!("{name}: {cells} cell{}, {}", if cells == 1u8.into() { "" } else { "s" }, excerpt(&pattern.rule_text()))
 }

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use teralife::faults::Fault;
+use teralife::{
+    Backend, BigPoint, Bitmap, Edges, Gpu, Options, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup,
+    Topology, Transform, memory,
+};
 
 use crate::app::messages::Edit;
 use crate::app::session::Session;
-use crate::app::snapshot::Snapshot;
-use crate::faults::Fault;
-use crate::{
-    Backend, Bitmap, Edges, Gpu, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup, Topology, Transform,
-    memory,
-};
+use crate::app::waypoint::Waypoint;
 
 #[derive(Clone, Debug)]
 enum Action {
@@ -180,13 +180,15 @@ impl Model {
 
 fn perform(session: &mut Session, action: &Action) -> Result<()> {
     match action.clone() {
-        Action::Draw(cells) => session.edit(Edit::Stroke { cells, begins: true }),
-        Action::Turn(area) => session.edit(Edit::Transform(area, Transform::Clockwise)),
-        Action::Run(generations) => session.advance(generations, Duration::MAX).map(drop),
+        Action::Draw(cells) => session.edit(Edit::Stroke { origin: BigPoint::default(), cells, begins: true }),
+        Action::Turn(area) => session.edit(Edit::Transform(area.into(), Transform::Clockwise)),
+        Action::Run(generations) => {
+            session.advance(&(session.world.exact_generation() + generations), Duration::MAX).map(drop)
+        }
         Action::Back(generations) => {
             let target = session.world.generation().checked_sub(generations);
-            let target = target.ok_or_else(|| crate::error::invalid!("before generation 0"))?;
-            session.rewind(target)?;
+            let target = target.ok_or_else(|| teralife::invalid!("before generation 0"))?;
+            session.rewind(&target.into())?;
             session.world.advance(target - session.world.generation())
         }
         Action::Undo => session.undo(),
@@ -194,7 +196,7 @@ fn perform(session: &mut Session, action: &Action) -> Result<()> {
         Action::Reset => session.reset(),
         Action::Resize(size) => session.cover(size),
         Action::SetRule(rule) => session.set_rule(rule, None),
-        Action::NewSoup(seed) => session.replace(Snapshot::Recipe(soup(seed).0.into(), soup(seed).1), true),
+        Action::NewSoup(seed) => session.replace(Waypoint::Recipe(soup(seed).0.into(), soup(seed).1), true),
     }
 }
 
@@ -221,8 +223,8 @@ fn any_use() -> impl Strategy<Value = Vec<(Action, Vec<bool>)>> {
     prop::collection::vec((any_action(), prop_oneof![5 => Just(Vec::new()), 1 => refusals]), 1..40)
 }
 
-fn follow(backend: &Backend, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[bool])) {
-    let mut session = Session::new(backend, None);
+fn follow(options: &Options, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[bool])) {
+    let mut session = Session::new(options, None);
     perform(&mut session, &Action::NewSoup(0)).unwrap();
     session.forget_history();
     let mut model = Model::new(session.world.to_pattern().unwrap());
@@ -289,7 +291,7 @@ proptest! {
 
     #[test]
     fn while_main_memory_is_refused(actions in any_use()) {
-        follow(&Backend::Cpu, &actions, |refusals| memory::REFUSALS.set(Vec::from(refusals).into_iter()));
+        follow(&Backend::Cpu.into(), &actions, |refusals| memory::REFUSALS.set(Vec::from(refusals).into_iter()));
     }
 }
 
@@ -297,7 +299,7 @@ proptest! {
 fn while_the_gpu_refuses_memory() {
     let gpu = Gpu::open(None).unwrap();
     proptest!(seeded(12), |(actions in any_use())| {
-        follow(&Backend::gpu(gpu.clone()), &actions, |refusals| {
+        follow(&Backend::gpu(gpu.clone()).into(), &actions, |refusals| {
             gpu.faults.cancel();
             (1..).zip(refusals).filter(|&(_, &refused)| refused).for_each(|(occasion, _)| gpu.faults.plan(Fault::Allocate, occasion));
         });

@@ -2,21 +2,32 @@
 
 use std::time::Duration;
 
+use teralife::faults::Fault;
+use teralife::{Backend, BigPoint, Bitmap, Cells, Count, Gpu, Pattern, Point, Size, Soup};
+
 use crate::app::history::{History, Step, Story};
 use crate::app::messages::Edit;
 use crate::app::session::Session;
-use crate::app::snapshot::Snapshot;
-use crate::faults::Fault;
-use crate::{Backend, Bitmap, Gpu, Pattern, Point, Size, Soup};
+use crate::app::waypoint::Waypoint;
 
 fn session(backend: Backend) -> Session {
-    let mut session = Session::new(&backend, None);
+    let mut session = Session::new(&backend.into(), None);
     session.replace(Soup::default().pattern(Size::new(150, 150).unwrap()).unwrap(), false).unwrap();
     session
 }
 
+fn run(session: &mut Session, generations: u64) {
+    session.advance(&(session.world.exact_generation() + generations), Duration::MAX).unwrap();
+}
+
 fn draw_line(session: &mut Session, y: i64) {
-    session.edit(Edit::Stroke { cells: (0..40).map(|x| Point::new(x, y)).collect(), begins: true }).unwrap();
+    session
+        .edit(Edit::Stroke {
+            origin: BigPoint::default(),
+            cells: (0..40).map(|x| Point::new(x, y)).collect(),
+            begins: true,
+        })
+        .unwrap();
 }
 
 #[test]
@@ -30,11 +41,11 @@ fn rewinding_replays_through_edits_and_rule_changes() {
             _ => {}
         }
         seen.push(session.world.to_pattern().unwrap());
-        session.advance(1, Duration::MAX).unwrap();
+        run(&mut session, 1);
     }
     for expected in seen.iter().rev() {
-        session.rewind(expected.generation).unwrap();
-        session.advance(expected.generation - session.world.generation(), Duration::MAX).unwrap();
+        session.rewind(&Count::from(expected.generation)).unwrap();
+        session.advance(&expected.generation.into(), Duration::MAX).unwrap();
         assert!(session.world.to_pattern().unwrap() == *expected, "generation {}", expected.generation);
     }
 }
@@ -43,17 +54,17 @@ fn rewinding_replays_through_edits_and_rule_changes() {
 fn a_drawing_outlives_its_gpu() {
     let gpu = Gpu::open(None).unwrap();
     let mut session = session(Backend::gpu(gpu.clone()));
-    session.advance(16, Duration::MAX).unwrap();
+    run(&mut session, 16);
     draw_line(&mut session, 1);
     draw_line(&mut session, 5);
     let drawn = session.world.to_pattern().unwrap();
     gpu.device.destroy();
-    assert!(session.salvage() == Some(drawn));
+    assert!(session.salvage().map(|world| world.try_into().unwrap()) == Some(drawn));
     assert!(session.take_notice().is_some_and(|notice| notice.contains("running on the CPU")));
 
     session.undo().unwrap();
     let mut expected = self::session(Backend::Cpu);
-    expected.advance(16, Duration::MAX).unwrap();
+    run(&mut expected, 16);
     draw_line(&mut expected, 1);
     assert!(session.world.to_pattern().unwrap() == expected.world.to_pattern().unwrap());
 }
@@ -61,16 +72,16 @@ fn a_drawing_outlives_its_gpu() {
 #[test]
 fn back_reset_and_new_soup_need_room_for_one_world_on_the_gpu() {
     let gpu = Gpu::open(None).unwrap();
-    let soup = |seed| Snapshot::Recipe(Soup { seed, ..Soup::default() }.into(), Size::new(3000, 3000).unwrap());
-    let mut session = Session::new(&Backend::gpu(gpu.clone()), None);
+    let soup = |seed| Waypoint::Recipe(Soup { seed, ..Soup::default() }.into(), Size::new(3000, 3000).unwrap());
+    let mut session = Session::new(&Backend::gpu(gpu.clone()).into(), None);
     session.replace(soup(1), false).unwrap();
     let start = session.world.to_pattern().unwrap();
     let held = gpu.device.generate_allocator_report().unwrap().total_allocated_bytes;
     gpu.faults.plan(Fault::GpuMemory, held + held / 8);
 
-    session.advance(9, Duration::MAX).unwrap();
-    session.rewind(8).unwrap();
-    session.advance(8, Duration::MAX).unwrap();
+    run(&mut session, 9);
+    session.rewind(&Count::from(8u8)).unwrap();
+    run(&mut session, 8);
     session.reset().unwrap();
     assert!(session.world.to_pattern().unwrap() == start);
     session.replace(soup(2), false).unwrap();
@@ -99,7 +110,7 @@ fn a_world_that_cannot_be_loaded_leaves_the_last_one_and_its_edits() {
 
 #[test]
 fn history_keeps_to_its_budget_and_keeps_the_newest_step() {
-    let cell = Bitmap::from_cells([(Point::default(), 1)]).unwrap();
+    let cell = Cells::from(Bitmap::from_cells([(Point::default(), 1)]).unwrap());
     let (mut history, mut story) = (History::default(), Story::default());
     (0..10).for_each(|_| history.record(Step::Edit(vec![cell.clone()])));
     history.trim(&mut story, 4 * cell.bytes());
@@ -110,8 +121,8 @@ fn history_keeps_to_its_budget_and_keeps_the_newest_step() {
 
 #[test]
 fn of_a_huge_world_the_surroundings_of_the_edits_are_kept() {
-    let mut session = Session::new(&Backend::Cpu, None);
-    session.replace(Snapshot::Recipe(Soup::default().into(), Size::new(12_000, 12_000).unwrap()), false).unwrap();
+    let mut session = Session::new(&Backend::Cpu.into(), None);
+    session.replace(Waypoint::Recipe(Soup::default().into(), Size::new(12_000, 12_000).unwrap()), false).unwrap();
     [-5000, 5000].into_iter().for_each(|y| draw_line(&mut session, y));
     let drawn = session.world.to_pattern().unwrap().cells;
     session.replace(Pattern::default(), false).unwrap();
@@ -126,7 +137,7 @@ fn of_a_huge_world_the_surroundings_of_the_edits_are_kept() {
 #[test]
 fn a_living_windows_work_is_offered_to_no_other() {
     let folder = tempfile::tempdir().unwrap();
-    let open = || Session::new(&Backend::Cpu, Some(folder.path().into()));
+    let open = || Session::new(&Backend::Cpu.into(), Some(folder.path().into()));
     let mut first = open();
     first.replace(Pattern::default(), false).unwrap();
     draw_line(&mut first, 0);

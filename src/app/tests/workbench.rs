@@ -6,12 +6,13 @@ use egui::os::OperatingSystem;
 use egui::{Key, Modifiers, PointerButton, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use teralife::render::Camera;
+use teralife::{Backend, BigPoint, BigRect, Overrides, Pattern, Point, Rect, Snapshot};
 
 use crate::app::Settings;
 use crate::app::command::{Command, GROUPS};
 use crate::app::messages::Request;
 use crate::app::workbench::{Effect, Workbench};
-use crate::{Backend, Overrides, Pattern, Point, Rect};
 
 struct Window {
     harness: Harness<'static, Workbench>,
@@ -32,19 +33,18 @@ impl Window {
 
     fn open_in(folder: tempfile::TempDir, name: Option<&str>) -> Self {
         let autosave_folder = Some(folder.path().join("unsaved"));
-        let pattern = name.map(|name| Pattern::find(name, Overrides::default()).unwrap());
-        let settings =
-            Settings { pattern, speed: 30.0, folder: folder.path().into(), autosave_folder, ..Settings::default() };
-        let bench = Workbench::new(settings, &Backend::Cpu, || ());
+        let pattern = name.map(|name| Snapshot::find(name, Overrides::default()).unwrap());
+        let settings = Settings { pattern, folder: folder.path().into(), autosave_folder, ..Settings::default() };
+        let workbench = Workbench::new(settings, &Backend::Cpu, || ());
         let harness = Harness::builder()
             .with_size([1200.0, 720.0])
-            .build_ui_state(|ui, bench: &mut Workbench| bench.show(ui), bench);
+            .build_ui_state(|ui, workbench: &mut Workbench| workbench.show(ui), workbench);
         let mut window = Self { harness, folder };
         window.settle();
         window
     }
 
-    fn bench(&mut self) -> &mut Workbench {
+    fn workbench(&mut self) -> &mut Workbench {
         self.harness.state_mut()
     }
 
@@ -52,7 +52,7 @@ impl Window {
         let deadline = Instant::now() + Duration::from_secs(60);
         while !done(self) {
             assert!(Instant::now() < deadline, "waited in vain for {what}");
-            self.bench().link.send(Request::Drawn);
+            self.workbench().link.send(Request::Drawn);
             std::thread::sleep(Duration::from_millis(2));
             self.harness.step();
         }
@@ -61,9 +61,9 @@ impl Window {
     /// Waits until the worker has answered everything so far.
     fn settle(&mut self) {
         self.harness.run_steps(3);
-        self.bench().link.send(Request::Screenshot);
+        self.workbench().link.send(Request::Screenshot);
         self.until("the worker", |window| {
-            window.bench().effects.extract_if(.., |effect| matches!(effect, Effect::Screenshot)).count() > 0
+            window.workbench().effects.extract_if(.., |effect| matches!(effect, Effect::Screenshot)).count() > 0
         });
         self.harness.step();
     }
@@ -88,9 +88,13 @@ impl Window {
     }
 
     fn drag(&mut self, modifiers: Modifiers, from: (i64, i64), to: (i64, i64)) {
-        let camera = self.bench().view.camera;
-        let [from, to] = [from, to]
-            .map(|(x, y)| egui::Pos2::from(camera.pixel_at(Point::new(x, y), [0.5; 2]).map(|pixels| pixels as f32)));
+        self.drag_between(modifiers, [&BigPoint::new(from.0, from.1), &BigPoint::new(to.0, to.1)]);
+    }
+
+    fn drag_between(&mut self, modifiers: Modifiers, cells: [&BigPoint; 2]) {
+        let camera = &self.workbench().desk.view.camera;
+        let [from, to] =
+            cells.map(|cell| egui::Pos2::from(camera.pixel_at(cell, [0.5; 2]).map(|pixels| pixels as f32)));
         for (pos, pressed) in [(from, true), (to, false)] {
             self.harness.hover_at(pos);
             self.harness.event(egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers });
@@ -100,11 +104,12 @@ impl Window {
 
     /// Generation and population.
     fn counts(&mut self) -> (u64, u64) {
-        (self.bench().status.generation, self.bench().status.population)
+        let status = &self.workbench().desk.status;
+        [&status.generation, &status.population].map(|count| u64::try_from(count).unwrap()).into()
     }
 
     fn has_quit(&mut self) -> bool {
-        self.bench().effects.iter().any(|effect| matches!(effect, Effect::Quit(None)))
+        self.workbench().effects.iter().any(|effect| matches!(effect, Effect::Quit(None)))
     }
 }
 
@@ -134,12 +139,12 @@ fn space_pauses_before_it_steps() {
     window.until("it to play", |window| window.counts().0 > 2);
     window.press(Modifiers::NONE, Key::Space);
     let (paused_at, _) = window.counts();
-    assert!(!window.bench().status.playing);
+    assert!(!window.workbench().desk.status.playing);
     // Tab must not give a button the focus, or Space would press that too.
     for key in [Key::Tab, Key::Tab, Key::Space] {
         window.press(Modifiers::NONE, key);
     }
-    assert_eq!((window.counts().0, window.bench().status.playing), (paused_at + 1, false));
+    assert_eq!((window.counts().0, window.workbench().desk.status.playing), (paused_at + 1, false));
 }
 
 #[test]
@@ -162,8 +167,8 @@ fn a_selection_turns_fills_and_clears() {
     window.drag(Modifiers::SHIFT, (-2, -1), (2, 3));
     window.click("Edit");
     window.click("Rotate right");
-    assert_eq!(window.bench().status.bounds, Some(Rect::new(Point::new(-1, 1), 3, 1)));
-    window.bench().forms.soup.fill = crate::Fill::Density(1.0);
+    assert_eq!(window.workbench().desk.status.bounds, Some(Rect::new(Point::new(-1, 1), 3, 1).into()));
+    window.workbench().desk.forms.soup.fill = teralife::Fill::Density(1.0);
     window.click("Random fill");
     assert_eq!(window.counts().1, 25);
     window.click("Cut");
@@ -195,7 +200,7 @@ fn pasted_and_built_in_patterns_are_placed_by_a_click() {
     window.settle();
     assert_eq!(window.counts().1, 4);
     window.drag(Modifiers::NONE, (9, 9), (9, 9));
-    assert_eq!(window.bench().status.bounds, Some(Rect::spanning(Point::new(0, 0), Point::new(9, 10))));
+    assert_eq!(window.workbench().desk.status.bounds, Some(Rect::spanning(Point::new(0, 0), Point::new(9, 10)).into()));
 
     window.click("Patterns");
     window.enter("Search", "period 15");
@@ -215,9 +220,9 @@ fn the_rule_box_explains_errors_and_applies_rules() {
     window.click("World");
     window.enter("Rule", "B39/S23");
     window.harness.get_by_label_contains("9 is too many");
-    assert_eq!(window.bench().status.rule.to_string(), "B3/S23");
+    assert_eq!(window.workbench().desk.status.rule.to_string(), "B3/S23");
     window.enter("Rule", "Seeds");
-    assert_eq!(window.bench().status.rule.to_string(), "B2/S");
+    assert_eq!(window.workbench().desk.status.rule.to_string(), "B2/S");
     assert_eq!(window.counts(), (0, 5), "typing must not reach the world as keys");
 }
 
@@ -228,7 +233,7 @@ fn an_empty_world_takes_a_pasted_rule_only_if_one_is_named() {
     for text in ["x = 1, y = 1, rule = B2/S\no!", "x = 1, y = 1\no!"] {
         window.harness.event(egui::Event::Paste(text.into()));
         window.settle();
-        assert_eq!(window.bench().status.rule.to_string(), "B2/S");
+        assert_eq!(window.workbench().desk.status.rule.to_string(), "B2/S");
     }
 }
 
@@ -243,15 +248,17 @@ fn identify_names_what_the_world_is() {
 #[test]
 fn the_default_soup_grows_with_the_window_and_never_shrinks() {
     let mut window = Window::open(None);
-    let grid = |window: &mut Window| window.bench().status.topology.bounds().map(|grid| (grid.width(), grid.height()));
-    let (counts, bounds) = (window.counts(), window.bench().status.bounds);
+    let grid = |window: &mut Window| {
+        window.workbench().desk.status.topology.bounds().map(|grid| (grid.width(), grid.height()))
+    };
+    let (counts, bounds) = (window.counts(), window.workbench().desk.status.bounds.clone());
     assert_eq!(grid(&mut window), Some((400, 240)));
     for size in [[1500.0, 600.0], [1.0, 1.0]] {
         window.harness.set_size(size.into());
         window.settle();
         assert_eq!(
-            (grid(&mut window), window.counts(), window.bench().status.bounds),
-            (Some((500, 240)), counts, bounds)
+            (grid(&mut window), window.counts(), window.workbench().desk.status.bounds.clone()),
+            (Some((500, 240)), counts, bounds.clone())
         );
     }
 }
@@ -283,7 +290,7 @@ fn quitting_offers_to_save_a_drawing_and_asks_before_replacing_a_file() {
     window.click("Replace file");
     assert_eq!(Pattern::load(&path, Overrides::default()).unwrap().cells.population(), 5);
     window.until("it to quit", Window::has_quit);
-    assert!(window.reopen(None).bench().status.set_aside.is_empty());
+    assert!(window.reopen(None).workbench().desk.status.set_aside.is_empty());
 }
 
 #[test]
@@ -302,11 +309,11 @@ fn quitting_asks_about_a_drawing_that_was_replaced() {
         window.press(Modifiers::COMMAND, Key::Q);
         assert!(!window.has_quit() && window.counts() != (1, 9));
         window.click("Bring back");
-        assert_eq!((window.counts(), window.bench().status.unsaved), ((1, 9), true));
+        assert_eq!((window.counts(), window.workbench().desk.status.unsaved), ((1, 9), true));
         window.press(Modifiers::COMMAND, Key::Q);
         window.click("Quit without saving");
         assert!(window.has_quit());
-        assert!(window.reopen(None).bench().status.set_aside.is_empty());
+        assert!(window.reopen(None).workbench().desk.status.set_aside.is_empty());
     }
 }
 
@@ -326,11 +333,11 @@ fn work_that_is_kept_is_offered_until_it_is_saved_or_discarded() {
     let mut window = window.reopen(None);
     window.harness.get_by_label("Block: 9 cells, B3/S23");
     window.click("Bring back");
-    assert_eq!((window.counts(), window.bench().status.unsaved), ((0, 9), true));
+    assert_eq!((window.counts(), window.workbench().desk.status.unsaved), ((0, 9), true));
 
     let mut window = window.reopen(None);
     window.click("Discard");
-    assert!(window.reopen(None).bench().status.set_aside.is_empty());
+    assert!(window.reopen(None).workbench().desk.status.set_aside.is_empty());
 }
 
 #[test]
@@ -352,12 +359,12 @@ fn saving_as_plaintext_keeps_the_rule_and_the_grid_and_warns_first() {
 fn a_refused_rotation_leaves_the_selection_for_the_next_key() {
     let mut window = Window::open(Some("x = 9, y = 1, rule = B3/S23:P20,4\n9o!"));
     window.press(Modifiers::COMMAND, Key::A);
-    let selection = window.bench().selection;
-    window.bench().apply(Command::Transform(crate::Transform::Clockwise));
-    window.bench().apply(Command::Clear);
+    let selection = window.workbench().desk.selection.clone();
+    window.workbench().apply(Command::Transform(teralife::Transform::Clockwise));
+    window.workbench().apply(Command::Clear);
     window.until("the row to go", |window| window.counts().1 == 0);
     window.harness.get_by_label_contains("outside");
-    assert_eq!(window.bench().selection, selection);
+    assert_eq!(window.workbench().desk.selection, selection);
 }
 
 #[test]
@@ -368,28 +375,28 @@ fn reset_keeps_the_rule_and_generation_0_is_paused() {
     window.enter("Rule", "Seeds");
     window.click("Step");
     window.click("Reset");
-    assert_eq!((window.counts(), window.bench().status.rule.to_string()), ((0, 5), "B2/S".into()));
+    assert_eq!((window.counts(), window.workbench().desk.status.rule.to_string()), ((0, 5), "B2/S".into()));
     window.click("Step");
     window.enter("To generation", "0");
-    assert_eq!((window.counts(), window.bench().status.playing), ((0, 5), false));
+    assert_eq!((window.counts(), window.workbench().desk.status.playing), ((0, 5), false));
 }
 
 #[test]
 fn undo_forgets_the_trails_of_the_world_that_it_leaves() {
     let mut window = Window::open(None);
     window.click("New soup");
-    window.bench().effects.clear();
+    window.workbench().effects.clear();
     window.press(Modifiers::COMMAND, Key::Z);
-    assert!(window.bench().effects.iter().any(|effect| matches!(effect, Effect::Forget)));
+    assert!(window.workbench().effects.iter().any(|effect| matches!(effect, Effect::Forget)));
 }
 
 #[test]
 fn a_click_from_too_far_out_to_see_it_edits_nothing() {
     let mut window = Window::open(Some("block"));
-    window.bench().view.zoom_to(0.01, None);
+    window.workbench().desk.view.zoom_to(0.01, None);
     window.drag(Modifiers::NONE, (900, 900), (900, 900));
     window.harness.get_by_label_contains("Zoom in");
-    assert_eq!((window.counts().1, window.bench().status.unsaved), (4, false));
+    assert_eq!((window.counts().1, window.workbench().desk.status.unsaved), (4, false));
 }
 
 #[test]
@@ -417,4 +424,68 @@ fn help_lists_every_command_and_no_key_has_two() {
             keys.push(key.to_owned());
         }
     }
+}
+
+/// Counts that may be beyond 64 bits, as text.
+fn exact_counts(window: &mut Window) -> [String; 2] {
+    let status = &window.workbench().desk.status;
+    [&status.generation, &status.population].map(ToString::to_string)
+}
+
+#[test]
+fn a_gun_at_10_to_the_30_can_be_seen_edited_turned_and_taken_back() {
+    let mut window = Window::open(Some("gosper glider gun"));
+    window.click("World");
+    window.enter("To generation", "3e30");
+    window.until("the goal", |window| exact_counts(window)[0].len() == 31 && !window.workbench().desk.status.playing);
+    let counts = exact_counts(&mut window);
+    assert_eq!(counts[1], format!("5{}36", "0".repeat(27)));
+    window.harness.get_by_label("Generation 3.000e30");
+    window.harness.get_by_label_contains("HashLife on CPU");
+
+    window.click("Fit");
+    let bounds = window.workbench().desk.status.bounds.clone().unwrap();
+    let visible = window.workbench().desk.view.camera.visible();
+    assert!(visible.union(&bounds) == visible && visible.size().y < bounds.size().y * 2);
+
+    // A click beside the first glider, at the far end of the stream.
+    let far = BigRect::spanning(&bounds.end, &bounds.end).grown(20);
+    let desk = &mut window.workbench().desk;
+    desk.view.pan([0.0; 2]);
+    desk.view.camera = Camera::new(&far, 8.0, desk.view.camera.size, false);
+    window.settle();
+    window.drag_between(Modifiers::NONE, [&bounds.end; 2]);
+    assert_eq!(window.workbench().desk.status.bounds.as_ref().unwrap().end, &bounds.end + &BigPoint::new(1, 1));
+
+    window.press(Modifiers::COMMAND, Key::A);
+    window.press(Modifiers::NONE, Key::X);
+    window.press(Modifiers::NONE, Key::Delete);
+    assert_eq!(exact_counts(&mut window)[1], "0");
+    (0..3).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
+    assert_eq!((exact_counts(&mut window), window.workbench().desk.status.bounds.clone()), (counts, Some(bounds)));
+
+    window.press(Modifiers::NONE, Key::B);
+    window.until("the step back", |window| exact_counts(window)[0] == format!("2{}", "9".repeat(30)));
+}
+
+#[test]
+fn edits_in_a_vast_world_outlive_the_window() {
+    let mut window = Window::open(Some("gosper glider gun"));
+    window.workbench().link.send(Request::GoTo(teralife::parse_count("1e25").unwrap()));
+    window.until("the goal", |window| exact_counts(window)[0].len() == 26);
+    window.drag(Modifiers::NONE, (0, -9), (5, -9));
+    let counts = exact_counts(&mut window);
+    let mut window = window.reopen(Some("block"));
+    window.click("Bring back");
+    assert_eq!(exact_counts(&mut window), counts);
+}
+
+#[test]
+fn the_fastest_speed_keeps_doubling_the_step() {
+    let mut window = Window::open(Some("glider"));
+    (0..20).for_each(|_| window.workbench().apply(Command::Faster));
+    window.click("Play");
+    window.harness.get_by_label("doubling");
+    // One step a frame would take an hour to get here.
+    window.until("a far generation", |window| window.workbench().desk.status.generation.bits() > 18);
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::{Backend, Fill, Pattern, Rect, Result, Simulation, Size, Soup, Topology};
+use teralife::{Backend, EngineName, Fill, Options, Pattern, Rect, Result, Simulation, Size, Soup, Topology};
 
 /// Short cases repeat on a fresh soup until this many seconds have passed, and the best time counts.
 const SECONDS_PER_CASE: f64 = 0.6;
@@ -30,7 +30,7 @@ impl Case {
     pub fn measure(&self, backend: &Backend) -> Result<(f64, bool)> {
         let (mut began, mut best) = (None, f64::MAX);
         loop {
-            let mut world = Simulation::new(self.soup.pattern(self.size)?, backend)?;
+            let mut world = on_tiles(self.soup.pattern(self.size)?, backend)?;
             world.advance(self.head_start)?;
             let (witness, area) = self.witness(&mut world)?;
             let started = Instant::now();
@@ -39,7 +39,7 @@ impl Case {
             world.advance(self.generations)?;
             best = best.min(started.elapsed().as_secs_f64());
             if began.elapsed().as_secs_f64() > SECONDS_PER_CASE {
-                let mut witness = Simulation::new(witness, &Backend::Cpu)?;
+                let mut witness = on_tiles(witness, &Backend::Cpu)?;
                 witness.advance(self.generations)?;
                 return Ok((best, witness.region(area)? == world.region(area)?));
             }
@@ -59,6 +59,11 @@ impl Case {
             area,
         ))
     }
+}
+
+/// Cell updates are the tiles' to make.
+pub fn on_tiles(pattern: Pattern, backend: &Backend) -> Result<Simulation> {
+    Simulation::start(pattern.into(), &Options { engine: EngineName::Tiles, ..backend.clone().into() })
 }
 
 /// The size and generations for the huge case: about a second's work, or what fits.

@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use teralife::{Backend, Edges, Fill, Gpu, Result, Size, Soup};
 
 use super::Report;
+use super::case::on_tiles;
 use crate::cli::Failure;
-use crate::{Backend, Edges, Fill, Gpu, Result, Simulation, Size, Soup};
 
 /// How long each backend runs. `auto` must then get as far as the one that got further.
 const RACE: Duration = Duration::from_secs(2);
@@ -40,7 +41,7 @@ impl Course {
         let soup = Soup { rule: self.rule.parse()?, edges: self.edges, fill: Fill::Density(0.5), seed: 1 };
         let pattern = soup.pattern(Size::new(self.side, self.side)?)?;
         let started = Instant::now();
-        let mut world = Simulation::new(pattern, backend)?;
+        let mut world = on_tiles(pattern, backend)?;
         world.plan_to_reach(end);
         let mut population = world.population()?;
         while let Some(left) = time.checked_sub(started.elapsed()).filter(|_| world.generation() < end) {

@@ -9,14 +9,12 @@ mod window;
 use std::time::Instant;
 
 use serde_json::json;
+use teralife::{Backend, Gpu, KernelShape, invalid, yardsticks};
 
-use self::case::{Case, huge};
+use self::case::{Case, huge, on_tiles};
 use super::args::BenchArgs;
 use super::{Failure, describe, print, tell, usage};
-use crate::error::invalid;
-use crate::gpu::{Effort, Plan, baseline, tuner};
-use crate::simulation::BackendName;
-use crate::{Backend, Gpu, KernelShape, Rule, Simulation};
+use crate::choices::BackendName;
 
 const RULES: [&str; 4] = ["B36/S23", "B2/S34H", "B3/S2-i34q", "345/2/4"];
 
@@ -70,7 +68,7 @@ impl Report {
         let rate = self.time(&huge(backend)?, backend)?;
         for rule in ["B3/S23"].into_iter().chain(RULES) {
             let mut case = Case::new(&format!("rule {rule}"), [4096; 2], if slow { 32 } else { 128 })?;
-            case.soup.rule = rule.parse().map_err(crate::Error::from)?;
+            case.soup.rule = rule.parse().map_err(teralife::Error::from)?;
             self.time(&case, backend)?;
         }
         // Gliders keep this one from falling asleep altogether. Its rate counts the soup's own area.
@@ -89,11 +87,15 @@ impl Report {
     /// Measures the adapter afresh, which also renews what is cached about it.
     fn tune(&mut self, gpu: &Gpu) -> Result<(), Failure> {
         let started = Instant::now();
-        let profile = tuner::measure(gpu, Effort::full(), |_| true)?;
+        let (shape, busy) = yardsticks::tune(gpu)?;
         let seconds = started.elapsed().as_secs_f64();
-        profile.save(&gpu.info());
-        self.findings.insert("tuning".into(), json!({ "shape": profile.tuning, "seconds": seconds }));
-        let (shape, busy) = (sweep::name_of(profile.tuning.shape()), profile.tuning.busy_invocations);
+        let KernelShape { generations, workgroup, three_input_gates, .. } = shape;
+        let tuning = json!({
+            "generations": generations, "workgroup": workgroup, "three_input_gates": three_input_gates,
+            "busy_invocations": busy,
+        });
+        self.findings.insert("tuning".into(), json!({ "shape": tuning, "seconds": seconds }));
+        let shape = sweep::name_of(shape);
         self.line(format_args!("tuned in {seconds:.2} s: {shape}, busy from {busy} invocations"))
     }
 
@@ -104,19 +106,17 @@ impl Report {
         let plain = Case::new("one cell per texel", [4096; 2], if gpu.is_hardware() { 128 } else { 4 })?;
         let pattern = plain.soup.pattern(plain.size)?;
         let (time, cells) =
-            baseline::one_cell_per_texel(gpu, &pattern.cells, plain.size.centred(), plain.generations as usize)?;
-        let mut on_cpu = Simulation::new(pattern, &Backend::Cpu)?;
+            yardsticks::one_cell_per_texel(gpu, &pattern.cells, plain.size.centred(), plain.generations as usize)?;
+        let mut on_cpu = on_tiles(pattern, &Backend::Cpu)?;
         on_cpu.advance(plain.generations)?;
         let plain_rate = self.add("gpu", &plain, (time.as_secs_f64(), on_cpu.to_pattern()?.cells == cells))?;
 
         let single = Case { name: "one generation a pass".into(), generations: 32, ..huge(&backend)? };
         let shape = KernelShape { generations: Some(1), ..KernelShape::default() };
         let single_rate = self.time(&single, &Backend::Gpu(gpu.clone(), shape))?;
-        // A generation reads and writes a 16-byte texel for each row of a tile.
-        let bytes_per_update = 2.0 * 16.0 / crate::world::tile::WIDTH as f64;
-        let bandwidth = baseline::copy_bandwidth(gpu)?;
+        let bandwidth = yardsticks::copy_bandwidth(gpu)?;
         let Some((rate, single_rate)) = rate.zip(single_rate) else { return Ok(()) };
-        let (gain, share) = (rate / plain_rate, single_rate * bytes_per_update / bandwidth);
+        let (gain, share) = (rate / plain_rate, single_rate * yardsticks::BYTES_PER_UPDATE / bandwidth);
         self.findings.insert("gain_over_one_cell_per_texel".into(), gain.into());
         self.findings.insert("share_of_copy_bandwidth".into(), share.into());
         self.line(format_args!("\nThe GPU's huge case runs {gain:.0} times as fast as one cell per texel."))?;
@@ -129,7 +129,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     if args.window {
         return window::bench(args);
     }
-    let open = || Gpu::open(args.adapter.as_deref()).and_then(|gpu| Plan::check(&gpu, &Rule::life(), 0).map(|_| gpu));
+    let open = || Gpu::open(args.adapter.as_deref()).and_then(|gpu| yardsticks::check(&gpu).map(|()| gpu));
     let gpu = match args.backend {
         BackendName::Cpu if args.sweep => {
             return Err(usage("--sweep times the GPU kernel, so it cannot go with --backend cpu"));

@@ -1,11 +1,11 @@
 //! Times the GPU kernel's shapes, and sets the best beside the one that tuning chose.
 
 use serde_json::json;
+use teralife::{Backend, Gpu, KernelShape};
 
 use super::Report;
 use super::case::{Case, huge};
 use crate::cli::Failure;
-use crate::{Backend, Gpu, KernelShape};
 
 /// Such as "pass 8 rows 64 group 32 gate 3". What the shape leaves open is left out.
 pub fn name_of(KernelShape { generations, rows, workgroup, three_input_gates }: KernelShape) -> String {

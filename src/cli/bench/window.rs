@@ -1,9 +1,10 @@
 //! `teralife bench --window`.
 
 use serde_json::json;
+use teralife::Size;
 
-use crate::Size;
 use crate::app::{Probe, Settings};
+use crate::choices::Speed;
 use crate::cli::args::BenchArgs;
 use crate::cli::{Failure, print};
 
@@ -13,7 +14,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let mut probe = Probe::new(large);
     let (backend, adapter) = (args.backend, args.adapter.clone());
     crate::app::run(
-        Settings { playing: true, speed: SPEED, backend, adapter, ..Settings::default() },
+        Settings { playing: true, speed: Speed::PerSecond(SPEED), backend, adapter, ..Settings::default() },
         Some(&mut probe),
     )?;
     let (frames, timings) = (probe.timings.frames_per_second, probe.timings);

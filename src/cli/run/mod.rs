@@ -2,6 +2,7 @@
 
 mod outputs;
 mod places;
+mod report;
 mod resume;
 mod shell;
 mod stats;
@@ -9,16 +10,14 @@ mod stats;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use serde_json::json;
+use teralife::{BigRect, Count, Error, Framing, LIMIT_POWER, Options, Result, Simulation, invalid, roughly};
 
 use self::outputs::Outputs;
+use self::report::report;
 use self::resume::Resume;
 use super::args::RunArgs;
 use super::progress::{Progress, TICK};
-use super::{Failure, print, tell, usage};
-use crate::error::invalid;
-use crate::render::framing;
-use crate::{Backend, Error, Rect, Result, Simulation};
+use super::{Failure, tell, usage};
 
 /// The generations before a picture that are run one by one, for its ages and trails.
 const HISTORY: u64 = 32;
@@ -27,110 +26,82 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut outputs = Outputs::new(args)?;
-    let (pattern, seed, backend) = args.world.open()?;
-    let end = last_generation(args, pattern.generation)?;
-    let rule = pattern.rule_text();
-    let mut world = Simulation::new(pattern, &backend)?;
-    world.plan_to_reach(end);
+    let (pattern, seed, options) = args.world.open()?;
+    let end = &last_generation(args, &pattern.generation)?;
+    let mut world = Simulation::start(pattern, &options)?;
+    world.plan_to_end_at(end.clone());
     outputs.prepare(&mut world)?;
     if let (Some(seed), None) = (seed, args.world.seed) {
         tell(format_args!("seed {seed}"));
     }
-    crate::signals::on_stop(|| {
+    crate::console::on_stop(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
             tell("Still writing the outputs. They will appear whole, or not at all if this is killed.");
         }
     });
     if args.record.is_some() {
-        let (stage, population) = rehearse(&mut world, end, &backend)?;
-        outputs.start_recording(&world, stage, population)?;
+        let (stage, population) = rehearse(&mut world, end, &options)?;
+        outputs.start_recording(&world, &stage, population)?;
     }
 
     let resume = Resume { args, end, seed };
     let started = Instant::now();
     let stopped = advance(&mut world, &resume, &mut outputs);
     let seconds = started.elapsed().as_secs_f64();
-    let (resumable, written) = outputs.finish(&mut world);
+    let (resumable, written) = outputs.finish(&mut world, seconds);
     world.take_notice().into_iter().for_each(tell);
     world.leave_scout_behind();
     if let Err(cause) = stopped {
         if !matches!(cause, Error::GpuFailed(_)) {
             written.err().into_iter().for_each(|error| tell(format_args!("error: {error}")));
-            tell(format_args!("Stopped at generation {}.", world.generation()));
+            tell(format_args!("Stopped at generation {}.", world.exact_generation()));
         }
         let advice = || "To be able to resume, give an output that ends in .rle or .mc.".into();
         tell(resumable.map_or_else(advice, |path| resume.instructions("To resume", path)));
         return Err(cause.into());
     }
-    if world.generation() == end {
-        report(args, &mut world, &rule, seed, seconds)
+    if world.exact_generation() == end {
+        report(args, &mut world, seed, seconds)
             .or_else(|failure| if written.is_ok() { Err(failure) } else { Ok(()) })?;
     }
     Ok(written?)
 }
 
-fn last_generation(args: &RunArgs, start: u64) -> Result<u64, Failure> {
-    match args.until {
-        Some(end) if end < start => {
+fn last_generation(args: &RunArgs, start: &Count) -> Result<Count, Failure> {
+    match args.until.clone().unwrap_or_else(|| start + args.generations.clone().unwrap_or_default()) {
+        end if end < *start => {
             Err(usage(format_args!("--until {end} is before the pattern's own generation, {start}")))
         }
-        Some(end) => Ok(end),
-        None => start
-            .checked_add(args.generations.unwrap_or(0))
-            .ok_or_else(|| usage("too many generations: with the file's own, they pass the limit of 2^64 - 1")),
+        end if end > Count::from(1u8) << LIMIT_POWER => Err(usage(format_args!(
+            "too many generations: with the file's own, they pass the limit of 2^{LIMIT_POWER}"
+        ))),
+        end => Ok(end),
     }
-}
-
-fn report(args: &RunArgs, world: &mut Simulation, rule: &str, seed: Option<u64>, seconds: f64) -> Result<(), Failure> {
-    let (population, bounds) = (world.population()?, world.bounding_box()?);
-    if args.json {
-        return print(json!({
-            "generation": world.generation(),
-            "population": population,
-            "rule": rule,
-            "bounding_box": bounds.map(|bounds| json!({
-                "x": bounds.min.x, "y": bounds.min.y, "width": bounds.width(), "height": bounds.height(),
-            })),
-            "backend": if world.gpu().is_some() { "gpu" } else { "cpu" },
-            "adapter": world.gpu().map(|gpu| gpu.info().name),
-            "seed": seed,
-            "seconds": seconds,
-        }));
-    }
-    let extent = bounds.map_or(String::new(), |bounds| format!(" within {}x{}", bounds.width(), bounds.height()));
-    let summary = format!(
-        "generation {}: population {population}{extent} ({seconds:.3} s on {})",
-        world.generation(),
-        world.device_name()
-    );
-    if outputs::takes_standard_output(args) {
-        tell(summary);
-        return Ok(());
-    }
-    print(summary)
 }
 
 /// The area that a recording must show, and the most cells seen in it. On the open plane only running a copy can tell.
-fn rehearse(world: &mut Simulation, end: u64, backend: &Backend) -> Result<(Rect, u64)> {
-    const LOOKS: u64 = 64;
-    let (mut stage, mut population) = (framing::subject(world)?, world.population()?);
+fn rehearse(world: &mut Simulation, end: &Count, options: &Options) -> Result<(BigRect, f64)> {
+    const LOOKS: u8 = 64;
+    let look = |world: &mut Simulation| Ok((Framing::subject(world)?, roughly(&world.exact_population()?)));
+    let (mut stage, mut population) = look(world)?;
     if world.topology().bounds().is_some() {
         return Ok((stage, population));
     }
-    let (start, mut copy) = (world.generation(), Simulation::new(world.to_pattern()?, backend)?);
-    let (between_looks, mut progress) = ((end - start).div_ceil(LOOKS), Progress::new("framing ", start..end));
-    while copy.generation() < end {
-        let to_next_look = between_looks - (copy.generation() - start) % between_looks;
-        match copy.advance_for(to_next_look.min(end - copy.generation()), TICK) {
-            // The run itself will stop for the same reason, and save what it has.
-            _ if INTERRUPTED.load(Ordering::Relaxed) => return Ok((framing::subject(world)?, world.population()?)),
-            Err(error) if error.is_out_of_memory() => break,
-            outcome => outcome?,
-        };
-        progress.reach(copy.generation());
-        if copy.generation() == end || (copy.generation() - start).is_multiple_of(between_looks) {
-            (stage, population) = (stage.union(framing::subject(&mut copy)?), population.max(copy.population()?));
+    let (start, mut copy) = (&world.exact_generation().clone(), Simulation::start(world.snapshot()?, options)?);
+    let (between_looks, mut progress) = ((end - start + (LOOKS - 1)) / LOOKS, Progress::new("framing ", start, end));
+    copy.plan_to_end_at(end.clone());
+    for next_look in (1..=LOOKS).map(|looks| (start + &between_looks * looks).min(end.clone())) {
+        while *copy.exact_generation() < next_look {
+            match copy.advance_towards(&next_look, TICK) {
+                // The run itself will stop for the same reason, and save what it has.
+                _ if INTERRUPTED.load(Ordering::Relaxed) => return look(world),
+                Err(error) if error.is_out_of_memory() => return Ok((stage, population)),
+                outcome => outcome?,
+            }
+            progress.reach(copy.exact_generation());
         }
+        let (area, cells) = look(&mut copy)?;
+        (stage, population) = (stage.union(&area), population.max(cells));
     }
     Ok((stage, population))
 }
@@ -139,13 +110,13 @@ fn rehearse(world: &mut Simulation, end: u64, backend: &Backend) -> Result<(Rect
 /// With none it stops short only if every output has failed or lost its reader.
 fn advance<'a>(world: &mut Simulation, resume: &Resume<'a>, outputs: &mut Outputs<'a>) -> Result<()> {
     let Resume { args, end, .. } = *resume;
-    let watch_from = if outputs.has_pictures() { end.saturating_sub(HISTORY) } else { end };
-    let mut progress = Progress::new("", world.generation()..end);
+    let watch_from = &if outputs.has_pictures() { end - end.min(&HISTORY.into()) } else { end.clone() };
+    let mut progress = Progress::new("", world.exact_generation(), end);
     let mut checkpointed = Instant::now();
     loop {
         outputs.sample(world)?;
         outputs.take_warnings().into_iter().chain(world.take_notice()).for_each(|warning| progress.tell(warning));
-        let generation = world.generation();
+        let generation = &world.exact_generation().clone();
         if generation == end || outputs.have_all_failed() {
             return Ok(());
         }
@@ -157,7 +128,7 @@ fn advance<'a>(world: &mut Simulation, resume: &Resume<'a>, outputs: &mut Output
         if let Some(path) = args
             .checkpoint
             .as_deref()
-            .filter(|_| !is_watching && checkpointed.elapsed().as_secs() >= args.checkpoint_every)
+            .filter(|_| !is_watching && checkpointed.elapsed().as_secs_f64() >= roughly(&args.checkpoint_every))
         {
             if outputs.checkpoint(world, path)? {
                 progress.tell(resume.instructions("To resume after a crash", path));
@@ -165,13 +136,13 @@ fn advance<'a>(world: &mut Simulation, resume: &Resume<'a>, outputs: &mut Output
             checkpointed = Instant::now();
         }
         let goal = if is_watching {
-            generation + 1
+            &(generation + 1u8)
         } else if generation < watch_from {
             watch_from
         } else {
             end
         };
-        world.advance_for(outputs.next_sample().map_or(goal, |sample| sample.min(goal)) - generation, TICK)?;
-        progress.reach(world.generation());
+        world.advance_towards(outputs.next_sample().map_or(goal, |sample| sample.min(goal)), TICK)?;
+        progress.reach(world.exact_generation());
     }
 }

@@ -3,16 +3,20 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use teralife::render::{Camera, Recorder};
+use teralife::whole_file::WholeFile;
+use teralife::{BigRect, Count, Error, Format, Framing, Gpu, Photographer, Result, Simulation, Snapshot};
+
 use super::places;
 use super::stats::Stats;
 use crate::cli::args::RunArgs;
 use crate::cli::{Failure, ignoring_closed_pipe, tell, usage};
-use crate::render::{Camera, Recorder};
-use crate::whole_file::WholeFile;
-use crate::{Error, Format, Framing, Gpu, Photographer, Rect, Result, Simulation};
 
 /// The longest side of a recording whose size is left open.
 const RECORDING_SIDE: f64 = 1024.0;
+
+/// A shorter run is as easily made again.
+const SECONDS_WORTH_KEEPING: f64 = 2.0;
 
 pub struct Outputs<'a> {
     args: &'a RunArgs,
@@ -33,7 +37,7 @@ struct Recording {
     recorder: Recorder,
     camera: Camera,
     /// The generation of the next frame.
-    due: Option<u64>,
+    due: Count,
 }
 
 pub fn takes_standard_output(args: &RunArgs) -> bool {
@@ -96,7 +100,7 @@ impl<'a> Outputs<'a> {
             }
         }
         if self.has_pictures() {
-            self.framing.shot(world).map_err(usage)?;
+            self.framing.still(world).map_err(usage)?;
         }
         if self.has_pictures() || self.args.record.is_some() {
             let gpu = world.gpu().cloned().map_or_else(|| Gpu::open(self.args.world.adapter.as_deref()), Ok)?;
@@ -104,36 +108,35 @@ impl<'a> Outputs<'a> {
         }
         // Finds a wrong ending or a missing ffmpeg before the rehearsal.
         self.args.record.as_deref().map(|path| Recorder::start(path, [2, 2])).transpose()?;
-        self.stats = self.args.stats.as_deref().map(|path| Stats::new(path, self.args.every, world)).transpose()?;
+        self.stats = self.args.stats.as_deref().map(|path| Stats::new(path, &self.args.every, world)).transpose()?;
         Ok(())
     }
 
     /// `population` is the most cells that `stage` will hold.
-    pub fn start_recording(&mut self, world: &Simulation, stage: Rect, population: u64) -> Result<()> {
+    pub fn start_recording(&mut self, world: &Simulation, stage: &BigRect, population: f64) -> Result<()> {
         let Some(path) = &self.args.record else { return Ok(()) };
         let camera = self.framing.camera(stage, population, world.rule().is_hexagonal(), RECORDING_SIDE)?;
         let recorder = Recorder::start(path, camera.size)?;
-        self.recording = Some(Recording { recorder, camera, due: Some(world.generation()) });
+        self.recording = Some(Recording { recorder, camera, due: world.exact_generation().clone() });
         Ok(())
     }
 
     /// The generation at which [`Self::sample`] has something to do.
-    pub fn next_sample(&self) -> Option<u64> {
-        let frame = self.recording.as_ref().and_then(|recording| recording.due);
-        frame.into_iter().chain(self.stats.as_ref().and_then(|stats| stats.due)).min()
+    pub fn next_sample(&self) -> Option<&Count> {
+        let frame = self.recording.as_ref().map(|recording| &recording.due);
+        frame.into_iter().chain(self.stats.as_ref().map(|stats| &stats.due)).min()
     }
 
     /// Adds what is due to the files that grow. It fails only if the world does.
     pub fn sample(&mut self, world: &mut Simulation) -> Result<()> {
-        let generation = world.generation();
-        if self.stats.as_ref().is_some_and(|stats| stats.due == Some(generation)) {
-            let row = (generation, world.population()?);
+        if self.stats.as_ref().is_some_and(|stats| stats.due == *world.exact_generation()) {
+            let row = (world.exact_generation().clone(), world.exact_population()?);
             self.with_stats(|stats| stats.add(row));
         }
         self.with_stats(Stats::write_if_time);
-        let recording = self.recording.as_mut().filter(|recording| recording.due == Some(generation));
+        let recording = self.recording.as_mut().filter(|recording| recording.due == *world.exact_generation());
         if let Some((recording, photographer)) = recording.zip(self.photographer.as_mut()) {
-            recording.due = generation.checked_add(self.args.every);
+            recording.due += &self.args.every;
             if let Err(error) = recording.recorder.add(&photographer.take(world, &recording.camera)?) {
                 // This deletes it, which on a full disk makes room for the others.
                 self.recording = None;
@@ -172,7 +175,7 @@ impl<'a> Outputs<'a> {
     /// Returns whether this is the first to be saved. It fails only if the world does.
     pub fn checkpoint(&mut self, world: &mut Simulation, path: &'a Path) -> Result<bool> {
         self.with_stats(Stats::secure);
-        match world.to_pattern().and_then(|pattern| pattern.save(path)) {
+        match world.snapshot().and_then(|pattern| pattern.save(path)) {
             Ok(()) => return Ok(self.resumable.replace(path).is_none()),
             Err(error @ Error::GpuFailed(_)) => return Err(error),
             Err(error) => self.warnings.push(format!("warning: no checkpoint this time: {error}")),
@@ -188,16 +191,14 @@ impl<'a> Outputs<'a> {
     pub fn watch(&mut self, world: &mut Simulation) -> Result<bool> {
         let photographer = self.photographer.as_mut().filter(|_| self.recording.is_none());
         let Some(photographer) = photographer else { return Ok(false) };
-        match self.framing.shot(world) {
-            Ok(shot) if photographer.can_use_history(&shot.camera) => {
-                photographer.watch(world, &shot.camera).map(|()| true)
-            }
+        match self.framing.still(world) {
+            Ok(camera) if photographer.can_use_history(&camera) => photographer.watch(world, &camera).map(|()| true),
             _ => Ok(false),
         }
     }
 
-    /// Writes everything, and returns a file that a run can resume from.
-    pub fn finish(mut self, world: &mut Simulation) -> (Option<&'a Path>, Result<()>) {
+    /// Writes everything after a run of so many `seconds`, and returns a file that a run can resume from.
+    pub fn finish(mut self, world: &mut Simulation, seconds: f64) -> (Option<&'a Path>, Result<()>) {
         let mut outcomes: Vec<Result<()>> = self.failures.drain(..).map(Err).collect();
         // The rows come first, so that they never fall short of a saved world.
         outcomes.extend(self.stats.take().map(|stats| ignoring_closed_pipe(stats.finish())));
@@ -206,8 +207,9 @@ impl<'a> Outputs<'a> {
         self.patterns.retain(|&path| Some(path) != checkpoint);
         self.patterns.extend(checkpoint);
         if !self.patterns.is_empty() || prints_pattern(self.args) {
-            match world.to_pattern() {
+            match world.snapshot() {
                 Ok(pattern) => {
+                    let earlier = outcomes.len();
                     for &path in &self.patterns {
                         let saved = pattern.save(path);
                         self.resumable =
@@ -217,6 +219,10 @@ impl<'a> Outputs<'a> {
                     let print =
                         || ignoring_closed_pipe(pattern.write(Format::Rle, io::stdout().lock(), "standard output"));
                     outcomes.extend(prints_pattern(self.args).then(print));
+                    let is_lost = pattern.cells.is_tree() && outcomes[earlier..].iter().all(Result::is_err);
+                    if let Some(path) = self.patterns.first().filter(|_| is_lost && seconds >= SECONDS_WORTH_KEEPING) {
+                        keep_as_macrocell(&pattern, path);
+                    }
                 }
                 Err(error) => outcomes.push(Err(error)),
             }
@@ -229,6 +235,14 @@ impl<'a> Outputs<'a> {
         let last = errors.pop();
         errors.iter().for_each(|error| tell(format_args!("error: {error}")));
         (self.resumable, last.map_or(Ok(()), Err))
+    }
+}
+
+/// For a tree that has proved too large for every format that was asked for. No file is replaced.
+fn keep_as_macrocell(world: &Snapshot, beside: &Path) {
+    let path = beside.with_added_extension("mc");
+    if path.symlink_metadata().is_err() && world.save(&path).is_ok() {
+        tell(format_args!("The world is in {} instead.", path.display()));
     }
 }
 

@@ -3,9 +3,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use teralife::whole_file;
+
 use crate::cli::args::RunArgs;
 use crate::cli::{Failure, usage};
-use crate::whole_file;
 
 /// A file's full path, in a form that all its spellings share.
 fn place_of(path: &Path) -> Option<PathBuf> {

@@ -14,7 +14,7 @@ const IN_THE_FILE: [&str; 7] = ["generations", "until", "size", "edges", "rule",
 
 pub struct Resume<'a> {
     pub args: &'a RunArgs,
-    pub end: u64,
+    pub end: &'a teralife::Count,
     pub seed: Option<u64>,
 }
 

@@ -5,9 +5,10 @@ use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use teralife::whole_file::WholeFile;
+use teralife::{Count, Error, Result, Simulation};
+
 use super::places;
-use crate::whole_file::WholeFile;
-use crate::{Error, Result, Simulation};
 
 const HEADER: &str = "generation,population";
 /// The longest that a row waits in memory, and the most bytes that do.
@@ -15,13 +16,13 @@ const LONGEST_WAIT: Duration = Duration::from_millis(200);
 const MOST_WAITING: usize = 1 << 16;
 
 /// A generation and its population.
-type Row = (u64, u64);
+type Row = (Count, Count);
 
 pub struct Stats<'a> {
     path: &'a Path,
-    every: u64,
+    every: &'a Count,
     /// The generation of the next row.
-    pub due: Option<u64>,
+    pub due: Count,
     start: Row,
     sink: Sink,
     waiting: Vec<u8>,
@@ -36,37 +37,39 @@ enum Sink {
 }
 
 /// The rows of an old file that lead up to where this run starts.
-#[derive(Clone, Copy)]
 struct EarlierRows {
     bytes: u64,
-    next_generation: u64,
+    next_generation: Count,
     /// What the file says of that one, if it goes on so far.
-    next_population: Option<u64>,
+    next_population: Option<Count>,
 }
 
 impl<'a> Stats<'a> {
     /// An old file stays as it is until the first row.
-    pub fn new(path: &'a Path, every: u64, world: &mut Simulation) -> Result<Self> {
-        let start = (world.generation(), world.population()?);
+    pub fn new(path: &'a Path, every: &'a Count, world: &mut Simulation) -> Result<Self> {
+        let start = (world.exact_generation().clone(), world.exact_population()?);
         let (sink, waiting, due) = if places::is_stream(path) {
             let stream = open_stream(path).map_err(|cause| Error::writing(path.display(), cause))?;
-            (Sink::Stream(stream), format!("{HEADER}\n").into(), start.0)
+            (Sink::Stream(stream), format!("{HEADER}\n").into(), start.0.clone())
         } else {
-            let earlier = EarlierRows::in_file(path, start.0, every);
-            (Sink::Undecided(earlier), Vec::new(), earlier.map_or(start.0, |earlier| earlier.next_generation))
+            let earlier = EarlierRows::in_file(path, &start.0, every);
+            let due = earlier.as_ref().map_or(&start.0, |earlier| &earlier.next_generation).clone();
+            (Sink::Undecided(earlier), Vec::new(), due)
         };
-        Ok(Self { path, every, due: Some(due), start, sink, waiting, written_at: Instant::now() })
+        Ok(Self { path, every, due, start, sink, waiting, written_at: Instant::now() })
     }
 
     /// Takes the row that is due.
     pub fn add(&mut self, mut row: Row) -> Result<()> {
-        if let Sink::Undecided(earlier) = self.sink {
-            let own = earlier.filter(|earlier| earlier.next_population.is_none_or(|population| population == row.1));
+        if let Sink::Undecided(earlier) = &mut self.sink {
+            let own = earlier
+                .take()
+                .filter(|earlier| earlier.next_population.as_ref().is_none_or(|population| *population == row.1));
+            row = if own.is_some() { row } else { self.start.clone() };
             self.open(own)?;
-            row = if own.is_some() { row } else { self.start };
         }
         _ = writeln!(self.waiting, "{},{}", row.0, row.1);
-        self.due = row.0.checked_add(self.every);
+        self.due = row.0 + self.every;
         Ok(())
     }
 
@@ -100,7 +103,8 @@ impl<'a> Stats<'a> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        if let Sink::Undecided(earlier) = self.sink {
+        if let Sink::Undecided(earlier) = &mut self.sink {
+            let earlier = earlier.take();
             self.open(earlier)?;
         }
         self.secure()
@@ -143,26 +147,28 @@ fn open_stream(path: &Path) -> io::Result<Box<dyn Write>> {
 
 impl EarlierRows {
     /// `None` unless the file has rows before `start`, and they stop within a step of it or go on past it.
-    fn in_file(path: &Path, start: u64, every: u64) -> Option<Self> {
-        let (mut file, mut line) = (BufReader::new(File::open(path).ok().filter(|_| start > 0)?), String::new());
+    fn in_file(path: &Path, start: &Count, every: &Count) -> Option<Self> {
+        let (mut file, mut line) = (BufReader::new(File::open(path).ok().filter(|_| start.bits() > 0)?), String::new());
         let mut bytes = file.read_line(&mut line).ok().filter(|_| line.trim_end() == HEADER)? as u64;
         // Each with its length. A kill may have left the last without its end.
         let rows = std::iter::from_fn(|| {
             line.clear();
             file.read_line(&mut line).ok()?;
             let (generation, population) = line.strip_suffix('\n')?.trim_end().split_once(',')?;
-            Some(((generation.parse::<u64>().ok()?, population.parse::<u64>().ok()?), line.len() as u64))
+            Some(((generation.parse::<Count>().ok()?, population.parse::<Count>().ok()?), line.len() as u64))
         });
-        let (mut rows, mut last, mut spacing) = (rows.peekable(), None, every);
-        while let Some(((generation, _), length)) = rows.next_if(|((generation, _), _)| *generation < start) {
-            spacing = last.replace(generation).map_or(every, |before| generation.saturating_sub(before));
+        let (mut rows, mut last, mut spacing) = (rows.peekable(), None, every.clone());
+        while let Some(((generation, _), length)) = rows.next_if(|((generation, _), _)| generation < start) {
+            spacing = last
+                .replace(generation.clone())
+                .map_or(every.clone(), |before| &generation - before.min(generation.clone()));
             bytes += length;
         }
         let (last, next) = (last?, rows.next().map(|(row, _)| row));
-        let next_generation = if spacing == every { last.checked_add(every)? } else { start };
-        let leads_here = match next {
-            Some((generation, _)) => generation == next_generation,
-            None => last.saturating_add(spacing) >= start,
+        let next_generation = if spacing == *every { &last + every } else { start.clone() };
+        let leads_here = match &next {
+            Some((generation, _)) => *generation == next_generation,
+            None => last + spacing >= *start,
         };
         leads_here.then_some(Self { bytes, next_generation, next_population: next.map(|(_, population)| population) })
     }

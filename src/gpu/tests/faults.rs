@@ -1,6 +1,8 @@
 //! GPUs that misbehave. Where a fault can strike at many points, it is tried at each.
 
-use super::{after, soup};
+use pollster::block_on;
+
+use super::{after, on_tiles, soup};
 use crate::faults::Fault;
 use crate::gpu::stepper::GpuStepper;
 use crate::gpu::{Effort, Gpu, Plan};
@@ -27,7 +29,7 @@ const CALLS: [Call; 8] = [
     |world| world.advance(11 - world.generation()).map(|()| String::new()),
     |world| world.population().map(|count| count.to_string()),
     |world| world.set_cells(&[(Point::new(5, 5), 1), (Point::new(-100, 99), 1)]).map(|()| String::new()),
-    |world| world.sample(Level(1), Rect::centred(300, 300)).map(|samples| samples.width.to_string()),
+    |world| world.sample(Level(1), &Rect::centred(300, 300).into()).map(|samples| samples.raster.width.to_string()),
     |world| world.advance(27 - world.generation()).map(|()| String::new()),
     |world| world.bounding_box().map(|bounds| format!("{bounds:?}")),
     |world| world.population().map(|count| count.to_string()),
@@ -35,7 +37,7 @@ const CALLS: [Call; 8] = [
 ];
 
 fn right_answers(pattern: Pattern) -> Vec<String> {
-    let mut world = Simulation::new(pattern, &Backend::Cpu).unwrap();
+    let mut world = on_tiles(pattern, &Backend::Cpu).unwrap();
     CALLS.iter().map(|call| call(&mut world).unwrap()).collect()
 }
 
@@ -77,8 +79,8 @@ fn work_that_is_silently_left_undone_is_caught() {
 fn a_world_that_may_choose_is_replayed_on_the_cpu_and_loses_nothing() {
     let expected = right_answers(scattered());
     at_every_occasion(Fault::Skip, &scattered(), |gpu| {
-        let mut world = Simulation::new(scattered(), &Backend::Prefer(gpu.clone())).unwrap();
-        world.change_places(Some(gpu.clone())).unwrap();
+        let mut world = on_tiles(scattered(), &Backend::Prefer(gpu.clone())).unwrap();
+        block_on(world.change_places(Some(gpu.clone()))).unwrap();
         assert!(CALLS.map(|call| call(&mut world).unwrap()) == expected[..]);
         let has_struck = gpu.faults.pending(Fault::Skip).is_none();
         assert_eq!((world.gpu().is_none(), world.take_notice().is_some()), (has_struck, has_struck));
@@ -114,9 +116,11 @@ fn with_no_memory_left_a_grid_still_runs_counts_and_saves() {
 fn loaded_stepper(gpu: &Gpu) -> Result<(GpuStepper, TileMap)> {
     let Pattern { cells, rule, topology, .. } = soup(300);
     let map = TileMap::new(topology);
-    let plan = Plan::new(gpu, SHAPE, rule, topology.edges(), map.slot_count() as u64, Effort::full())?;
-    let mut stepper = plan.stepper(&map)?;
-    stepper.write(&map, cells.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect())?;
+    let plan = block_on(Plan::new(gpu, SHAPE, rule, topology.edges(), map.slot_count() as u64, Effort::full()))?;
+    let mut stepper = block_on(plan.stepper(&map))?;
+    block_on(
+        stepper.write(&map, cells.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()),
+    )?;
     Ok((stepper, map))
 }
 
@@ -125,7 +129,7 @@ const PASS: Pass = Pass { generations: 2, odd: false, looks_ahead: false };
 #[test]
 fn later_passes_do_not_make_up_for_one_that_was_left_out() {
     at_every_occasion(Fault::SkipDispatch, &soup(300), |gpu| {
-        let outcome = loaded_stepper(gpu).and_then(|(mut stepper, map)| stepper.run(&map, PASS, 6));
+        let outcome = loaded_stepper(gpu).and_then(|(mut stepper, map)| block_on(stepper.run(&map, PASS, 6)));
         assert_eq!(outcome.is_err(), gpu.faults.pending(Fault::SkipDispatch).is_none());
     });
 }
@@ -133,8 +137,12 @@ fn later_passes_do_not_make_up_for_one_that_was_left_out() {
 #[test]
 fn memory_that_loses_its_contents_is_not_an_empty_or_sleeping_world() {
     type Use = fn(&mut GpuStepper, &TileMap) -> Result<()>;
-    let run: Use = |stepper, map| stepper.run(map, PASS, 1).map(drop);
-    let uses = [run, |stepper, map| stepper.survey(map, 0).map(drop), |stepper, _| stepper.read(&[1]).map(drop)];
+    let run: Use = |stepper, map| block_on(stepper.run(map, PASS, 1)).map(drop);
+    let uses = [
+        run,
+        |stepper, map| block_on(stepper.survey(map, 0)).map(drop),
+        |stepper, _| block_on(stepper.read(&[1])).map(drop),
+    ];
     let sound = Gpu::open(None).unwrap();
     for (use_it, loses_links) in uses.map(|use_it| (use_it, false)).into_iter().chain([(run, true)]) {
         let gpu = sound.forgiven();
@@ -172,7 +180,7 @@ fn any_kernel_that_is_rejected_or_wrong_keeps_the_world_off_the_gpu() {
     for (fault, kernel, cause) in rejected.chain(wrong) {
         let gpu = sound.forgiven();
         gpu.faults.plan(fault, kernel);
-        let refusal = Plan::new(&gpu, SHAPE, pattern.rule, pattern.topology.edges(), 10, effort).err();
+        let refusal = block_on(Plan::new(&gpu, SHAPE, pattern.rule, pattern.topology.edges(), 10, effort)).err();
         assert!(
             refusal.as_ref().is_some_and(|error| error.to_string().contains(cause)),
             "{fault:?} {kernel}: {refusal:?}"

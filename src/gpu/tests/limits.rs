@@ -1,6 +1,8 @@
 //! Devices with small limits.
 
-use super::{after, soup};
+use pollster::block_on;
+
+use super::{after, on_tiles, soup};
 use crate::gpu::layout::Layout;
 use crate::gpu::{Gpu, atlas};
 use crate::render::Camera;
@@ -61,7 +63,7 @@ fn a_world_spreads_over_layers_and_over_pages() {
 #[test]
 fn a_pass_cut_between_submissions_is_the_same_pass() {
     let large = || soup(16_000);
-    assert!(TileMap::new(large().topology).slot_count() > atlas::SLICE);
+    assert!(TileMap::new(large().topology).slot_count() > atlas::SLOTS_PER_SLICE);
     assert!(after(large(), &Backend::gpu(Gpu::open(None).unwrap()), 8) == after(large(), &Backend::Cpu, 8));
 }
 
@@ -80,14 +82,14 @@ fn the_plane_grows_into_more_pages_and_then_stops_at_an_exact_generation() {
 #[test]
 fn a_world_that_may_choose_leaves_a_gpu_that_it_outgrows() {
     let gpu = tiny(2);
-    let mut world = Simulation::new(explosive(), &Backend::Prefer(gpu.clone())).unwrap();
-    world.change_places(Some(gpu.clone())).unwrap();
+    let mut world = on_tiles(explosive(), &Backend::Prefer(gpu.clone())).unwrap();
+    block_on(world.change_places(Some(gpu.clone()))).unwrap();
     assert!(world.gpu().is_some());
     world.advance(2000).unwrap();
     assert!(world.gpu().is_none() && world.take_notice().unwrap().contains("too large"));
     assert!(world.to_pattern().unwrap() == after(explosive(), &Backend::Cpu, 2000));
 
-    world.change_places(Some(gpu)).unwrap();
+    block_on(world.change_places(Some(gpu))).unwrap();
     assert!(world.gpu().is_none() && world.take_notice().unwrap().contains("too large"));
 }
 
@@ -113,10 +115,10 @@ fn pictures_are_the_same_within_4096_texels() {
 fn a_4k_window_has_samples_that_fit_at_every_zoom() {
     let mut world = Simulation::new(Pattern::default(), &Backend::Cpu).unwrap();
     for (step, hexagonal) in (0..40).flat_map(|step| [(step, false), (step, true)]) {
-        let camera = Camera::new(Rect::centred(1, 1), 1.3 * 0.87f64.powi(step), [3840, 2160], hexagonal);
+        let camera = Camera::new(&Rect::centred(1, 1).into(), 1.3 * 0.87f64.powi(step), [3840, 2160], hexagonal);
         let (level, area) = camera.sampling(4096);
-        let samples = world.sample(level, area).unwrap();
+        let samples = world.sample(level, &area).unwrap().raster;
         assert!(samples.width.max(samples.height) <= 4096 && level.0 <= camera.level().0 + 2, "{camera:?}");
     }
-    assert_eq!(Camera::new(Rect::centred(1, 1), 1.0, [3840, 2160], false).sampling(4096).0.0, 0);
+    assert_eq!(Camera::new(&Rect::centred(1, 1).into(), 1.0, [3840, 2160], false).sampling(4096).0.0, 0);
 }

@@ -130,7 +130,7 @@ fn structs_have_one_size_in_rust_and_wgsl() {
         ("Patch", size_of::<seam::Patch>()),
         ("Entry", size_of::<atlas::SurveyEntry>()),
         ("Paint", size_of::<renderer::Paint>()),
-        ("View", size_of::<renderer::View>()),
+        ("Projection", size_of::<renderer::Projection>()),
     ] {
         let (module, _) = parse(sources.iter().find(|source| source.contains(&format!("struct {name} "))).unwrap());
         let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();

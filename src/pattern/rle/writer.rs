@@ -6,27 +6,28 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::LETTERS;
-use crate::pattern::write::write_credits;
+use crate::pattern::heading::Heading;
 use crate::world::Strip;
-use crate::{Pattern, Point, Rect};
+use crate::{BigPoint, Bitmap, Point, Rect};
 
 /// With room for the `!` at the end, lines stay within the customary 70.
 const LINE_WIDTH: usize = 69;
 
-pub fn write(pattern: &Pattern, out: &mut dyn Write) -> io::Result<()> {
-    let bounds = pattern.cells.bounds().unwrap_or(Rect::new(Point::default(), 0, 0));
+pub fn write(heading: &Heading, cells: &Bitmap, out: &mut dyn Write) -> io::Result<()> {
+    let bounds = cells.bounds().unwrap_or(Rect::new(Point::default(), 0, 0));
     // Golly looks for this line only at the very top.
-    write!(out, "#CXRLE Pos={},{}", bounds.min.x, bounds.min.y)?;
-    if pattern.generation > 0 {
-        write!(out, " Gen={}", pattern.generation)?;
+    let BigPoint { x, y } = &heading.offset + &bounds.min.into();
+    write!(out, "#CXRLE Pos={x},{y}")?;
+    if heading.generation.bits() > 0 {
+        write!(out, " Gen={}", heading.generation)?;
     }
     writeln!(out)?;
-    write_credits(&pattern.credits, ["#N ", "#O ", "#C "], out)?;
-    writeln!(out, "x = {}, y = {}, rule = {}", bounds.width(), bounds.height(), pattern.rule_text())?;
+    heading.write_credits(["#N ", "#O ", "#C "], out)?;
+    writeln!(out, "x = {}, y = {}, rule = {}", bounds.width(), bounds.height(), heading.rule_text())?;
 
-    let two_states = pattern.rule.states() == 2;
+    let two_states = heading.rule.states() == 2;
     let mut last_row = None;
-    for strips in pattern.cells.strips().chunks(8 * rayon::current_num_threads()) {
+    for strips in cells.strips().chunks(8 * rayon::current_num_threads()) {
         let encode = |strip| encode(strip, bounds.min.x, two_states);
         let encoded: Vec<_> = strips.par_iter().filter_map(encode).collect();
         for Encoded { first_row, last_row: last, text } in encoded {

@@ -47,7 +47,9 @@ impl Machine {
             (clock, generation) = (clock + seconds, generation + done);
             batch =
                 ((done as f64 * chooser.longest_batch().as_secs_f64().min(0.04) / seconds) as u64).clamp(8, 4 * batch);
-            let Some(outlook) = chooser.ran(done, state.0 as usize, end - generation, true) else { continue };
+            let Some(outlook) = chooser.ran(done as f64, state.0 as usize, (end - generation) as f64, true) else {
+                continue;
+            };
             let on_cpu = chooser.cost_there().map_or(f64::MAX, |cost| cost.scaled_to(state.0) / 16.0);
             let best_case = if on_gpu { on_cpu } else { state.0 / self.gpu_rate };
             if chooses && chooser.should_move(outlook, best_case, state.0 as usize) {

@@ -1,17 +1,24 @@
 mod choosing;
 mod moving;
 mod sleeping;
+mod switching;
 
-use super::{Backend, Simulation};
-use crate::world::sample::{Level, Samples, Values, stride};
+use pollster::block_on;
+
+use super::{Backend, EngineName, Options, Simulation};
+use crate::world::sample::{Level, Raster, Values, stride};
 use crate::{Gpu, Overrides, Pattern, Point, Rect, Size, Soup};
 
 fn backends() -> [Backend; 2] {
     [Backend::Cpu, Backend::gpu(Gpu::open(None).unwrap())]
 }
 
+fn on_tiles(pattern: Pattern, backend: &Backend) -> Simulation {
+    Simulation::start(pattern.into(), &Options { engine: EngineName::Tiles, ..backend.clone().into() }).unwrap()
+}
+
 fn built_in(name: &str, backend: &Backend) -> Simulation {
-    Simulation::new(Pattern::find(name, Overrides::default()).unwrap(), backend).unwrap()
+    on_tiles(Pattern::find(name, Overrides::default()).unwrap(), backend)
 }
 
 #[test]
@@ -20,7 +27,7 @@ fn the_plane_frees_what_a_glider_leaves_behind() {
         let mut world = built_in("glider", &backend);
         world.advance(10_000).unwrap();
         assert_eq!(world.bounding_box().unwrap(), Some(Rect::new(Point::new(2500, 2500), 3, 3)));
-        assert!(world.tiles.map.slot_count() < 32, "{} slots", world.tiles.map.slot_count());
+        assert!(world.tiles.schedule.map.slot_count() < 32, "{} slots", world.tiles.schedule.map.slot_count());
     }
 }
 
@@ -29,7 +36,7 @@ fn settled_tiles_sleep_until_an_edit() {
     for backend in backends() {
         let mut world = built_in("blinker", &backend);
         world.advance(64).unwrap();
-        assert_eq!(world.tiles.awake, 0);
+        assert_eq!(world.tiles.schedule.awake, 0);
         world.advance(1 << 60).unwrap();
         assert_eq!(world.population().unwrap(), 3);
 
@@ -39,9 +46,9 @@ fn settled_tiles_sleep_until_an_edit() {
     }
 }
 
-fn bytes_of(world: &Simulation, samples: &Samples) -> Vec<u8> {
+fn bytes_of(world: &Simulation, samples: &Raster) -> Vec<u8> {
     match (&samples.values, world.gpu()) {
-        (Values::Device(buffer), Some(gpu)) => gpu.read(buffer).unwrap(),
+        (Values::Device(buffer), Some(gpu)) => block_on(gpu.read(buffer)).unwrap(),
         (Values::Host(bytes), _) => bytes.clone(),
         (Values::Device(_), None) => panic!("samples on a device, from a world that is not"),
     }
@@ -49,23 +56,23 @@ fn bytes_of(world: &Simulation, samples: &Samples) -> Vec<u8> {
 
 #[test]
 fn samples_are_the_states_or_the_densities_at_every_level() {
-    for (backend, rule) in backends().iter().flat_map(|backend| ["B3/S23", "345/2/40"].map(|rule| (backend, rule))) {
+    let [cpu, gpu] = backends().map(|backend| Options { engine: EngineName::Tiles, ..backend.into() });
+    let ways = [cpu, gpu, Options { engine: EngineName::HashLife, ..Options::default() }];
+    for (options, rule) in ways.iter().flat_map(|options| ["B3/S23", "345/2/40"].map(|rule| (options, rule))) {
         let soup = Soup { rule: rule.parse().unwrap(), edges: None, ..Soup::default() };
-        let mut world = Simulation::new(soup.pattern(Size::new(300, 200).unwrap()).unwrap(), backend).unwrap();
+        let mut world = Simulation::start(soup.pattern(Size::new(300, 200).unwrap()).unwrap().into(), options).unwrap();
         world.advance(50).unwrap();
         let cells = world.to_pattern().unwrap().cells;
-        for level in (0..10).map(Level) {
+        for level in (0..11).map(Level) {
             let wanted = Rect::new(Point::new(-170, -60), 280, 190);
-            let samples = world.sample(level, wanted).unwrap();
+            let samples = world.sample(level, &wanted.into()).unwrap().raster;
+            let (origin, [across, down]) =
+                (samples.origin.near().unwrap(), samples.sample_size.map(|cells| cells as i64));
             let (width, height) = (i64::from(samples.width), i64::from(samples.height));
-            assert!(Rect::new(samples.origin, width * level.width(), height * level.height()).encloses(wanted));
+            assert!(Rect::new(origin, width * across, height * down).encloses(wanted));
             let bytes = bytes_of(&world, &samples);
             for Point { x, y } in Rect::new(Point::default(), width, height).points() {
-                let block = Rect::new(
-                    samples.origin + Point::new(x * level.width(), y * level.height()),
-                    level.width(),
-                    level.height(),
-                );
+                let block = Rect::new(origin + Point::new(x * across, y * down), across, down);
                 let count = block.points().filter(|&cell| cells.get(cell) != 0).count() as u64;
                 let expected = if level == Level::CELLS {
                     cells.get(block.min)

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use pollster::block_on;
+
 use super::built_in;
 use crate::faults::Fault;
 use crate::simulation::chooser::{Cost, Outlook};
 use crate::simulation::scout::{Need, News, Scout};
-use crate::{Backend, Error, Gpu, Point, Rule, Simulation};
+use crate::{Backend, Error, Gpu, Point, Rule, Simulation, World};
 
 #[test]
 fn a_world_is_the_same_however_often_it_moves() {
@@ -14,7 +16,7 @@ fn a_world_is_the_same_however_often_it_moves() {
     let mut world = built_in("gosper glider gun", &Backend::Prefer(gpu.clone()));
     let mut unmoved = built_in("gosper glider gun", &Backend::Cpu);
     for (turn, generations) in (0..).zip([0, 1, 8, 700, 113, 5, 0, 2000, 64]) {
-        world.change_places((turn % 2 == 0).then(|| gpu.clone())).unwrap();
+        block_on(world.change_places((turn % 2 == 0).then(|| gpu.clone()))).unwrap();
         assert_eq!(world.gpu().is_some(), turn % 2 == 0);
         for world in [&mut world, &mut unmoved] {
             world.set_cells(&[(Point::new(-200 * turn, 0), 1)]).unwrap();
@@ -29,9 +31,9 @@ fn a_world_is_the_same_however_often_it_moves() {
 fn a_replay_that_runs_out_of_time_stands_on_the_way_with_every_edit() {
     let gpu = Gpu::open(None).unwrap();
     let mut expected = built_in("acorn", &Backend::Cpu);
-    let mut world = Simulation::vacant(&Backend::gpu(gpu.clone()));
+    let mut world = Simulation::from(World::vacant(&Backend::gpu(gpu.clone()).into()));
     world.replay_for_at_most(Duration::ZERO);
-    world.load(expected.to_pattern().unwrap()).unwrap();
+    world.load(expected.snapshot().unwrap()).unwrap();
     world.placement.spare.as_mut().unwrap().extend_life(Duration::from_secs(3600));
     for world in [&mut world, &mut expected] {
         world.advance(100).unwrap();
@@ -41,7 +43,7 @@ fn a_replay_that_runs_out_of_time_stands_on_the_way_with_every_edit() {
     gpu.device.destroy();
     assert!(matches!(world.population(), Err(Error::GpuFailed(_))));
     assert!(world.gpu().is_none() && (100..600).contains(&world.generation()));
-    assert_eq!(world.take_replay_goal(), Some(600));
+    assert_eq!(world.take_replay_goal(), Some(600u32.into()));
     world.advance(600 - world.generation()).unwrap();
     assert_eq!(world.to_pattern().unwrap(), expected.to_pattern().unwrap());
 }

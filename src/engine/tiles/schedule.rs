@@ -35,7 +35,7 @@ impl Counts {
     }
 }
 
-pub struct Tiles {
+pub struct Schedule {
     pub map: TileMap,
     pub stepper: Box<dyn Stepper>,
     bounded: bool,
@@ -59,17 +59,16 @@ pub struct Tiles {
     pub wakings: u64,
 }
 
-impl Tiles {
-    pub fn new(map: TileMap, mut stepper: Box<dyn Stepper>, bounded: bool) -> Result<Self> {
-        stepper.reserve(map.slot_count())?;
+impl Schedule {
+    pub async fn new(map: TileMap, mut stepper: Box<dyn Stepper>, bounded: bool) -> Result<Self> {
+        stepper.reserve(map.slot_count()).await?;
         Ok(Self::unreserved(map, stepper, bounded))
     }
 
     /// An empty plane under Life.
     pub fn none() -> Self {
         let mut stepper = Box::new(CpuStepper::new(&Rule::life()));
-        // The CPU's first reservation is never refused.
-        _ = stepper.reserve(1);
+        stepper.resize(1);
         Self::unreserved(TileMap::new(Topology::Plane), stepper, false)
     }
 
@@ -123,10 +122,10 @@ impl Tiles {
     }
 
     /// Runs from 1 to `count` passes, and returns how many. If memory runs out, none has run.
-    pub fn run(&mut self, pass: Pass, mut count: u32) -> Result<u32> {
+    pub async fn run(&mut self, pass: Pass, mut count: u32) -> Result<u32> {
         if !self.bounded {
             if self.room < pass.generations.into() {
-                self.make_room()?;
+                self.make_room().await?;
             }
             count = count.min(self.room as u32 / pass.generations);
             self.room -= u64::from(count * pass.generations);
@@ -141,19 +140,19 @@ impl Tiles {
             }
         }
         self.surveyed = false;
-        self.awake = self.stepper.run(&self.map, pass, count)?;
+        self.awake = self.stepper.run(&self.map, pass, count).await?;
         self.phase ^= usize::from(pass.looks_ahead && count % 2 == 1);
         if !self.bounded && self.emptied > self.map.slot_count() / 16 {
-            self.shrink()?;
+            self.shrink().await?;
         }
         Ok(count)
     }
 
-    fn make_room(&mut self) -> Result<()> {
-        self.survey()?;
+    async fn make_room(&mut self) -> Result<()> {
+        self.survey().await?;
         let occupied = self.frontier.iter().filter(|&&slot| self.is_occupied_in_any_phase(slot));
         let missing = occupied.flat_map(|&slot| self.map.missing_neighbours(slot)).collect();
-        self.insert(missing)?;
+        self.insert(missing).await?;
         self.frontier.clear();
         self.room = REACH;
         Ok(())
@@ -163,13 +162,13 @@ impl Tiles {
         self.counts.iter().any(|counts| counts.is_occupied(slot))
     }
 
-    fn insert(&mut self, mut positions: Vec<Point>) -> Result<()> {
+    async fn insert(&mut self, mut positions: Vec<Point>) -> Result<()> {
         if positions.is_empty() {
             return Ok(());
         }
         positions.sort_unstable();
         positions.dedup();
-        self.stepper.reserve(self.map.slot_count_with(positions.len()))?;
+        self.stepper.reserve(self.map.slot_count_with(positions.len())).await?;
         let slots: Vec<Slot> = positions.into_iter().map(|position| self.map.insert(position)).collect();
         self.surveyed = false;
         self.stepper.relink(&self.map, &slots);
@@ -177,10 +176,10 @@ impl Tiles {
     }
 
     /// Frees the tiles with nothing in or around them. This must directly follow a pass.
-    fn shrink(&mut self) -> Result<()> {
+    async fn shrink(&mut self) -> Result<()> {
         // A tile that has just emptied still holds cells in its other copy.
         let mut needed = vec![false; self.map.slot_count()];
-        self.survey()?.into_iter().for_each(|slot| needed[slot as usize] = true);
+        self.survey().await?.into_iter().for_each(|slot| needed[slot as usize] = true);
         for slot in self.map.slots().filter(|&slot| self.is_occupied_in_any_phase(slot)) {
             self.map.links[slot as usize].around.iter().for_each(|&near| needed[near as usize] = true);
         }
@@ -192,11 +191,11 @@ impl Tiles {
     }
 
     /// Brings the summaries up to date, and returns the slots that had changed.
-    fn survey(&mut self) -> Result<Vec<Slot>> {
+    async fn survey(&mut self) -> Result<Vec<Slot>> {
         if self.surveyed {
             return Ok(Vec::new());
         }
-        let changes = self.stepper.survey(&self.map, self.phase)?;
+        let changes = self.stepper.survey(&self.map, self.phase).await?;
         let counts = &mut self.counts[self.phase];
         counts.summaries.resize(self.map.slot_count(), Summary::default());
         for &(slot, summary) in &changes {
@@ -210,14 +209,19 @@ impl Tiles {
         Ok(changes.into_iter().map(|(slot, _)| slot).collect())
     }
 
-    pub fn population(&mut self) -> Result<u64> {
-        self.survey()?;
+    /// As of the last survey, which on the plane is never long ago.
+    pub fn last_population(&self) -> u64 {
+        self.counts[0].population.max(self.counts[1].population)
+    }
+
+    pub async fn population(&mut self) -> Result<u64> {
+        self.survey().await?;
         Ok(self.counts[self.phase].population)
     }
 
     /// The tiles that hold cells, among the `positions` or anywhere.
-    pub fn occupied(&mut self, positions: Option<Rect>) -> Result<impl Iterator<Item = (Slot, Point, &Summary)>> {
-        self.survey()?;
+    pub async fn occupied(&mut self, positions: Option<Rect>) -> Result<impl Iterator<Item = (Slot, Point, &Summary)>> {
+        self.survey().await?;
         let (map, summaries) = (&self.map, &self.counts[self.phase].summaries);
         // Look up a small rectangle, but sift the tiles for a large one.
         let small = positions.filter(|positions| positions.area() < map.slot_count() as u64);
@@ -230,43 +234,42 @@ impl Tiles {
     }
 
     /// Their slots and positions.
-    pub fn list_occupied(&mut self, positions: Option<Rect>) -> Result<(Vec<Slot>, Vec<Point>)> {
-        Ok(self.occupied(positions)?.map(|(slot, position, _)| (slot, position)).unzip())
+    pub async fn list_occupied(&mut self, positions: Option<Rect>) -> Result<(Vec<Slot>, Vec<Point>)> {
+        Ok(self.occupied(positions).await?.map(|(slot, position, _)| (slot, position)).unzip())
     }
 
     /// Copies of them.
-    pub fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
-        let (slots, positions) = self.list_occupied(positions)?;
-        Ok(positions.into_iter().zip(self.stepper.read(&slots)?).collect())
+    pub async fn read_occupied(&mut self, positions: Option<Rect>) -> Result<FxHashMap<Point, Tile>> {
+        let (slots, positions) = self.list_occupied(positions).await?;
+        Ok(positions.into_iter().zip(self.stepper.read(&slots).await?).collect())
     }
 
     /// All of them, copied only from a GPU. If this succeeds, nothing else may follow.
-    pub fn take_occupied(&mut self) -> Result<FxHashMap<Point, Tile>> {
-        let (slots, positions) = self.list_occupied(None)?;
-        Ok(positions.into_iter().zip(self.stepper.take(&slots)?).collect())
+    pub async fn take_occupied(&mut self) -> Result<FxHashMap<Point, Tile>> {
+        let (slots, positions) = self.list_occupied(None).await?;
+        Ok(positions.into_iter().zip(self.stepper.take(&slots).await?).collect())
     }
 
     /// Copies of the tiles at `positions`, empty where there is none.
-    pub fn read(&mut self, positions: &[Point]) -> Result<Vec<Tile>> {
-        self.stepper.read(&positions.iter().map(|&position| self.map.slot(position)).collect::<Vec<_>>())
+    pub async fn read(&mut self, positions: &[Point]) -> Result<Vec<Tile>> {
+        self.stepper.read(&positions.iter().map(|&position| self.map.slot(position)).collect::<Vec<_>>()).await
     }
 
     /// Replaces tiles. On a bounded grid they must be inside it.
-    pub fn write(&mut self, tiles: Vec<(Point, Tile)>) -> Result<()> {
-        self.insert(
-            tiles.iter().map(|&(position, _)| position).filter(|&position| self.map.slot(position) == VOID).collect(),
-        )?;
+    pub async fn write(&mut self, tiles: Vec<(Point, Tile)>) -> Result<()> {
+        let positions = tiles.iter().map(|&(position, _)| position);
+        self.insert(positions.filter(|&position| self.map.slot(position) == VOID).collect()).await?;
         self.awake += tiles.len();
         (self.surveyed, self.room) = (false, 0);
         let tiles = tiles.into_iter().map(|(position, tile)| (self.map.slot(position), tile)).collect();
-        self.stepper.write(&self.map, tiles)
+        self.stepper.write(&self.map, tiles).await
     }
 
     /// Continues on another stepper, and returns the present one. If that fails, nothing has changed.
-    pub fn move_to(&mut self, mut stepper: Box<dyn Stepper>) -> Result<Box<dyn Stepper>> {
-        stepper.reserve(self.map.slot_count())?;
-        for slots in self.list_occupied(None)?.0.chunks(TILES_PER_READ) {
-            stepper.write(&self.map, slots.iter().copied().zip(self.stepper.read(slots)?).collect())?;
+    pub async fn move_to(&mut self, mut stepper: Box<dyn Stepper>) -> Result<Box<dyn Stepper>> {
+        stepper.reserve(self.map.slot_count()).await?;
+        for slots in self.list_occupied(None).await?.0.chunks(TILES_PER_READ) {
+            stepper.write(&self.map, slots.iter().copied().zip(self.stepper.read(slots).await?).collect()).await?;
         }
         self.last_pass = None;
         Ok(std::mem::replace(&mut self.stepper, stepper))

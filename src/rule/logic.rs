@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
-use crate::rule::circuit::{Diagram, Term};
+use super::circuit::{Circuit, Diagram, Term};
 
 pub trait Bits:
     Copy
@@ -57,7 +57,7 @@ macro_rules! each_word {
         ]
     };
 }
-pub(super) use each_word;
+pub(crate) use each_word;
 
 pub trait Logic<B> {
     /// The next state of the middle row of three.
@@ -134,7 +134,20 @@ impl<B: Bits> Logic<B> for Total {
     }
 }
 
-/// Evaluates a diagram, in room for all its signals of which the first two are set already.
+/// Room for the signals of any diagram among the `circuits`. `never` has no bit set.
+#[inline(always)]
+pub fn signals_for<B: Bits>(circuits: [&Circuit; 2], never: B) -> Vec<Row<B>> {
+    let mut signals = Vec::new();
+    for circuit in circuits {
+        if let Circuit::Diagram(diagram) = circuit {
+            signals.resize(signals.len().max(diagram.signals()), [!never; 4]);
+            signals[0] = [never; 4];
+        }
+    }
+    signals
+}
+
+/// Evaluates a diagram, in room from [`signals_for`].
 pub struct Choices<'a, B> {
     pub diagram: &'a Diagram,
     pub signals: &'a mut [Row<B>],

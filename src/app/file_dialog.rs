@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use egui::Ui;
+use teralife::{EngineName, Error, Format};
 
-use super::{text_field, was_entered};
-use crate::app::messages::Status;
-use crate::{Error, Format};
+use super::messages::Status;
+use super::widgets::{text_field, was_entered};
 
 pub enum Choice {
     Open(PathBuf),
@@ -117,7 +117,7 @@ impl FileDialog {
                 ui.close();
             }
         });
-        confirmed.then(|| self.confirm()).flatten()
+        confirmed.then(|| self.confirm(world)).flatten()
     }
 
     /// Returns whether a file was double-clicked.
@@ -147,7 +147,7 @@ impl FileDialog {
         confirmed
     }
 
-    fn confirm(&mut self) -> Option<Choice> {
+    fn confirm(&mut self, world: &Status) -> Option<Choice> {
         // File managers copy paths in quotes.
         let name = self.name.trim().trim_matches('"');
         let mut path = match (name.strip_prefix("~/"), std::env::home_dir()) {
@@ -162,7 +162,7 @@ impl FileDialog {
             return Some(Choice::Open(path));
         }
         if path.extension().is_none() {
-            path.set_extension("rle");
+            path.set_extension(if world.engine == EngineName::HashLife && is_vast(world) { "mc" } else { "rle" });
         }
         if let Err(error) = Format::of(&path) {
             self.problem = Some(error.to_string());
@@ -174,4 +174,10 @@ impl FileDialog {
         }
         None
     }
+}
+
+/// Whether RLE would be unwieldy, or impossible.
+fn is_vast(world: &Status) -> bool {
+    const MOST_CELLS: u32 = 1_000_000;
+    world.population > MOST_CELLS.into() || world.bounds.as_ref().is_some_and(|bounds| bounds.size().near().is_err())
 }

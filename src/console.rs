@@ -1,4 +1,11 @@
-//! Requests from outside to stop.
+//! The terminal that the program was started from: messages to it, and requests from it to stop.
+
+use std::io::{self, Write};
+
+/// A message, on standard error. Unlike `eprintln!`, this does not panic if that is closed.
+pub fn tell(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
 
 /// Calls `handler` on Ctrl+C, on a request to terminate, and when the terminal closes, unless `nohup` forbade that.
 pub fn on_stop(handler: impl FnMut() + Send + 'static) {

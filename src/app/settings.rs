@@ -1,0 +1,30 @@
+//! How the window starts.
+
+use std::path::PathBuf;
+
+use teralife::{EngineName, Look, Size, Snapshot, Soup};
+
+use crate::choices::{BackendName, Speed};
+
+#[derive(Default)]
+pub struct Settings {
+    /// Without one, the window opens on `soup`.
+    pub pattern: Option<Snapshot>,
+    pub soup: Soup,
+    /// The soup's size. Without one, it covers the window.
+    pub size: Option<Size>,
+    pub playing: bool,
+    pub speed: Speed,
+    pub cell_size: Option<f64>,
+    pub look: Look,
+    /// Where screenshots, recordings and rescued work go.
+    pub folder: PathBuf,
+    /// Where unsaved work is kept, and looked for at the start.
+    pub autosave_folder: Option<PathBuf>,
+    pub backend: BackendName,
+    /// Part of the name of the adapter to use.
+    pub adapter: Option<String>,
+    pub engine: EngineName,
+    /// The bytes that HashLife may take.
+    pub memory_limit: Option<u64>,
+}
