@@ -54,7 +54,7 @@ impl Pace {
 
     pub fn ran(&mut self, generations: &Count) {
         self.owed = (self.owed - roughly(generations)).max(0.0);
-        self.is_behind = self.owed >= 8.0;
+        self.is_behind = self.owed >= 8.0 || *generations == Count::ZERO;
     }
 
     pub fn set_playing(&mut self, playing: bool) {
@@ -82,7 +82,7 @@ impl Pace {
             Speed::PerSecond(speed) => {
                 let earned = speed * (now - self.counted_until).as_secs_f64();
                 // A device that falls behind does not have to catch up later, but it gets whole passes, which go furthest.
-                (self.owed + earned).min((speed / 10.0).max(earned.min(8.0)).max(1.5))
+                (self.owed + earned).min((speed / 10.0).max((speed / 4.0).min(8.0)).max(earned.min(8.0)).max(1.5))
             }
             Speed::Max => MOST_GENERATIONS_PER_TURN,
             Speed::Doubling if self.is_behind => self.owed,

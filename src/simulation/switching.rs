@@ -59,6 +59,12 @@ impl Switch {
     }
 }
 
+/// About how many tiles the tree's world would take. Those around thinly spread cells count for more than the rest.
+fn tiles_for(tree: &HashLife) -> u64 {
+    let (tiles, cells) = tree.size();
+    tiles.saturating_mul(if cells / THIN < tiles.into() { 3 } else { 1 })
+}
+
 impl World {
     pub(super) fn chooses_engine(&self) -> bool {
         let is_bound_to_gpu = matches!(self.placement.backend, Backend::Gpu(..));
@@ -112,7 +118,7 @@ impl World {
                 // Counting takes 2% of the time at most.
                 let counted = tile_count.filter(|&(_, expiry)| now < expiry);
                 let (tiles, _) =
-                    *tile_count.insert(counted.unwrap_or_else(|| (tree.tile_count(), now + 50 * now.elapsed())));
+                    *tile_count.insert(counted.unwrap_or_else(|| (tiles_for(tree), now + 50 * now.elapsed())));
                 let bytes = tile::bytes(tiles.saturating_mul(2), tile::planes_for(self.rule.states()));
                 let tiles = if bytes <= ROOM_FOR_TILES + 2 * tree.main_memory() { tiles as f64 } else { f64::INFINITY };
                 let unfinished = tree.unfinished().map_or(0.0, big::roughly);
@@ -147,7 +153,7 @@ impl World {
 
     async fn move_to_tiles(&mut self) -> Result<()> {
         let Some(tree) = self.tree.take() else { return Ok(()) };
-        let footprint = Footprint::of_tiles(self.rule, self.topology, tree.tile_count());
+        let footprint = Footprint::of_tiles(self.rule, self.topology, tiles_for(&tree));
         let filled = match footprint.check_on_cpu(0).and_then(|()| tree.to_bitmap()) {
             Ok(cells) => self.fill_tiles(cells).await,
             Err(error) => Err(error),

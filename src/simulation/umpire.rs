@@ -11,7 +11,7 @@ const LAP: f64 = 1e-3;
 /// A world that is waited for during less of the time than this is fast enough where it is.
 const LEAST_LOAD: f64 = 0.2;
 /// The share of a whole run that lost trials of the tree may take.
-const WASTE: f64 = 0.12;
+const WASTE: f64 = 0.08;
 /// Between trials of tiles, a world runs for so many times what one costs: if they promise much, and otherwise.
 const LEAST_PATIENCE: f64 = 3.0;
 const PATIENCE: f64 = 24.0;
@@ -134,7 +134,7 @@ impl Umpire {
         let seconds = match now.is_in_tree {
             _ if !self.stay.is_pressed => None,
             true => self.trial_of_tiles(now, cost, remaining_seconds),
-            false => self.trial_of_tree(now, remaining_seconds),
+            false => self.trial_of_tree(now, cost, remaining_seconds),
         };
         self.next_trial = seconds.map(|seconds| Trial { rival: cost, seconds });
         self.tile_cost = (seconds.is_some() && !now.is_in_tree).then(|| cost / now.tiles).or(self.tile_cost);
@@ -142,13 +142,15 @@ impl Umpire {
     }
 
     /// How long to try the tree for, if now is the time.
-    fn trial_of_tree(&self, now: Situation, remaining_seconds: f64) -> Option<f64> {
+    fn trial_of_tree(&self, now: Situation, cost: f64, remaining_seconds: f64) -> Option<f64> {
         let seconds = now.first_steps().max(self.stay.seconds / 32.0);
         // Each time, the run is half as old again.
         let is_older = 3.0 * self.stay.seconds >= self.spent_seconds;
         // A crowded world is most likely a soup, and its first generations say little of the rest.
         let is_due =
             is_older && self.stay.laps >= 2 && self.stay.seconds >= 2.0 * self.last_loss.max(PER_CELL * now.cells);
+        // A world that has been getting cheaper will probably go on so.
+        let remaining_seconds = remaining_seconds * (cost * self.stay.generations / self.stay.seconds).min(1.0);
         let is_affordable = self.losses + 2.0 * seconds <= WASTE * (self.spent_seconds + remaining_seconds);
         (is_due && is_affordable && remaining_seconds > 8.0 * seconds).then_some(seconds)
     }

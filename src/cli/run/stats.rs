@@ -68,7 +68,11 @@ impl<'a> Stats<'a> {
             row = if own.is_some() { row } else { self.start.clone() };
             self.open(own)?;
         }
-        _ = writeln!(self.waiting, "{},{}", row.0, row.1);
+        _ = match (u64::try_from(&row.0), u64::try_from(&row.1)) {
+            // Printing big numbers takes as long as a generation of a small world.
+            (Ok(generation), Ok(population)) => writeln!(self.waiting, "{generation},{population}"),
+            _ => writeln!(self.waiting, "{},{}", row.0, row.1),
+        };
         self.due = row.0 + self.every;
         Ok(())
     }

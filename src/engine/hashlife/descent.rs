@@ -17,7 +17,7 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use super::leaves::LeafRule;
@@ -29,6 +29,8 @@ use crate::world::tree::{EMPTY, Forest, Full, Key, Node, key, quarters_of};
 const FEWEST_NODES_TO_SHARE: usize = 6;
 /// In nodes evolved. Less takes no longer than handing it over.
 const LEAST_WORK_TO_SHARE: f32 = 100.0;
+/// In nodes evolved. Heavy nodes gain nothing from company, and a collection must keep all that a batch has begun.
+const MOST_WORK_PER_BATCH: f32 = 30_000.0;
 /// In nodes evolved. It is also the least that a descent does, so even the shortest ones add up to a step.
 const WORK_BETWEEN_LOOKS: u64 = 1024;
 
@@ -44,10 +46,17 @@ impl From<Full> for Stopped {
 /// What outlasts a descent.
 #[derive(Default)]
 pub struct Crew {
-    pub idle: Mutex<Vec<Box<Scratch>>>,
+    idle: Mutex<Vec<Box<Scratch>>>,
     claims: AtomicU32,
     /// Shares of work that no thread has started on.
     offers: AtomicUsize,
+}
+
+impl Crew {
+    /// The scratches that no thread is using, which between descents is all.
+    pub fn idle(&self) -> MutexGuard<'_, Vec<Box<Scratch>>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 pub struct Descent<'a> {
@@ -82,11 +91,10 @@ impl Descent<'_> {
     }
 
     fn with_scratch<T>(&self, level: u32, work: impl FnOnce(&mut Scratch) -> Result<T, Stopped>) -> Result<T, Stopped> {
-        let idle = || self.crew.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut scratch = idle().pop().unwrap_or_else(Scratch::new);
+        let mut scratch = self.crew.idle().pop().unwrap_or_else(Scratch::new);
         scratch.deepen(level);
         let outcome = work(&mut scratch).inspect_err(|_| self.is_stopped.store(true, Relaxed));
-        idle().push(scratch);
+        self.crew.idle().push(scratch);
         outcome
     }
 
@@ -94,6 +102,7 @@ impl Descent<'_> {
     #[inline(always)]
     fn resolve(&self, scratch: &mut Scratch, places: Range<usize>, level: u32) -> Result<(), Stopped> {
         let (branches, tag) = (self.forest.branches(), self.step.tag(level));
+        scratch.trail.extend_from_slice(&scratch.stack[places.clone()]);
         let (nodes, waiting) = scratch.stack[places.start..].split_at_mut(places.len());
         let mut count = 0;
         for (place, node) in (places.start as u32..).zip(nodes) {
@@ -155,9 +164,10 @@ impl Descent<'_> {
             {
                 return self.fork(scratch, nodes, top, level);
             }
+            let width = ((MOST_WORK_PER_BATCH / scratch.weights[depth]) as usize).clamp(1, BATCH);
             // Another thread may have done some of them since they were claimed.
             let mut batch = nodes.start..nodes.start;
-            while let Some(index) = nodes.by_ref().take(usize::from(batch.len() < BATCH)).next() {
+            while let Some(index) = nodes.by_ref().take(usize::from(batch.len() < width)).next() {
                 let node = scratch.stack[index];
                 scratch.stack[batch.end] = node;
                 batch.end += usize::from(tag_of(branches.note(node).load(Relaxed)) != tag);
@@ -166,7 +176,9 @@ impl Descent<'_> {
                 break;
             }
             let (count, caused) = (batch.len() as u64, scratch.caused);
+            let trail = scratch.trail.len();
             self.evolve(scratch, batch, top, level)?;
+            scratch.trail.truncate(trail);
             scratch.caused += count;
             scratch.weights[depth] += ((scratch.caused - caused) as f32 / count as f32 - scratch.weights[depth]) / 4.0;
             scratch.work.all += count;

@@ -10,13 +10,14 @@ mod stride;
 mod tests;
 
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, LazyLock, PoisonError};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 
 use self::descent::{Crew, Descent};
 use self::leaves::LeafRule;
+use self::room::Remedy;
 use self::scratch::Work;
 use self::step::Step;
 use self::stride::Stride;
@@ -34,6 +35,9 @@ static THREADS: LazyLock<Option<rayon::ThreadPool>> = LazyLock::new(|| {
 const TIME_ALONE: Duration = Duration::from_micros(300);
 /// Any thread's stack has room for a recursion of this depth.
 const MOST_LEVELS_ALONE: u32 = 128;
+
+/// A step that takes more may be going round in circles.
+const MOST_COLLECTIONS: u32 = 256;
 
 pub struct HashLife {
     forest: Forest,
@@ -59,6 +63,7 @@ struct Attempt {
     work: Work,
     time: Duration,
     collections: u32,
+    is_too_large: bool,
 }
 
 impl HashLife {
@@ -121,8 +126,10 @@ impl HashLife {
         self.unfinished.as_ref().map(|attempt| &attempt.generations)
     }
 
-    pub fn tile_count(&self) -> u64 {
-        Tallies::default().tiles(&self.forest, self.root)
+    /// About how many tiles hold cells, and the cells.
+    pub fn size(&self) -> (u64, Count) {
+        let mut tallies = Tallies::default();
+        (tallies.tiles(&self.forest, self.root), tallies.population(&self.forest, self.root))
     }
 
     pub fn to_bitmap(&self) -> Result<Bitmap> {
@@ -139,6 +146,7 @@ impl HashLife {
     fn descend(&mut self, attempt: &mut Attempt, odd: bool, deadline: Option<Instant>) -> Result<Option<Root>> {
         let (started, (top, level)) = (Instant::now(), self.top_for(&attempt.generations)?);
         let step = Step::new(&attempt.generations, odd && self.rule.alternates());
+        self.crew.idle().iter_mut().for_each(|scratch| scratch.trail.clear());
         let run = |helpers: usize, deadline: Option<Instant>| {
             let (forest, rule, crew) = (&self.forest, &self.leaf_rule, &self.crew);
             Descent { forest, rule, step, crew, helpers, deadline, is_stopped: AtomicBool::new(false) }.run(top, level)
@@ -151,7 +159,7 @@ impl HashLife {
             run(0, deadline)
         };
         attempt.time += started.elapsed();
-        for scratch in self.crew.idle.get_mut().unwrap_or_else(PoisonError::into_inner) {
+        for scratch in self.crew.idle().iter_mut() {
             let Work { all, short } = std::mem::take(&mut scratch.work);
             (attempt.work, scratch.next_look) =
                 (Work { all: attempt.work.all + all, short: attempt.work.short + short }, 0);
@@ -174,17 +182,19 @@ impl Engine for HashLife {
             unfinished.unwrap_or_else(|| Attempt { generations: self.stride.next(remaining), ..Attempt::default() });
         loop {
             if let Some(root) = self.descend(&mut attempt, odd, deadline)? {
-                let Attempt { generations, work, time, collections } = attempt;
-                self.stride.finished(&generations, work, time, collections > 0);
-                (self.root, self.takes_short_steps) =
-                    (root, generations == *remaining && 4 * work.short > 3 * work.all);
+                let Attempt { generations, work, time, .. } = attempt;
+                let was_cut_short = self.stride.exceeds(&generations);
+                self.stride.finished(&generations, work, time);
+                (self.root, self.takes_short_steps) = (root, was_cut_short && 2 * work.short > work.all);
                 return Ok(generations);
             }
-            if attempt.collections > 0 && attempt.generations.bits() == 1 && self.is_full() {
+            if attempt.is_too_large && attempt.generations.bits() == 1 && self.is_full() {
                 self.exceed_limit()?;
             }
-            attempt.collections += u32::from(self.make_room());
-            if attempt.collections > 1 && attempt.generations.bits() > 1 {
+            let remedy = self.make_room();
+            attempt.collections += u32::from(remedy != Remedy::Growth);
+            attempt.is_too_large |= remedy == Remedy::Clearance || attempt.collections > MOST_COLLECTIONS;
+            if attempt.is_too_large && attempt.generations.bits() > 1 {
                 self.stride.shorten(&attempt.generations);
                 return Ok(Count::ZERO);
             } else if self.stride.loses_patience(&attempt.generations, attempt.time) {
@@ -205,7 +215,7 @@ impl Engine for HashLife {
     }
 
     async fn occupied_tiles(&mut self) -> Result<u64> {
-        Ok(self.tile_count())
+        Ok(self.size().0)
     }
 
     async fn sample(&mut self, level: Level, area: &BigRect) -> Result<Raster> {

@@ -1,26 +1,29 @@
 //! Keeps the forest within its memory: it grows while it may, and then forgets.
 
-use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::HashLife;
 use crate::error::invalid;
-use crate::world::tree::{EMPTY, Leases, Marks, Node, Tallies};
+use crate::world::tree::{Leases, Marks, Node, Tallies};
 use crate::{Result, memory};
 
 /// Short steps fill memory with squares that never come again, so they get only this, or a multiple of the world.
 const ROOM_FOR_SHORT_STEPS: u64 = 128 << 20;
 const ROOM_PER_WORLD: u64 = 16;
+/// The share of a full table that a collection keeps: by choice, and at the most.
+const USUALLY_KEPT: f64 = 0.4;
+const MOST_KEPT: f64 = 0.7;
 /// A smaller forest does not ask the system how much is free.
 const SMALL: u64 = 16 << 20;
 
-/// What a collection keeps besides the world.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Keep {
-    /// The newest branches, which the unfinished step and the next ones will want, and the results of all that stays.
-    Recent,
-    Results,
-    Nothing,
+/// What was done about a table that may have filled.
+#[derive(PartialEq, Eq)]
+pub enum Remedy {
+    /// It has grown, or had no need to.
+    Growth,
+    Collection,
+    /// Even the work of the unfinished step had to go.
+    Clearance,
 }
 
 impl HashLife {
@@ -31,9 +34,11 @@ impl HashLife {
             None if held < SMALL => 16 * SMALL,
             None => (held / 2).saturating_add(memory::free_bytes() / 2),
         };
-        let wanted =
-            if self.takes_short_steps { ROOM_FOR_SHORT_STEPS.max(ROOM_PER_WORLD * self.world_bytes) } else { u64::MAX };
-        allowed.min(wanted).saturating_sub(self.tallies.bytes())
+        allowed.saturating_sub(self.tallies.bytes())
+    }
+
+    fn room_wanted(&self) -> u64 {
+        if self.takes_short_steps { ROOM_FOR_SHORT_STEPS.max(ROOM_PER_WORLD * self.world_bytes) } else { u64::MAX }
     }
 
     /// Grows each table that is full, and returns whether all could.
@@ -50,19 +55,41 @@ impl HashLife {
         Ok(true)
     }
 
-    /// After a table has filled, or if none has, nothing. Returns whether it had to collect.
-    pub(super) fn make_room(&mut self) -> bool {
-        if !self.is_full() || self.grow(Some(self.limit())).unwrap_or(false) {
-            return false;
+    /// After a descent has stopped.
+    pub(super) fn make_room(&mut self) -> Remedy {
+        if !self.is_full() || self.grow(Some(self.limit().min(self.room_wanted()))).unwrap_or(false) {
+            return Remedy::Growth;
         }
-        let tables = [&self.forest.branches, &self.forest.leaves];
-        let leaves_room = |marks: &Marks| {
-            marks.counts().iter().zip(tables).all(|(&kept, table)| !table.is_full() || 5 * kept <= 3 * table.len())
+        let (forest, mut marks) = (&self.forest, self.mark_world());
+        let keep_with_results = |marks: &mut Marks, branches: &mut dyn Iterator<Item = Node>| {
+            marks.add(
+                forest,
+                branches.flat_map(|branch| [branch, forest.branches().note(branch).load(Relaxed) as Node]),
+            );
         };
-        let mut choices = [Keep::Recent, Keep::Results].into_iter().map(|keep| self.marks(keep));
-        let marks = choices.find(leaves_room).unwrap_or_else(|| self.marks(Keep::Nothing));
+        let share_kept = |marks: &Marks| {
+            let tables = marks.counts().into_iter().zip([&forest.branches, &forest.leaves]);
+            tables
+                .filter(|(_, table)| table.is_full())
+                .map(|(kept, table)| kept as f64 / table.len() as f64)
+                .fold(0.0, f64::max)
+        };
+        keep_with_results(&mut marks, &mut self.crew.idle().iter().flat_map(|scratch| &scratch.trail).copied());
+        if share_kept(&marks) > MOST_KEPT {
+            self.collect(&self.mark_world());
+            return Remedy::Clearance;
+        }
+        // The newest branches are what the step will want next, and the oldest tend to be those that every step does.
+        let (end, part) = (forest.branches.len() as Node, forest.branches.len() as Node / 64);
+        for parts in 0..32 {
+            if share_kept(&marks) < USUALLY_KEPT {
+                let (oldest, newest) =
+                    (parts * part / 2..(parts + 1) * part / 2, end - (parts + 1) * part..end - parts * part);
+                keep_with_results(&mut marks, &mut oldest.chain(newest));
+            }
+        }
         self.collect(&marks);
-        true
+        Remedy::Collection
     }
 
     /// For a world that cannot run even one generation within the limit. It fails only if the system has no more.
@@ -79,9 +106,9 @@ impl HashLife {
         let is_crowded = self.forest.branches.len() > self.forest.branches.capacity() / 8 * 7;
         if is_crowded
             && self.forest.bytes() > SMALL.max(4 * self.world_bytes)
-            && self.forest.bytes() > self.limit() / 3 * 2
+            && self.forest.bytes() > self.limit().min(self.room_wanted()) / 3 * 2
         {
-            self.collect(&self.marks(Keep::Nothing));
+            self.collect(&self.mark_world());
         }
     }
 
@@ -95,25 +122,21 @@ impl HashLife {
 
     /// The memory that the world would take in a forest of its own.
     pub(super) fn measure_world(&mut self) -> u64 {
-        let ([branches, leaves], forest) = (self.marks(Keep::Nothing).counts().map(|count| count as u64), &self.forest);
+        let ([branches, leaves], forest) = (self.mark_world().counts().map(|count| count as u64), &self.forest);
         self.world_bytes = branches * forest.branches.bytes_per_record() + leaves * forest.leaves.bytes_per_record();
         self.world_bytes
     }
 
-    fn marks(&self, keep: Keep) -> Marks {
-        let (mut marks, branches, end) =
-            (Marks::new(&self.forest), self.forest.branches(), self.forest.branches.len() as Node);
-        let recent = if keep == Keep::Recent { end - end / 4..end } else { 0..0 };
-        let result = |branch| if keep == Keep::Nothing { EMPTY } else { branches.note(branch).load(Relaxed) as Node };
-        marks.add(&self.forest, self.root.quarters.into_iter().chain(recent), result);
+    fn mark_world(&self) -> Marks {
+        let mut marks = Marks::new(&self.forest);
+        marks.add(&self.forest, self.root.quarters);
         marks
     }
 
     fn collect(&mut self, marks: &Marks) {
         self.root = self.forest.collect(marks, self.root);
         self.tallies = Tallies::default();
-        let idle = self.crew.idle.get_mut().unwrap_or_else(PoisonError::into_inner);
-        idle.iter_mut().for_each(|scratch| scratch.leases = Leases::default());
+        self.crew.idle().iter_mut().for_each(|scratch| scratch.leases = Leases::default());
         self.measure_world();
     }
 }

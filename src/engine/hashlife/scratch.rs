@@ -24,6 +24,8 @@ pub struct Scratch {
     pub leases: Leases,
     /// Nodes, and places of nodes further down, for every level of the recursion.
     pub stack: Vec<Node>,
+    /// The nodes whose results the unfinished batches have asked for. A descent that stops leaves them here.
+    pub trail: Vec<Node>,
     pub keys: [Key; MOST_KEYS],
     pub blocks: Vec<Quarters>,
     pub work: Work,
@@ -43,6 +45,7 @@ impl Scratch {
         Box::new(Self {
             leases: Leases::default(),
             stack: Vec::new(),
+            trail: Vec::new(),
             keys: [[0; 2]; MOST_KEYS],
             blocks: Vec::new(),
             work: Work::default(),

@@ -21,14 +21,14 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Stride {
     /// Steps are up to two to this power.
     power: u32,
-    /// The longest that memory has room for.
-    highest_power: u32,
     patience: Duration,
+    /// After a step has proved too long for memory: how many more must pass before they grow again.
+    held_steps: u32,
 }
 
 impl Default for Stride {
     fn default() -> Self {
-        Self { power: FIRST_POWER, highest_power: LIMIT_POWER, patience: LEAST_PATIENCE }
+        Self { power: FIRST_POWER, patience: LEAST_PATIENCE, held_steps: 0 }
     }
 }
 
@@ -45,15 +45,21 @@ impl Stride {
         }
     }
 
-    /// Takes note of a step that was finished, and whether it had to collect.
-    pub fn finished(&mut self, generations: &Count, work: Work, time: Duration, has_collected: bool) {
+    pub fn exceeds(&self, generations: &Count) -> bool {
+        generations.bits() <= self.power.into()
+    }
+
+    /// Takes note of a step that was finished.
+    pub fn finished(&mut self, generations: &Count, work: Work, time: Duration) {
         self.patience = LEAST_PATIENCE.max(4 * time).max(self.patience / 2);
-        if generations.bits() <= self.power.into() {
-        } else if time < QUICK || 16 * work.short > work.all {
-            // What was too long for memory may fit once the world has changed.
-            self.highest_power += u32::from(self.power == self.highest_power && !has_collected);
-            self.power = (self.power + 1).min(self.highest_power).min(LIMIT_POWER);
-        } else if time > SLOW && 64 * work.short < work.all {
+        self.held_steps = self.held_steps.saturating_sub(1);
+        if self.exceeds(generations) || self.held_steps > 0 {
+            return;
+        }
+        let price = work.short as f64 / work.all.max(1) as f64;
+        if time < QUICK || price > 1.0 / 16.0 {
+            self.power = LIMIT_POWER.min(self.power + 1);
+        } else if time > SLOW && price < 1.0 / 64.0 {
             self.power = self.power.saturating_sub(1);
         }
     }
@@ -70,7 +76,6 @@ impl Stride {
 
     /// After a step of so many generations has proved too long for memory.
     pub fn shorten(&mut self, generations: &Count) {
-        self.power = (generations.bits() as u32).saturating_sub(3);
-        self.highest_power = self.power;
+        (self.power, self.held_steps) = ((generations.bits() as u32).saturating_sub(3), 16);
     }
 }

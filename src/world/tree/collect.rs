@@ -1,9 +1,10 @@
 //! Frees the nodes that are no longer wanted, in place: those that stay slide down over them.
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::forest::{LEAF, is_leaf, number};
-use super::{EMPTY, Forest, Node, Root, key};
+use super::{Forest, Node, Root, key, quarters_of};
 
 /// The nodes that are to stay. With each, its quarters do.
 pub struct Marks {
@@ -19,30 +20,24 @@ impl Marks {
         Self { bits, counts: [1; 2] }
     }
 
-    /// Marks `nodes` and all within them. With each branch, it also marks the node that `attached` gives for it.
-    pub fn add(&mut self, forest: &Forest, nodes: impl IntoIterator<Item = Node>, attached: impl Fn(Node) -> Node) {
-        let mut waiting = std::collections::VecDeque::new();
-        let mut nodes = nodes.into_iter();
-        loop {
-            // A queue of some length gives each branch time to reach the cache.
-            let found = match nodes.by_ref().take(usize::from(waiting.len() < 32)).next() {
-                Some(node) => [node, EMPTY, EMPTY, EMPTY, EMPTY],
-                None => {
-                    let next = if waiting.len() < 4096 { waiting.pop_front() } else { waiting.pop_back() };
-                    let Some(branch) = next else { return };
-                    let [nw, ne, sw, se] = forest.quarters(branch);
-                    [nw, ne, sw, se, attached(branch)]
-                }
-            };
-            for node in found {
-                if !self.has(node) {
-                    self.bits[usize::from(is_leaf(node))][number(node) / 64] |= 1 << (number(node) % 64);
-                    self.counts[usize::from(is_leaf(node))] += 1;
-                    if !is_leaf(node) {
-                        forest.branches().prefetch(node);
-                        waiting.push_back(node);
-                    }
-                }
+    /// Marks `nodes` and all within them.
+    pub fn add(&mut self, forest: &Forest, nodes: impl IntoIterator<Item = Node>) {
+        // Breadth first, so that each branch has time to reach the cache.
+        let mut waiting = VecDeque::new();
+        nodes.into_iter().for_each(|node| self.mark(forest, node, &mut waiting));
+        while let Some(branch) = waiting.pop_front() {
+            forest.quarters(branch).into_iter().for_each(|quarter| self.mark(forest, quarter, &mut waiting));
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, forest: &Forest, node: Node, waiting: &mut VecDeque<Node>) {
+        if !self.has(node) {
+            self.bits[usize::from(is_leaf(node))][number(node) / 64] |= 1 << (number(node) % 64);
+            self.counts[usize::from(is_leaf(node))] += 1;
+            if !is_leaf(node) {
+                forest.branches().prefetch(node);
+                waiting.push_back(node);
             }
         }
     }
@@ -73,8 +68,9 @@ impl Forest {
         };
         self.leaves.retain(&marks.bits[1], |_| ());
         self.branches.retain(&marks.bits[0], |record| {
-            let [north, south, note] = [0, 1, 2].map(|word| record[word].load(Relaxed));
-            let [north, south] = key(super::quarters_of([north, south]).map(renumbered));
+            let ([nw, ne, sw, se], note) =
+                (quarters_of([record[0].load(Relaxed), record[1].load(Relaxed)]), record[2].load(Relaxed));
+            let [north, south] = key([renumbered(nw), renumbered(ne), renumbered(sw), renumbered(se)]);
             let is_kept = marks.has(note as Node);
             let note = if is_kept { note >> 32 << 32 | u64::from(renumbered(note as Node)) } else { 0 };
             record.iter().zip([north, south, note]).for_each(|(word, value)| word.store(value, Relaxed));
