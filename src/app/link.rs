@@ -34,7 +34,9 @@ impl Link {
     }
 
     pub fn send(&self, request: Request) {
-        _ = self.requests.as_ref().map(|requests| requests.send(request));
+        if let Some(requests) = &self.requests {
+            _ = requests.send(request);
+        }
     }
 
     /// For a signal handler, which outlives the link.

@@ -103,7 +103,9 @@ impl Running {
         let folder = settings.folder.clone();
         let workbench = Workbench::new(settings, &backend, move || _ = waker.send_event(()));
         let remote = workbench.link.remote();
-        crate::console::on_stop(move || _ = remote.upgrade().map(|requests| requests.send(Request::Rescue)));
+        crate::console::on_stop(move || {
+            remote.upgrade().into_iter().for_each(|requests| _ = requests.send(Request::Rescue))
+        });
         let longest_side = Some(display.gpu.longest_side() as usize);
         let scale = Some(window.scale_factor() as f32);
         let input = egui_winit::State::new(

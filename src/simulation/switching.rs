@@ -12,6 +12,8 @@ use crate::{Backend, Cells, Error, Result, Topology};
 
 /// Tiles may always take this much. Beyond it, they must not take many times what the tree does.
 const ROOM_FOR_TILES: u64 = 256 << 20;
+/// A tree up to this size is kept while tiles run, so that its next trial goes on with what it has learnt.
+const ROOM_FOR_PARKING: u64 = 64 << 20;
 /// With fewer cells to a tile than this, a tree takes far less memory.
 const THIN: u64 = 64;
 /// Fewer tiles are so quickly made that they can be tried first.
@@ -107,6 +109,7 @@ impl World {
     pub(super) fn should_switch(&mut self, done: f64, remaining: f64, is_all: bool) -> bool {
         let Switch { umpire, tile_count, .. } = &mut self.switch;
         let now = Instant::now();
+        self.tree.iter_mut().for_each(|tree| umpire.excuse(tree.take_time_growing().as_secs_f64()));
         umpire.ran(done, now);
         let situation = match &mut self.tree {
             None => {
@@ -127,7 +130,7 @@ impl World {
         };
         let should_switch = umpire.should_switch(situation);
         if !should_switch && !umpire.is_on_trial() {
-            self.switch.parked = None;
+            self.switch.parked.take_if(|tree| tree.main_memory() > ROOM_FOR_PARKING);
         }
         should_switch
     }

@@ -16,7 +16,7 @@ const WASTE: f64 = 0.08;
 const LEAST_PATIENCE: f64 = 3.0;
 const PATIENCE: f64 = 24.0;
 /// The seconds for a generation of an occupied tile: before any timing, and at the very least.
-const USUAL_TILE: f64 = 40e-9;
+const USUAL_TILE: f64 = 60e-9;
 const QUICKEST_TILE: f64 = 2e-9;
 /// The seconds that each cell adds to a new tree's first few steps.
 const PER_CELL: f64 = 25e-9;
@@ -92,6 +92,11 @@ impl Umpire {
         self.stay.lap.0 += seconds;
     }
 
+    /// Takes so many seconds out of the lap, because they will not come again.
+    pub fn excuse(&mut self, seconds: f64) {
+        self.stay.lap.0 -= seconds;
+    }
+
     pub fn ran(&mut self, generations: f64, now: Instant) {
         let stay = &mut self.stay;
         stay.generations += generations;
@@ -158,6 +163,9 @@ impl Umpire {
     /// The same for tiles.
     fn trial_of_tiles(&self, now: Situation, cost: f64, remaining_seconds: f64) -> Option<f64> {
         let (price, loss) = (now.price(), self.last_loss);
+        // A tree's first step has nothing to remember, and is its dearest.
+        let hope = if self.stay.laps < 2 { 0.5 } else { 1.0 };
+        let (cost, remaining_seconds) = (hope * cost, hope * remaining_seconds);
         let would_gain = |per_tile: f64| {
             let share = 1.0 - per_tile * now.tiles / cost;
             share > 0.3 && share * remaining_seconds > 3.0 * price

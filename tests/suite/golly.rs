@@ -63,8 +63,9 @@ fn a_long_soup_on_the_open_plane_agrees() {
 
 #[test]
 fn long_runs_in_a_tree_agree() {
+    // bgolly takes as many steps as a count's odd factor.
     for (rule, generations) in [
-        ("Life", 3_000_017),
+        ("Life", 733 << 12),
         ("B36/S125", 1 << 21),
         ("B2-a/S12", 70_000),
         ("B2/S34H", 100_003),

@@ -6,8 +6,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use teralife::faults::Fault;
 use teralife::{
-    Backend, BigPoint, Bitmap, Edges, Gpu, Options, Pattern, Point, Rect, Result, Rule, Simulation, Size, Soup,
-    Topology, Transform, memory,
+    Backend, BigPoint, Bitmap, Edges, EngineName, Gpu, Options, Pattern, Point, Rect, Result, Rule, Simulation, Size,
+    Soup, Topology, Transform, memory,
 };
 
 use crate::app::messages::Edit;
@@ -51,8 +51,9 @@ struct Model {
     redo: Vec<Step>,
 }
 
+/// Odd seeds are on the open plane.
 fn soup(seed: u64) -> (Soup, Size) {
-    (Soup { seed, ..Soup::default() }, Size::new(30, 20).unwrap())
+    (Soup { seed, edges: seed.is_multiple_of(2).then_some(Edges::Wrap), ..Soup::default() }, Size::new(30, 20).unwrap())
 }
 
 fn after(pattern: &Pattern, generations: u64) -> Pattern {
@@ -121,7 +122,7 @@ impl Model {
     /// `None` if the action is to be refused.
     fn apply(&mut self, action: &Action) -> Option<()> {
         let State { now, past, start } = self.state.clone();
-        let grid = now.topology.bounds()?;
+        let grid = now.topology.bounds().unwrap_or(Rect::centred(1 << 20, 1 << 20));
         match *action {
             Action::Draw(ref cells) => {
                 let ink = u8::from(now.cells.get(cells[0]) != 1);
@@ -160,6 +161,7 @@ impl Model {
                     self.change(State { now: under(now.rule, first), past, start });
                 }
             }
+            Action::Resize(_) if now.topology == Topology::Plane => {}
             Action::Resize(size) => {
                 let larger = grid.union(size.centred());
                 self.state.now.topology =
@@ -223,9 +225,9 @@ fn any_use() -> impl Strategy<Value = Vec<(Action, Vec<bool>)>> {
     prop::collection::vec((any_action(), prop_oneof![5 => Just(Vec::new()), 1 => refusals]), 1..40)
 }
 
-fn follow(options: &Options, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[bool])) {
+fn follow(options: &Options, seed: u64, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[bool])) {
     let mut session = Session::new(options, None);
-    perform(&mut session, &Action::NewSoup(0)).unwrap();
+    perform(&mut session, &Action::NewSoup(seed)).unwrap();
     session.forget_history();
     let mut model = Model::new(session.world.to_pattern().unwrap());
     // The cells after the last edit, unless the user has taken that back or changed their states.
@@ -282,6 +284,10 @@ fn follow(options: &Options, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[
     }
 }
 
+fn refuse_main_memory(refusals: &[bool]) {
+    memory::REFUSALS.set(Vec::from(refusals).into_iter());
+}
+
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(11), failure_persistence: None, ..Config::default() }
 }
@@ -291,7 +297,13 @@ proptest! {
 
     #[test]
     fn while_main_memory_is_refused(actions in any_use()) {
-        follow(&Backend::Cpu.into(), &actions, |refusals| memory::REFUSALS.set(Vec::from(refusals).into_iter()));
+        follow(&Backend::Cpu.into(), 0, &actions, refuse_main_memory);
+    }
+
+    #[test]
+    fn in_a_tree(actions in any_use()) {
+        let options = Options { backend: Backend::Cpu, engine: EngineName::HashLife, memory_limit: None };
+        follow(&options, 1, &actions, refuse_main_memory);
     }
 }
 
@@ -299,7 +311,7 @@ proptest! {
 fn while_the_gpu_refuses_memory() {
     let gpu = Gpu::open(None).unwrap();
     proptest!(seeded(12), |(actions in any_use())| {
-        follow(&Backend::gpu(gpu.clone()).into(), &actions, |refusals| {
+        follow(&Backend::gpu(gpu.clone()).into(), 0, &actions, |refusals| {
             gpu.faults.cancel();
             (1..).zip(refusals).filter(|&(_, &refused)| refused).for_each(|(occasion, _)| gpu.faults.plan(Fault::Allocate, occasion));
         });

@@ -54,6 +54,7 @@ pub struct HashLife {
     world_bytes: u64,
     /// Whether the caller stops so often that most work is the price of stopping.
     takes_short_steps: bool,
+    time_growing: Duration,
 }
 
 /// A step that has been begun.
@@ -81,6 +82,7 @@ impl HashLife {
             memory_limit,
             world_bytes: 0,
             takes_short_steps: false,
+            time_growing: Duration::ZERO,
         }
     }
 
@@ -124,6 +126,11 @@ impl HashLife {
     /// The generations of the step that is under way, if one is.
     pub fn unfinished(&self) -> Option<&Count> {
         self.unfinished.as_ref().map(|attempt| &attempt.generations)
+    }
+
+    /// How long steps have stood still for the tables to grow, since the last call.
+    pub fn take_time_growing(&mut self) -> Duration {
+        std::mem::take(&mut self.time_growing)
     }
 
     /// About how many tiles hold cells, and the cells.

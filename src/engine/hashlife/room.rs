@@ -1,6 +1,7 @@
 //! Keeps the forest within its memory: it grows while it may, and then forgets.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
 
 use super::HashLife;
 use crate::error::invalid;
@@ -57,7 +58,9 @@ impl HashLife {
 
     /// After a descent has stopped.
     pub(super) fn make_room(&mut self) -> Remedy {
+        let started = Instant::now();
         if !self.is_full() || self.grow(Some(self.limit().min(self.room_wanted()))).unwrap_or(false) {
+            self.time_growing += started.elapsed();
             return Remedy::Growth;
         }
         let (forest, mut marks) = (&self.forest, self.mark_world());

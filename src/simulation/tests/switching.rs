@@ -111,3 +111,19 @@ fn choosing_costs_at_most_30_percent_more_than_the_better_engine() {
         }
     }
 }
+
+#[test]
+fn a_pause_to_grow_does_not_drive_a_world_out_of_its_tree() {
+    let now = Situation { is_in_tree: true, tiles: 4e4, cells: 0.0, unfinished: 64.0, remaining: 1e3, is_all: true };
+    let leaves = |excused: f64| {
+        let (mut umpire, start) = (Umpire::default(), Instant::now());
+        for (seconds, generations) in [(0.14, 64.0); 8] {
+            umpire.spend(seconds);
+            umpire.ran(generations, start);
+        }
+        umpire.spend(0.5);
+        umpire.excuse(excused);
+        umpire.should_switch(now)
+    };
+    assert!(leaves(0.0) && !leaves(0.4));
+}
