@@ -113,11 +113,11 @@ impl Atlas {
         let groups = [group(0)?, group(1)?];
         let seams = Seams::new(gpu, pipelines, &mut courier, map).await?;
         let phase_bits = [gpu.storage("phase", 4)?, gpu.storage("phase", 4)?];
-        let survey_group = |phase: usize| pipelines.bind_query(gpu, &phase_bits[phase], &survey);
+        let survey_group = |phase: usize| gpu.bind_query(pipelines, &phase_bits[phase], &survey);
         let atlas = Self {
             pass_group: seams.bind_with(gpu, pipelines, &per_slot("awake")?)?,
             survey_groups: [survey_group(0)?, survey_group(1)?],
-            transfer_group: pipelines.bind_query(gpu, &transfer[0], &transfer[1])?,
+            transfer_group: gpu.bind_query(pipelines, &transfer[0], &transfer[1])?,
             current: 0,
             layout,
             textures,

@@ -7,7 +7,7 @@ use futures_channel::oneshot;
 use wgpu::{DeviceType, ErrorFilter};
 
 use super::adapters;
-use super::pipelines::PipelineCache;
+use super::pipelines::{PipelineCache, Pipelines};
 use crate::faults::{Fault, Faults};
 use crate::{Error, Result};
 
@@ -216,6 +216,15 @@ impl Gpu {
         self.allocate(|device| {
             device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
         })
+    }
+
+    pub(crate) fn bind_query(
+        &self,
+        pipelines: &Pipelines,
+        input: &wgpu::Buffer,
+        output: &wgpu::Buffer,
+    ) -> Result<wgpu::BindGroup> {
+        self.bind("query", &pipelines.query_layout, [input, output].map(wgpu::Buffer::as_entire_binding))
     }
 
     /// An encoder whose commands go by this name in error messages.

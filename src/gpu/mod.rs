@@ -3,6 +3,7 @@
 pub(crate) mod adapters;
 mod atlas;
 mod baseline;
+mod compiler;
 mod courier;
 mod device;
 mod dispatcher;
@@ -20,9 +21,9 @@ mod tests;
 pub(crate) mod tuner;
 pub mod yardsticks;
 
+pub(crate) use compiler::Effort;
 pub use device::Gpu;
 pub(crate) use device::Reading;
-pub(crate) use pipelines::Effort;
 pub(crate) use plan::Plan;
 pub(crate) use profile::Profile;
 pub use shape::KernelShape;

@@ -1,7 +1,8 @@
 //! The way onto a GPU: find its shape, compile and test the shaders, and only then make room for the world.
 
+use super::compiler::Effort;
 use super::layout::Layout;
-use super::pipelines::{Effort, Pipelines};
+use super::pipelines::Pipelines;
 use super::profile::Profile;
 use super::proof::proven_pipelines;
 use super::shape::{Splitting, Tuning};

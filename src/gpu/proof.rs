@@ -1,8 +1,9 @@
 //! No world runs on shaders that have not first matched the CPU on a small soup, on the same GPU.
 
 use super::Gpu;
+use super::compiler::Effort;
 use super::layout::{Layout, SLOTS_PER_LINE};
-use super::pipelines::{Effort, Pipelines};
+use super::pipelines::Pipelines;
 use super::shaders::Variant;
 use super::shape::Splitting;
 use super::stepper::GpuStepper;

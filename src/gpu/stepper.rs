@@ -242,7 +242,7 @@ impl Stepper for GpuStepper {
         let request = [&[level.0, columns as u32, words as u32], slots].concat();
         let input = dispatcher.gpu.storage("sample request", size_of_val(&request[..]))?;
         let samples = dispatcher.gpu.storage("samples", 4 * words * rows)?;
-        let group = dispatcher.pipelines.bind_query(&dispatcher.gpu, &input, &samples)?;
+        let group = dispatcher.gpu.bind_query(&dispatcher.pipelines, &input, &samples)?;
         let mut job = courier.begin_by_sending(&request, &input).await?;
         job.dispatch(|commands| {
             atlas.bind_for_reading(commands, 0);

@@ -3,8 +3,9 @@
 use std::time::Instant;
 
 use super::Gpu;
+use super::compiler::Effort;
 use super::layout::Layout;
-use super::pipelines::{Effort, Pipelines};
+use super::pipelines::Pipelines;
 use super::profile::Profile;
 use super::shaders::Kernel;
 use super::shape::{Splitting, Tuning};

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::seam::Patch;
 use super::tile::{self, Tile};
-use super::{BigPoint, BigRect, BitmapBuilder, Point, Rect, summary};
+use super::{BigPoint, BigRect, Point, Rect, summary};
 use crate::{Result, memory};
 
 /// A quarter turn or a reflection.
@@ -71,23 +71,6 @@ impl Default for Bitmap {
 }
 
 impl Bitmap {
-    /// The given cells with their states. Of two states for one cell, the later counts.
-    pub fn from_cells(cells: impl IntoIterator<Item = (Point, u8)>) -> Result<Self> {
-        let mut builder = BitmapBuilder::default();
-        cells.into_iter().try_for_each(|(cell, state)| builder.set(cell, 1, state))?;
-        Ok(builder.finish())
-    }
-
-    /// Live cells all over the `areas`.
-    pub fn filled(areas: impl IntoIterator<Item = Rect>) -> Result<Self> {
-        let mut builder = BitmapBuilder::default();
-        for area in areas {
-            (area.min.y..area.end.y)
-                .try_for_each(|y| builder.set(Point::new(area.min.x, y), area.width() as u64, 1))?;
-        }
-        Ok(builder.finish())
-    }
-
     /// The areas of the tiles that hold the cells, in no order.
     pub fn tile_areas(&self) -> impl ExactSizeIterator<Item = Rect> {
         self.tiles.keys().map(|&position| tile::cells_of(position).moved(self.origin))
@@ -143,19 +126,6 @@ impl Bitmap {
         self
     }
 
-    /// The cells turned or reflected about the centre of `frame`.
-    pub fn transformed(&self, transform: Transform, frame: Rect) -> Result<Self> {
-        let corner = transform.frame(frame).min;
-        let last = frame.end - frame.min - Point::new(1, 1);
-        let mut builder = BitmapBuilder::default();
-        self.try_for_each_run(|run| {
-            (0..run.length as i64).try_for_each(|along| {
-                builder.set(corner + transform.cell(run.start + Point::new(along, 0) - frame.min, last), 1, run.state)
-            })
-        })?;
-        Ok(builder.finish())
-    }
-
     /// The highest state of any cell.
     pub(crate) fn highest_state(&self) -> u8 {
         if self.planes == 1 {
@@ -174,18 +144,6 @@ impl Bitmap {
             tile::decode(bits)
         };
         self.tiles.values().map(highest_in).max().unwrap_or(0)
-    }
-
-    /// Only the cells whose state is below `states`.
-    pub(crate) fn within_states(self, states: u16) -> Result<Self> {
-        if u16::from(self.highest_state()) < states {
-            return Ok(self);
-        }
-        let mut builder = BitmapBuilder::default();
-        self.try_for_each_run(|run| {
-            if u16::from(run.state) < states { builder.set(run.start, run.length, run.state) } else { Ok(()) }
-        })?;
-        Ok(builder.finish())
     }
 
     /// The same cells in `planes` planes. Any that are dropped must be empty.
@@ -248,19 +206,5 @@ impl Bitmap {
 impl fmt::Debug for Bitmap {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Bitmap").field("population", &self.population()).field("bounds", &self.bounds()).finish()
-    }
-}
-
-/// Bitmaps are equal when every cell has the same state.
-impl PartialEq for Bitmap {
-    fn eq(&self, other: &Self) -> bool {
-        if (self.origin, self.planes) == (other.origin, other.planes) {
-            return self.tiles == other.tiles;
-        }
-        let found_in_other = |run: super::Run| {
-            let same = (0..run.length as i64).all(|along| other.get(run.start + Point::new(along, 0)) == run.state);
-            same.then_some(()).ok_or(())
-        };
-        self.population() == other.population() && self.try_for_each_run(found_in_other).is_ok()
     }
 }

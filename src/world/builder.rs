@@ -1,7 +1,7 @@
 //! Builds a bitmap from runs of cells, quickly when they come in reading order.
 
 use super::tile::{self, MOST_PLANES, WIDTH};
-use super::{Bitmap, Point};
+use super::{Bitmap, Point, Rect, Transform};
 use crate::{Error, Result, memory};
 
 #[derive(Default)]
@@ -131,5 +131,49 @@ impl BitmapBuilder {
         self.flush();
         self.bitmap.tiles.retain(|_, tile| !tile::is_empty(tile));
         self.bitmap
+    }
+}
+
+impl Bitmap {
+    /// The given cells with their states. Of two states for one cell, the later counts.
+    pub fn from_cells(cells: impl IntoIterator<Item = (Point, u8)>) -> Result<Self> {
+        let mut builder = BitmapBuilder::default();
+        cells.into_iter().try_for_each(|(cell, state)| builder.set(cell, 1, state))?;
+        Ok(builder.finish())
+    }
+
+    /// Live cells all over the `areas`.
+    pub fn filled(areas: impl IntoIterator<Item = Rect>) -> Result<Self> {
+        let mut builder = BitmapBuilder::default();
+        for area in areas {
+            (area.min.y..area.end.y)
+                .try_for_each(|y| builder.set(Point::new(area.min.x, y), area.width() as u64, 1))?;
+        }
+        Ok(builder.finish())
+    }
+
+    /// The cells turned or reflected about the centre of `frame`.
+    pub fn transformed(&self, transform: Transform, frame: Rect) -> Result<Self> {
+        let corner = transform.frame(frame).min;
+        let last = frame.end - frame.min - Point::new(1, 1);
+        let mut builder = BitmapBuilder::default();
+        self.try_for_each_run(|run| {
+            (0..run.length as i64).try_for_each(|along| {
+                builder.set(corner + transform.cell(run.start + Point::new(along, 0) - frame.min, last), 1, run.state)
+            })
+        })?;
+        Ok(builder.finish())
+    }
+
+    /// Only the cells whose state is below `states`.
+    pub(crate) fn within_states(self, states: u16) -> Result<Self> {
+        if u16::from(self.highest_state()) < states {
+            return Ok(self);
+        }
+        let mut builder = BitmapBuilder::default();
+        self.try_for_each_run(|run| {
+            if u16::from(run.state) < states { builder.set(run.start, run.length, run.state) } else { Ok(()) }
+        })?;
+        Ok(builder.finish())
     }
 }

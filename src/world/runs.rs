@@ -114,3 +114,17 @@ fn runs_in_row<E>(tile: &Tile, y: usize, mut visit: impl FnMut(u32, u32, u8) -> 
     }
     Ok(())
 }
+
+/// Bitmaps are equal when every cell has the same state.
+impl PartialEq for Bitmap {
+    fn eq(&self, other: &Self) -> bool {
+        if (self.origin, self.planes) == (other.origin, other.planes) {
+            return self.tiles == other.tiles;
+        }
+        let found_in_other = |run: Run| {
+            let same = (0..run.length as i64).all(|along| other.get(run.start + Point::new(along, 0)) == run.state);
+            same.then_some(()).ok_or(())
+        };
+        self.population() == other.population() && self.try_for_each_run(found_in_other).is_ok()
+    }
+}
