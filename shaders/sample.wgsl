@@ -25,8 +25,8 @@ fn four_states(cell: vec2u) -> vec4u {
     let row = i32(cell.y) % TILE_HEIGHT;
     let bit = vec4((cell.x % u32(TILE_WIDTH) + u32(HALO)) / 4u);
     var age = Row();
-    for (var plane = 1u; plane < PLANES; plane++) {
-        age |= ((load_row(place, row, plane) >> bit) & vec4(1u)) << vec4(plane - 1u);
+    for (var bitplane = 1u; bitplane < BITPLANES; bitplane++) {
+        age |= ((load_row(place, row, bitplane) >> bit) & vec4(1u)) << vec4(bitplane - 1u);
     }
     return select(age + 1u, (load_row(place, row, 0u) >> bit) & vec4(1u), age == Row());
 }

@@ -15,7 +15,7 @@ struct Patch {
 @group(1) @binding(0) var<storage, read_write> awake: array<u32>;
 /// In its place for `fetch_beyond`: the rows of `beyond` that any patch covers. The rest stay empty.
 @group(1) @binding(0) var<storage, read_write> patched_rows: array<u32>;
-/// For each seam, plane and row of a tile with its halo: the cells from across the edge.
+/// For each seam, bitplane and row of a tile with its halo: the cells from across the edge.
 @group(1) @binding(1) var<storage, read_write> beyond: array<Row>;
 /// Each seam's first and end index in `patches`.
 @group(1) @binding(2) var<storage, read> seams: array<vec2u>;
@@ -82,15 +82,15 @@ fn fetch_beyond(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
 
 fn patched_row(index: u32) -> Row {
     let row = i32(index % WINDOW_HEIGHT) - HALO;
-    let plane = index / WINDOW_HEIGHT % PLANES;
-    let seam = seams[index / (WINDOW_HEIGHT * PLANES)];
+    let bitplane = index / WINDOW_HEIGHT % BITPLANES;
+    let seam = seams[index / (WINDOW_HEIGHT * BITPLANES)];
     var cells = Row();
     for (var i = seam.x; i < seam.y; i++) {
         if row < patches[i].first_row || row >= patches[i].end_row {
             continue;
         }
         let cut = patches[i];
-        let words = load_row(place_of(cut.source), cut.source_row + (row - cut.first_row) * cut.row_step, plane);
+        let words = load_row(place_of(cut.source), cut.source_row + (row - cut.first_row) * cut.row_step, bitplane);
         let order = cut.source_word;
         var moved = Row(words[order.x], words[order.y], words[order.z], words[order.w]);
         if cut.mirrored != 0u {

@@ -106,8 +106,8 @@ fn choose(cell: Row, if_dead: Row, if_alive: Row) -> Row {
     return (if_dead & ~cell) | (if_alive & cell);
 }
 
-/// One row in every plane: the live cells, then the bits of the dying cells' ages.
-alias Cells = array<Row, PLANES>;
+/// One row in every bitplane: the live cells, then the bits of the dying cells' ages.
+alias Cells = array<Row, BITPLANES>;
 alias Pair = array<Cells, 2>;
 
 /// For Generations rules: a cell that fails to survive counts through the dying states,
@@ -116,14 +116,14 @@ fn aged(before: Cells, by_rule: Row) -> Cells {
     var cells = before;
     var dying = Row();
     var at_last = ~Row();
-    for (var plane = 1u; plane < PLANES; plane++) {
-        dying |= cells[plane];
-        at_last &= select(~cells[plane], cells[plane], ((LAST_AGE >> (plane - 1u)) & 1u) == 1u);
+    for (var bitplane = 1u; bitplane < BITPLANES; bitplane++) {
+        dying |= cells[bitplane];
+        at_last &= select(~cells[bitplane], cells[bitplane], ((LAST_AGE >> (bitplane - 1u)) & 1u) == 1u);
     }
     var carry = dying | (cells[0] & ~by_rule);
-    for (var plane = 1u; plane < PLANES; plane++) {
-        let age = cells[plane];
-        cells[plane] = (age ^ carry) & ~at_last;
+    for (var bitplane = 1u; bitplane < BITPLANES; bitplane++) {
+        let age = cells[bitplane];
+        cells[bitplane] = (age ^ carry) & ~at_last;
         carry &= age;
     }
     cells[0] = by_rule & ~dying;
@@ -169,12 +169,12 @@ fn gather(places: array<Place, 3>, row: i32, seam: u32) -> Cells {
     const ACROSS = Row(u32(TILE_WIDTH) / 4u);
     let y = row & (TILE_HEIGHT - 1);
     var cells: Cells;
-    for (var plane = 0u; plane < PLANES; plane++) {
-        cells[plane] = (load_row(places[0], y, plane) >> ACROSS)
-            | load_row(places[1], y, plane)
-            | (load_row(places[2], y, plane) << ACROSS);
+    for (var bitplane = 0u; bitplane < BITPLANES; bitplane++) {
+        cells[bitplane] = (load_row(places[0], y, bitplane) >> ACROSS)
+            | load_row(places[1], y, bitplane)
+            | (load_row(places[2], y, bitplane) << ACROSS);
         if SEAMS && seam != 0u {
-            cells[plane] |= beyond[(seam * PLANES + plane) * WINDOW_HEIGHT + u32(row + HALO)];
+            cells[bitplane] |= beyond[(seam * BITPLANES + bitplane) * WINDOW_HEIGHT + u32(row + HALO)];
         }
     }
     return cells;
@@ -182,8 +182,8 @@ fn gather(places: array<Place, 3>, row: i32, seam: u32) -> Cells {
 
 fn store(place: Place, row: i32, finished: Cells, columns: Row) {
     var cells = finished;
-    for (var plane = 0u; plane < PLANES; plane++) {
-        store_row(place, row, plane, cells[plane] & columns);
+    for (var bitplane = 0u; bitplane < BITPLANES; bitplane++) {
+        store_row(place, row, bitplane, cells[bitplane] & columns);
     }
 }
 
@@ -194,10 +194,10 @@ fn keep(place: Place, row: i32, finished: Cells, columns: Row, changed_above: bo
     }
     var cells = finished;
     var changed = changed_above;
-    for (var plane = 0u; plane < PLANES; plane++) {
+    for (var bitplane = 0u; bitplane < BITPLANES; bitplane++) {
         // One difference is enough, so a busy tile soon stops looking.
         if !changed {
-            changed = any((cells[plane] & columns) != load_row(place, row, plane));
+            changed = any((cells[bitplane] & columns) != load_row(place, row, bitplane));
         }
     }
     return changed;

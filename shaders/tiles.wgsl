@@ -43,7 +43,7 @@ struct Ledger {
 @group(0) @binding(4) var<storage, read_write> ledger: Ledger;
 // The textures follow: `source` to read and `destination` to write, for each page.
 
-/// Where a tile's first row and first plane are.
+/// Where a tile's first row and first bitplane are.
 struct Place {
     texel: vec2i,
     layer: i32,
@@ -60,15 +60,15 @@ fn place_of(slot: u32) -> Place {
         line %= atlas.lines_per_page;
     }
     let texel = vec2((slot + 1u) % SLOTS_PER_LINE, line % atlas.lines_per_layer * u32(TILE_HEIGHT));
-    return Place(vec2i(texel), i32(line / atlas.lines_per_layer * PLANES), page);
+    return Place(vec2i(texel), i32(line / atlas.lines_per_layer * BITPLANES), page);
 }
 
-fn load_row(place: Place, row: i32, plane: u32) -> Row {
-    return load_texel(place.page, place.texel + vec2(0, row), place.layer + i32(plane));
+fn load_row(place: Place, row: i32, bitplane: u32) -> Row {
+    return load_texel(place.page, place.texel + vec2(0, row), place.layer + i32(bitplane));
 }
 
-fn store_row(place: Place, row: i32, plane: u32, cells: Row) {
-    store_texel(place.page, place.texel + vec2(0, row), place.layer + i32(plane), cells);
+fn store_row(place: Place, row: i32, bitplane: u32, cells: Row) {
+    store_texel(place.page, place.texel + vec2(0, row), place.layer + i32(bitplane), cells);
 }
 
 /// Every workgroup but the step's signs once, when its work is done. The signature is the canary,
@@ -91,8 +91,8 @@ fn sign_with_sum(local_index: u32, checksum: u32) {
 /// The cells in any state but 0.
 fn load_occupied(place: Place, row: i32) -> Row {
     var cells = Row();
-    for (var plane = 0u; plane < PLANES; plane++) {
-        cells |= load_row(place, row, plane);
+    for (var bitplane = 0u; bitplane < BITPLANES; bitplane++) {
+        cells |= load_row(place, row, bitplane);
     }
     return cells;
 }

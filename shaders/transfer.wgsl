@@ -1,11 +1,11 @@
 // Moves whole tiles between the atlas and a buffer that is laid out as they are in main memory.
-// A workgroup takes one plane of one tile, and an invocation one row.
+// A workgroup takes one bitplane of one tile, and an invocation one row.
 
 @group(1) @binding(0) var<storage, read> slots: array<u32>;
 @group(1) @binding(1) var<storage, read_write> words: array<u32>;
 
 fn first_word(group: vec3u, row: u32) -> u32 {
-    return (group.x * PLANES + group.y) * 4u * u32(TILE_HEIGHT) + row;
+    return (group.x * BITPLANES + group.y) * 4u * u32(TILE_HEIGHT) + row;
 }
 
 fn checksum(slot: u32, cells: Row) -> u32 {

@@ -9,14 +9,14 @@ use super::bands::{self, Bands, Marker, Marks, ROWS};
 use crate::memory;
 use crate::rule::circuit::Circuit;
 use crate::rule::logic::{self, Logic, Row, each_word};
-use crate::world::tile::{self, HALO, HEIGHT, MOST_PLANES, Plane, Tile};
+use crate::world::tile::{self, Bitplane, HALO, HEIGHT, MOST_BITPLANES, Tile};
 use crate::world::tile_map::{Links, TileMap, VOID};
 
 /// One of a tile's two copies.
 #[derive(Default)]
 pub struct Stored {
     /// Not allocated until there is something to store.
-    pub planes: Tile,
+    pub bitplanes: Tile,
     /// Every band outside these is empty.
     pub occupied: Marks,
 }
@@ -33,7 +33,7 @@ pub struct Job<'a> {
 /// The tile, its halo, and room for the widest vector to run over the end.
 const WINDOW_ROWS: usize = HEIGHT + 2 * HALO + 32;
 
-/// One plane of a tile with its halo. Each generation overwrites the last one row higher up,
+/// One bitplane of a tile with its halo. Each generation overwrites the last one row higher up,
 /// which is safe in place, so after `g` of them the tile's first row has the index `HALO - g`.
 ///
 /// ```text
@@ -70,7 +70,7 @@ impl PassPlan<'_> {
     #[inline(always)]
     pub fn scratch<S: Simd>(&self, simd: S) -> Scratch<S> {
         let signals = logic::signals_for(self.circuits, S::u32s::splat(simd, 0));
-        Scratch { windows: vec![Window([[0; WINDOW_ROWS]; 4]); tile::planes_for(self.states)], signals }
+        Scratch { windows: vec![Window([[0; WINDOW_ROWS]; 4]); tile::bitplanes_for(self.states)], signals }
     }
 
     /// Brings a tile's awake bands up to date, and returns where they changed.
@@ -93,12 +93,12 @@ impl PassPlan<'_> {
             &scratch.windows,
             bands::span(occupied & ((4 << computed.end) - (1 << computed.start))),
         );
-        let ahead = self.planes_ahead(upcoming);
+        let ahead = self.bitplanes_ahead(upcoming);
         for done in 1..self.generations + 1 {
-            for plane in ahead {
+            for bitplane in ahead {
                 // An eighth at a time, so that the requests do not queue up.
-                plane.iter().for_each(|plane| {
-                    prefetch(&plane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2])
+                bitplane.iter().for_each(|bitplane| {
+                    prefetch(&bitplane.0[(done - 1) / 2 % 4][(done - 1) % 2 * HEIGHT / 2..][..HEIGHT / 2])
                 });
             }
             // The rows that can be trusted shrink by one at each end every time, and those that
@@ -135,17 +135,17 @@ impl PassPlan<'_> {
     fn gather<S: Simd>(&self, simd: S, links: &Links, window_bands: Range<usize>, windows: &mut [Window]) {
         const ACROSS: u32 = (tile::WIDTH / 4) as u32;
         const PARTS: [Range<usize>; 3] = [0..1, 1..bands::PER_TILE + 1, bands::PER_TILE + 1..bands::PER_TILE + 2];
-        for (plane, window) in windows.iter_mut().enumerate() {
+        for (bitplane, window) in windows.iter_mut().enumerate() {
             for (part, bands) in PARTS.into_iter().enumerate() {
                 let bands = bands.start.max(window_bands.start)..bands.end.min(window_bands.end);
                 if bands.is_empty() {
                     continue;
                 }
-                let mut sources = [&Plane::EMPTY; 3];
+                let mut sources = [&Bitplane::EMPTY; 3];
                 for (column, source) in sources.iter_mut().enumerate() {
                     let stored = &self.source[links.around[part * 3 + column] as usize];
                     if stored.occupied.0[2 - column] != 0 {
-                        *source = &stored.planes[plane];
+                        *source = &stored.bitplanes[bitplane];
                     }
                 }
                 let [left, own, right] = sources;
@@ -160,7 +160,7 @@ impl PassPlan<'_> {
                 }
             }
             for patch in self.map.patches_of(links) {
-                if let Some(source) = self.source[patch.source as usize].planes.get(plane) {
+                if let Some(source) = self.source[patch.source as usize].bitplanes.get(bitplane) {
                     patch.apply(source, &mut window.0, HALO as i32);
                 }
             }
@@ -183,13 +183,13 @@ impl PassPlan<'_> {
 
     /// What the next job will find outside the cache, if the world is busy. Asks for the small parts at once.
     #[inline(always)]
-    fn planes_ahead<'a>(&'a self, upcoming: &'a [Job]) -> [Option<&'a Plane>; 2] {
+    fn bitplanes_ahead<'a>(&'a self, upcoming: &'a [Job]) -> [Option<&'a Bitplane>; 2] {
         let Some(next) = upcoming.first().filter(|next| next.awake.count_ones() > 8) else { return [None; 2] };
-        let plane = |index: usize| self.source[next.links.around[index] as usize].planes.first();
+        let bitplane = |index: usize| self.source[next.links.around[index] as usize].bitplanes.first();
         for (index, row) in [(2, HEIGHT - ROWS), (8, 0)] {
-            plane(index).iter().flat_map(|plane| &plane.0).for_each(|word| prefetch(&word[row..][..ROWS]));
+            bitplane(index).iter().flat_map(|bitplane| &bitplane.0).for_each(|word| prefetch(&word[row..][..ROWS]));
         }
-        [plane(5), next.target.planes.first()]
+        [bitplane(5), next.target.bitplanes.first()]
     }
 
     fn nears_far_edges(&self, links: &Links) -> bool {
@@ -212,7 +212,7 @@ impl PassPlan<'_> {
             let middle = alive.load(simd, row + 1);
             let by_rule = logic.next([alive.load(simd, row), middle, alive.load(simd, row + 2)]);
             let next = each_word!(word => {
-                let mut bits = [middle[word]; MOST_PLANES - 1];
+                let mut bits = [middle[word]; MOST_BITPLANES - 1];
                 for (bits, window) in bits.iter_mut().zip(&*ages) {
                     *bits = window.load(simd, row + 1)[word];
                 }
@@ -239,8 +239,8 @@ impl PassPlan<'_> {
         windows: &mut [Window],
         target: &mut Stored,
     ) -> Marks {
-        if target.planes.is_empty() {
-            target.planes = tile::empty(windows.len());
+        if target.bitplanes.is_empty() {
+            target.bitplanes = tile::empty(windows.len());
         }
         let (top, bottom_edge) = (HALO.saturating_sub(done), links.to_bottom_edge as usize);
         if COMPARES && bottom_edge < HEIGHT {
@@ -250,8 +250,8 @@ impl PassPlan<'_> {
         let columns = tile::column_mask(0, links.to_right_edge.min(tile::WIDTH as u32).into());
         let before = &self.source[links.slot() as usize];
         let mut changed = Marks::default();
-        for (plane, (window, after)) in windows.iter().zip(&mut target.planes).enumerate() {
-            let before = before.planes.get(plane).unwrap_or(&Plane::EMPTY);
+        for (bitplane, (window, after)) in windows.iter().zip(&mut target.bitplanes).enumerate() {
+            let before = before.bitplanes.get(bitplane).unwrap_or(&Bitplane::EMPTY);
             let (mut differing, mut occupied) = (Marker::new(simd), Marker::new(simd));
             for band in computed.clone().rev() {
                 let row = band % bands::PER_TILE * ROWS;
@@ -280,7 +280,7 @@ impl PassPlan<'_> {
 fn clear_stale_bands(awake: Bands, computed: &Range<usize>, target: &mut Stored) {
     let computed = ((1u32 << computed.end) - (1 << computed.start)) as Bands;
     for band in bands::ones((awake & !computed & target.occupied.anywhere()).into()) {
-        let words = target.planes.iter_mut().flat_map(|plane| &mut plane.0);
+        let words = target.bitplanes.iter_mut().flat_map(|bitplane| &mut bitplane.0);
         words.for_each(|word| word[band * ROWS..][..ROWS].fill(0));
     }
     target.occupied.0.iter_mut().for_each(|bands| *bands &= !(awake | computed));

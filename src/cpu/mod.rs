@@ -32,7 +32,7 @@ const LONG_PASS: usize = 1024;
 pub struct CpuStepper {
     vectors: Vectors,
     states: u16,
-    planes: usize,
+    bitplanes: usize,
     /// For even and odd generations.
     circuits: [Circuit; 2],
     current: Vec<Stored>,
@@ -53,7 +53,7 @@ impl CpuStepper {
         Self {
             vectors,
             states: rule.states(),
-            planes: tile::planes_for(rule.states()),
+            bitplanes: tile::bitplanes_for(rule.states()),
             circuits: rule.circuits(),
             current: Vec::new(),
             previous: Vec::new(),
@@ -173,7 +173,7 @@ impl Stepper for CpuStepper {
         } else if slots > self.allowance {
             // Tiles are allocated during passes, when it is too late to refuse.
             let allowance = slots + slots / 16;
-            memory::check_growth(self.main_memory(), tile::bytes(2 * allowance as u64, self.planes))?;
+            memory::check_growth(self.main_memory(), tile::bytes(2 * allowance as u64, self.bitplanes))?;
             self.allowance = allowance;
         }
         self.resize(slots);
@@ -192,8 +192,8 @@ impl Stepper for CpuStepper {
     }
 
     async fn write(&mut self, map: &TileMap, tiles: Vec<(Slot, Tile)>) -> Result<()> {
-        for (slot, planes) in tiles {
-            self.current[slot as usize] = Stored { planes, occupied: Marks::EVERYWHERE };
+        for (slot, bitplanes) in tiles {
+            self.current[slot as usize] = Stored { bitplanes, occupied: Marks::EVERYWHERE };
             self.unsurveyed.iter().for_each(|slots| slots.insert(slot));
             self.alarms.wake_around(map, slot, Marks::EVERYWHERE);
         }
@@ -203,33 +203,33 @@ impl Stepper for CpuStepper {
     async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
         // A world that has filled memory must still be saveable. The copies can live where the
         // previous generation does, at the price of computing those tiles again.
-        let is_short = memory::check(tile::bytes(slots.len() as u64, self.planes)).is_err();
+        let is_short = memory::check(tile::bytes(slots.len() as u64, self.bitplanes)).is_err();
         let copy = |&slot: &Slot| {
-            let planes = &self.current[slot as usize].planes;
-            if planes.is_empty() {
-                return tile::empty(self.planes);
-            } else if !is_short || self.previous[slot as usize].planes.is_empty() {
-                return planes.clone();
+            let bitplanes = &self.current[slot as usize].bitplanes;
+            if bitplanes.is_empty() {
+                return tile::empty(self.bitplanes);
+            } else if !is_short || self.previous[slot as usize].bitplanes.is_empty() {
+                return bitplanes.clone();
             }
             self.alarms.wake(slot, bands::ALL);
-            let mut copy = std::mem::take(&mut self.previous[slot as usize]).planes;
-            copy.copy_from_slice(planes);
+            let mut copy = std::mem::take(&mut self.previous[slot as usize]).bitplanes;
+            copy.copy_from_slice(bitplanes);
             copy
         };
         Ok(slots.iter().map(copy).collect())
     }
 
     async fn take(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
-        let take = |&slot: &Slot| match std::mem::take(&mut self.current[slot as usize]).planes {
-            planes if planes.is_empty() => tile::empty(self.planes),
-            planes => planes,
+        let take = |&slot: &Slot| match std::mem::take(&mut self.current[slot as usize]).bitplanes {
+            bitplanes if bitplanes.is_empty() => tile::empty(self.bitplanes),
+            bitplanes => bitplanes,
         };
         Ok(slots.iter().map(take).collect())
     }
 
     fn main_memory(&self) -> u64 {
-        let held = self.current.iter().chain(&self.previous).filter(|stored| !stored.planes.is_empty());
-        tile::bytes(held.count() as u64, self.planes)
+        let held = self.current.iter().chain(&self.previous).filter(|stored| !stored.bitplanes.is_empty());
+        tile::bytes(held.count() as u64, self.bitplanes)
     }
 
     fn wake_all(&mut self, map: &TileMap) {
@@ -251,7 +251,7 @@ impl Stepper for CpuStepper {
             dispatch!(self.vectors, _ => for (slot, summary) in summaries {
                 let stored = &self.current[*slot as usize];
                 if stored.occupied.anywhere() != 0 {
-                    *summary = Summary::of(&stored.planes);
+                    *summary = Summary::of(&stored.bitplanes);
                 }
             });
         });
@@ -266,7 +266,7 @@ impl Stepper for CpuStepper {
             dispatch!(self.vectors, _ => for (column, &slot) in slots.iter().enumerate() {
                 let stored = &self.current[slot as usize];
                 if stored.occupied.anywhere() != 0 {
-                    sample::sample_tile(&stored.planes, level, &mut values[column * across..], stride);
+                    sample::sample_tile(&stored.bitplanes, level, &mut values[column * across..], stride);
                 }
             });
         });

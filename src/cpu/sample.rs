@@ -1,11 +1,11 @@
 //! Turns tiles into samples for drawing. `shaders/sample.wgsl` does the same on the GPU.
 
 use crate::world::sample::{Level, density};
-use crate::world::tile::{self, HEIGHT, Plane};
+use crate::world::tile::{self, Bitplane, HEIGHT};
 
 /// Writes a tile's samples into `values`, whose rows are `stride` apart.
 #[inline(always)]
-pub fn sample_tile(tile: &[Plane], level: Level, values: &mut [u8], stride: usize) {
+pub fn sample_tile(tile: &[Bitplane], level: Level, values: &mut [u8], stride: usize) {
     let (columns, rows) = level.per_tile();
     if level == Level::CELLS {
         for (y, values) in values.chunks_mut(stride).enumerate().take(rows) {
@@ -35,14 +35,14 @@ pub fn sample_tile(tile: &[Plane], level: Level, values: &mut [u8], stride: usiz
 }
 
 #[inline(always)]
-fn states_in_row(tile: &[Plane], y: usize, states: &mut [u8]) {
+fn states_in_row(tile: &[Bitplane], y: usize, states: &mut [u8]) {
     // Four adjacent cells are the same bit of the four words, so they make one word of bytes.
-    let bytes_of = |plane: &Plane, group: usize| {
-        (0..4).fold(0, |bytes, word| bytes | (plane.0[word][y] >> (group + tile::HALO / 4) & 1) << (8 * word))
+    let bytes_of = |bitplane: &Bitplane, group: usize| {
+        (0..4).fold(0, |bytes, word| bytes | (bitplane.0[word][y] >> (group + tile::HALO / 4) & 1) << (8 * word))
     };
     for (group, states) in states.chunks_exact_mut(4).enumerate().take(tile::WIDTH / 4) {
-        let ages = tile[1..].iter().rev().fold(0, |ages: u32, plane| ages << 1 | bytes_of(plane, group));
-        let dying = tile[1..].iter().fold(0, |dying, plane| dying | bytes_of(plane, group));
+        let ages = tile[1..].iter().rev().fold(0, |ages: u32, bitplane| ages << 1 | bytes_of(bitplane, group));
+        let dying = tile[1..].iter().fold(0, |dying, bitplane| dying | bytes_of(bitplane, group));
         states.copy_from_slice(&(bytes_of(&tile[0], group) + ages + dying).to_le_bytes());
     }
 }

@@ -17,7 +17,7 @@ fn run(rule: &Rule, edges: Edges, vectors: Level) -> Outcome {
     let size = Size::new(250, 270).unwrap();
     let map = TileMap::new(Topology::Grid(size, edges));
     let soup =
-        Bitmap::soup(size.centred(), Fill::Density(0.4), 5).unwrap().with_planes(tile::planes_for(rule.states()));
+        Bitmap::soup(size.centred(), Fill::Density(0.4), 5).unwrap().with_bitplanes(tile::bitplanes_for(rule.states()));
     let mut stepper = CpuStepper::with_vectors(rule, vectors);
     stepper.resize(map.slot_count());
     block_on(stepper.write(&map, soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()))

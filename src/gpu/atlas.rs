@@ -91,7 +91,7 @@ impl Atlas {
         let (activity, ledger) = ([per_slot("activity")?, per_slot("activity")?], per_slot("ledger")?);
         let links = gpu.storage("links", slots * size_of::<Links>())?;
         let survey = gpu.storage("survey", survey_bytes(slots))?;
-        let tile_bytes = tile::bytes(1, layout.planes) as usize;
+        let tile_bytes = tile::bytes(1, layout.bitplanes) as usize;
         let in_transfer = slots.min(LARGEST_TRANSFER as usize / tile_bytes);
         let transfer = [gpu.storage("slots", 4 * in_transfer)?, gpu.storage("tiles", tile_bytes * in_transfer)?];
         let mut courier = Courier::new(gpu, &ledger, (4 + tile_bytes) * in_transfer)?;
@@ -175,7 +175,7 @@ impl Atlas {
         let size = wgpu::Extent3d {
             width: SLOTS_PER_LINE as u32,
             height: tile::HEIGHT as u32,
-            depth_or_array_layers: self.layout.planes as u32,
+            depth_or_array_layers: self.layout.bitplanes as u32,
         };
         for line in 0..old.layout.lines {
             encoder.copy_texture_to_texture(old.present_line(line), self.present_line(line), size);

@@ -47,8 +47,8 @@ impl Dispatcher {
 
     /// Besides what this returns, the kernel signs for the cells.
     pub fn transfer(&self, commands: &mut wgpu::ComputePass, atlas: &Atlas, kernel: Kernel, slots: &[Slot]) -> u32 {
-        let rows = (atlas.layout.planes * tile::HEIGHT) as u32;
-        let signed = self.dispatch(commands, kernel, &atlas.transfer_group, [slots.len(), atlas.layout.planes]);
+        let rows = (atlas.layout.bitplanes * tile::HEIGHT) as u32;
+        let signed = self.dispatch(commands, kernel, &atlas.transfer_group, [slots.len(), atlas.layout.bitplanes]);
         signed.wrapping_add(checksum(bytemuck::cast_slice(slots)).wrapping_mul(rows))
     }
 

@@ -30,7 +30,7 @@ impl Plan {
         if !gpu.can_simulate() {
             return Err(gpu.unfit("through OpenGL it only draws, and a world needs Vulkan, Metal or DX12"));
         }
-        Layout::new(&gpu.device.limits(), slots, tile::planes_for(rule.states()))
+        Layout::new(&gpu.device.limits(), slots, tile::bitplanes_for(rule.states()))
     }
 
     /// Measures the adapter, unless that has been done or would not help this world.

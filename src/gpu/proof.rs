@@ -32,7 +32,7 @@ pub async fn proven_pipelines(gpu: &Gpu, variant: Variant, effort: Effort<'_>) -
 async fn prove(gpu: &Gpu, pipelines: &Pipelines, effort: Effort<'_>) -> Result<()> {
     let variant = pipelines.variant;
     let (map, soup) = soup_for(variant)?;
-    let layout = Layout::with_pages(variant.pages, variant.planes());
+    let layout = Layout::with_pages(variant.pages, variant.bitplanes());
     let mut on_gpu = GpuStepper::new(gpu, pipelines.clone(), None, Splitting::Always(1), layout, &map).await?;
     let mut on_cpu = CpuStepper::new(&variant.rule);
     on_cpu.resize(map.slot_count());
@@ -55,7 +55,7 @@ fn soup_for(variant: Variant) -> Result<(TileMap, Vec<(Slot, Tile)>)> {
     if variant.edges.is_none() {
         tile::touched_by(area).points().for_each(|position| _ = map.insert(position));
     }
-    let soup = Bitmap::soup(area, Fill::Density(0.4), 1)?.with_planes(variant.planes());
+    let soup = Bitmap::soup(area, Fill::Density(0.4), 1)?.with_bitplanes(variant.bitplanes());
     let tiles = soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect();
     Ok((map, tiles))
 }

@@ -17,14 +17,14 @@ pub struct Seams {
 
 impl Seams {
     pub async fn new(gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier, map: &TileMap) -> Result<Self> {
-        let planes = pipelines.variant.planes();
-        let rows = map.seams.len() * planes * WINDOW_HEIGHT;
+        let bitplanes = pipelines.variant.bitplanes();
+        let rows = map.seams.len() * bitplanes * WINDOW_HEIGHT;
         let beyond = gpu.storage("beyond", rows * size_of::<[u32; 4]>())?;
         let tables = [beyond, table(gpu, courier, &map.seams).await?, table(gpu, courier, &map.patches).await?];
         let mut seams = Self { tables, fetch: None };
 
         let is_patched = |&index: &usize| {
-            let [first, end] = map.seams[index / WINDOW_HEIGHT / planes];
+            let [first, end] = map.seams[index / WINDOW_HEIGHT / bitplanes];
             let row = (index % WINDOW_HEIGHT) as i32 - HALO as i32;
             map.patches[first as usize..end as usize].iter().any(|patch| patch.covers_row(row))
         };

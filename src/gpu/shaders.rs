@@ -53,8 +53,8 @@ pub struct Variant {
 }
 
 impl Variant {
-    pub fn planes(&self) -> usize {
-        tile::planes_for(self.rule.states())
+    pub fn bitplanes(&self) -> usize {
+        tile::bitplanes_for(self.rule.states())
     }
 
     /// Otherwise the source is bound as a sampled texture. On DX12 only that makes wgpu put a barrier
@@ -103,13 +103,13 @@ const WINDOW_HEIGHT = {WINDOW_HEIGHT}u;
 const SLOTS_PER_LINE = {SLOTS_PER_LINE}u;
 const WORKGROUP = {WORKGROUP}u;
 const LONGEST_DISPATCH = {LONGEST_DISPATCH}u;
-const PLANES = {}u;
+const BITPLANES = {}u;
 const PAGES = {}u;
 {}{}{body}",
             tile::WIDTH,
             tile::HEIGHT,
             tile::HALO,
-            self.planes(),
+            self.bitplanes(),
             self.pages,
             include_str!("../../shaders/tiles.wgsl"),
             self.textures(),

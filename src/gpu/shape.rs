@@ -43,7 +43,7 @@ impl KernelShape {
         let [circuit, _] = rule.circuits();
         // As many as keep the pipeline of generations in registers. Large circuits are bound
         // by their logic, and gain nothing from a longer pass.
-        let fitting = match (&circuit, tile::planes_for(rule.states())) {
+        let fitting = match (&circuit, tile::bitplanes_for(rule.states())) {
             (Circuit::Diagram(diagram), _) if diagram.signals() > 16 => 2,
             (_, ..=2) => 8,
             (_, ..=5) => 4,

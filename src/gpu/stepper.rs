@@ -69,14 +69,14 @@ impl GpuStepper {
         })
     }
 
-    /// Goes on in another shape. The planes, edges and pages must be the same.
+    /// Goes on in another shape. The bitplanes, edges and pages must be the same.
     pub(super) fn reshape(&mut self, pipelines: Pipelines, splitting: Splitting) {
         (self.dispatcher.pipelines, self.splitting) = (pipelines, splitting);
     }
 
     async fn grow(&mut self, slots: usize) -> Result<()> {
         let Dispatcher { gpu, pipelines, .. } = &self.dispatcher;
-        let layout = Layout::new(&gpu.device.limits(), slots as u64, self.atlas.layout.planes)?;
+        let layout = Layout::new(&gpu.device.limits(), slots as u64, self.atlas.layout.bitplanes)?;
         let pipelines = match self.supplier {
             _ if layout.pages() == pipelines.variant.pages => pipelines.clone(),
             Some(supply) => supply(gpu, Variant { pages: layout.pages(), ..pipelines.variant }).await?,
@@ -132,9 +132,9 @@ impl Stepper for GpuStepper {
 
     async fn read(&mut self, slots: &[Slot]) -> Result<Vec<Tile>> {
         let Self { dispatcher, atlas, courier, .. } = self;
-        let planes = atlas.layout.planes;
-        memory::check(tile::bytes(slots.len() as u64, planes))?;
-        let (mut tiles, tile_bytes) = (Vec::with_capacity(slots.len()), tile::bytes(1, planes) as usize);
+        let bitplanes = atlas.layout.bitplanes;
+        memory::check(tile::bytes(slots.len() as u64, bitplanes))?;
+        let (mut tiles, tile_bytes) = (Vec::with_capacity(slots.len()), tile::bytes(1, bitplanes) as usize);
         for slots in slots.chunks(atlas.tiles_per_transfer()) {
             let mut job = courier.begin_by_sending(slots, &atlas.transfer[0]).await?;
             job.dispatch(|commands| {

@@ -39,7 +39,7 @@ impl Footprint {
     pub fn of(snapshot: &Snapshot) -> Self {
         let tiles = match &snapshot.cells.0 {
             Form::Bitmap(bitmap) => bitmap.tiles.len() as u64,
-            Form::Tree(_) => snapshot.cells.bytes() / tile::bytes(1, tile::planes_for(snapshot.rule.states())),
+            Form::Tree(_) => snapshot.cells.bytes() / tile::bytes(1, tile::bitplanes_for(snapshot.rule.states())),
         };
         Self::of_tiles(snapshot.rule, snapshot.topology, tiles)
     }
@@ -56,7 +56,7 @@ impl Footprint {
     }
 
     fn bytes(self, tiles: u64) -> u64 {
-        tile::bytes(tiles, tile::planes_for(self.rule.states()))
+        tile::bytes(tiles, tile::bitplanes_for(self.rule.states()))
     }
 
     /// Fails unless the CPU can run it, with `credit` bytes more than are free now.

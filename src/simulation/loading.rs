@@ -53,7 +53,7 @@ impl World {
         let cells = cells.aligned_to(tiles::origin_of(topology))?;
         let footprint = Footprint::of_tiles(rule, topology, cells.tiles.len() as u64);
         let gpu = self.placement.backend.find_room(footprint, cells.bytes() as i64)?;
-        let cells = cells.with_planes(tile::planes_for(rule.states()));
+        let cells = cells.with_bitplanes(tile::bitplanes_for(rule.states()));
 
         let mut map = TileMap::new(topology);
         if topology.bounds().is_none() {

@@ -129,7 +129,7 @@ fn difficulty(rule: &Rule) -> f64 {
         Circuit::Total(_) => 1.5,
         Circuit::Diagram(diagram) => 1.0 + diagram.signals() as f64 / 4.0,
     };
-    logic + (tile::planes_for(rule.states()) - 1) as f64
+    logic + (tile::bitplanes_for(rule.states()) - 1) as f64
 }
 
 /// Work on a thread of its own, which ends with a list of candidates. Dropping it waits for the present step.

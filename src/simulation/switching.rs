@@ -122,7 +122,7 @@ impl World {
                 let counted = tile_count.filter(|&(_, expiry)| now < expiry);
                 let (tiles, _) =
                     *tile_count.insert(counted.unwrap_or_else(|| (tiles_for(tree), now + 50 * now.elapsed())));
-                let bytes = tile::bytes(tiles.saturating_mul(2), tile::planes_for(self.rule.states()));
+                let bytes = tile::bytes(tiles.saturating_mul(2), tile::bitplanes_for(self.rule.states()));
                 let tiles = if bytes <= ROOM_FOR_TILES + 2 * tree.main_memory() { tiles as f64 } else { f64::INFINITY };
                 let unfinished = tree.unfinished().map_or(0.0, big::roughly);
                 Situation { is_in_tree: true, tiles, cells: 0.0, unfinished, remaining, is_all }

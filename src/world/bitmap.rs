@@ -59,14 +59,14 @@ impl Transform {
 pub struct Bitmap {
     /// The top-left cell of the tile at position (0, 0).
     pub(crate) origin: Point,
-    pub(crate) planes: usize,
+    pub(crate) bitplanes: usize,
     /// Every tile here has at least one cell in a state other than 0.
     pub(crate) tiles: FxHashMap<Point, Tile>,
 }
 
 impl Default for Bitmap {
     fn default() -> Self {
-        Self { origin: Point::default(), planes: 1, tiles: FxHashMap::default() }
+        Self { origin: Point::default(), bitplanes: 1, tiles: FxHashMap::default() }
     }
 }
 
@@ -104,7 +104,7 @@ impl Bitmap {
 
     /// The memory that the cells take.
     pub fn bytes(&self) -> u64 {
-        tile::bytes(self.tiles.len() as u64, self.planes)
+        tile::bytes(self.tiles.len() as u64, self.bitplanes)
     }
 
     /// The same cells, moved by `step`. This takes no time.
@@ -119,7 +119,7 @@ impl Bitmap {
             let corner = self.origin + tile::cells_of(position).min;
             let Some(kept) = keep.moved(Point::default() - corner).intersection(tile::CELLS) else { return false };
             if kept != tile::CELLS {
-                tile.iter_mut().for_each(|plane| plane.crop(kept));
+                tile.iter_mut().for_each(|bitplane| bitplane.crop(kept));
             }
             !tile::is_empty(tile)
         });
@@ -128,16 +128,16 @@ impl Bitmap {
 
     /// The highest state of any cell.
     pub(crate) fn highest_state(&self) -> u8 {
-        if self.planes == 1 {
+        if self.bitplanes == 1 {
             return u8::from(!self.is_empty());
         }
         let highest_in = |tile: &Tile| {
             // Narrow down to the cells that have each bit, highest first, whenever some do.
             let mut candidates = tile::occupied(tile);
-            let bits = tile.iter().rev().fold(0, |bits, plane| {
+            let bits = tile.iter().rev().fold(0, |bits, bitplane| {
                 let mut with_bit = candidates;
-                with_bit.combine(plane, |a, b| a & b);
-                let any = with_bit != tile::Plane::EMPTY;
+                with_bit.combine(bitplane, |a, b| a & b);
+                let any = with_bit != tile::Bitplane::EMPTY;
                 candidates = if any { with_bit } else { candidates };
                 bits << 1 | u16::from(any)
             });
@@ -146,13 +146,15 @@ impl Bitmap {
         self.tiles.values().map(highest_in).max().unwrap_or(0)
     }
 
-    /// The same cells in `planes` planes. Any that are dropped must be empty.
-    pub(crate) fn with_planes(mut self, planes: usize) -> Self {
-        if self.planes != planes {
+    /// The same cells in `bitplanes` bitplanes. Any that are dropped must be empty.
+    pub(crate) fn with_bitplanes(mut self, bitplanes: usize) -> Self {
+        if self.bitplanes != bitplanes {
             for tile in self.tiles.values_mut() {
-                *tile = (0..planes).map(|plane| tile.get(plane).copied().unwrap_or(tile::Plane::EMPTY)).collect();
+                *tile = (0..bitplanes)
+                    .map(|bitplane| tile.get(bitplane).copied().unwrap_or(tile::Bitplane::EMPTY))
+                    .collect();
             }
-            self.planes = planes;
+            self.bitplanes = bitplanes;
         }
         self
     }
@@ -168,9 +170,9 @@ impl Bitmap {
         let mut positions: Vec<Point> = self.tiles.keys().flat_map(|&position| overlapped(position, step)).collect();
         positions.sort_unstable();
         positions.dedup();
-        memory::check(tile::bytes(positions.len() as u64, self.planes))?;
+        memory::check(tile::bytes(positions.len() as u64, self.bitplanes))?;
         let assemble = |position: Point| {
-            let (cells, mut assembled) = (tile::cells_of(position), tile::empty(self.planes));
+            let (cells, mut assembled) = (tile::cells_of(position), tile::empty(self.bitplanes));
             for source in overlapped(position, Point::default() - step) {
                 let source_cells = tile::cells_of(source).moved(step);
                 let (Some(source), Some(shared)) = (self.tiles.get(&source), source_cells.intersection(cells)) else {
@@ -183,17 +185,17 @@ impl Bitmap {
             (!tile::is_empty(&assembled)).then_some((position, assembled))
         };
         let tiles = positions.into_par_iter().with_min_len(256).filter_map(assemble).collect();
-        Ok(Self { origin, planes: self.planes, tiles })
+        Ok(Self { origin, bitplanes: self.bitplanes, tiles })
     }
 
     /// The bits in which the two differ. Applied to either in the same way, it gives the other.
     pub(crate) fn difference(self, other: Self) -> Result<Self> {
-        let planes = self.planes.max(other.planes);
-        let other = other.aligned_to(self.origin)?.with_planes(planes);
-        let mut result = self.with_planes(planes);
+        let bitplanes = self.bitplanes.max(other.bitplanes);
+        let other = other.aligned_to(self.origin)?.with_bitplanes(bitplanes);
+        let mut result = self.with_bitplanes(bitplanes);
         for (position, mut tile) in other.tiles {
             if let Some(own) = result.tiles.remove(&position) {
-                tile.iter_mut().zip(&own).for_each(|(plane, own)| plane.combine(own, |a, b| a ^ b));
+                tile.iter_mut().zip(&own).for_each(|(bitplane, own)| bitplane.combine(own, |a, b| a ^ b));
             }
             if !tile::is_empty(&tile) {
                 result.tiles.insert(position, tile);

@@ -1,6 +1,6 @@
 //! Builds a bitmap from runs of cells, quickly when they come in reading order.
 
-use super::tile::{self, MOST_PLANES, WIDTH};
+use super::tile::{self, MOST_BITPLANES, WIDTH};
 use super::{Bitmap, Point, Rect, Transform};
 use crate::{Error, Result, memory};
 
@@ -10,7 +10,7 @@ pub struct BitmapBuilder {
     /// The first cell of the tile row that is being gathered as plain bits.
     row_start: Point,
     columns: u128,
-    row: [u128; MOST_PLANES],
+    row: [u128; MOST_BITPLANES],
     /// Memory has been checked for this many bytes of tiles.
     allowance: u64,
     /// Whether more than the allowance is refused without asking.
@@ -30,7 +30,7 @@ impl BitmapBuilder {
         if state == 1
             && start.y == self.row_start.y
             && column.saturating_add(length) <= WIDTH as u64
-            && self.bitmap.planes == 1
+            && self.bitmap.bitplanes == 1
         {
             let bits = ((1 << length) - 1) << column;
             self.columns |= bits;
@@ -51,7 +51,7 @@ impl BitmapBuilder {
             let in_row = u128::from(bits >> first) << column & ((1 << WIDTH) - 1);
             self.columns |= in_row;
             self.row[0] |= in_row;
-            self.row[1..self.bitmap.planes].iter_mut().for_each(|plane| *plane &= !in_row);
+            self.row[1..self.bitmap.bitplanes].iter_mut().for_each(|bitplane| *bitplane &= !in_row);
             bits ^= ((in_row >> column) as u64) << first;
         }
         Ok(())
@@ -60,20 +60,20 @@ impl BitmapBuilder {
     /// Takes in `other`, which has set none of the same cells.
     pub fn absorb(&mut self, other: Self) -> Result<()> {
         let other = other.finish();
-        self.make_room(other.tiles.len() as u64, other.planes)?;
-        for (position, tile) in other.with_planes(self.bitmap.planes).tiles {
+        self.make_room(other.tiles.len() as u64, other.bitplanes)?;
+        for (position, tile) in other.with_bitplanes(self.bitmap.bitplanes).tiles {
             match self.bitmap.tiles.get_mut(&position) {
-                Some(own) => own.iter_mut().zip(&tile).for_each(|(own, plane)| own.combine(plane, |a, b| a | b)),
+                Some(own) => own.iter_mut().zip(&tile).for_each(|(own, bitplane)| own.combine(bitplane, |a, b| a | b)),
                 None => _ = self.bitmap.tiles.insert(position, tile),
             }
         }
         Ok(())
     }
 
-    fn make_room(&mut self, more_tiles: u64, planes: usize) -> Result<()> {
-        self.allow(self.bitmap.tiles.len() as u64 + more_tiles, planes.max(self.bitmap.planes))?;
-        if planes > self.bitmap.planes {
-            self.bitmap = std::mem::take(&mut self.bitmap).with_planes(planes);
+    fn make_room(&mut self, more_tiles: u64, bitplanes: usize) -> Result<()> {
+        self.allow(self.bitmap.tiles.len() as u64 + more_tiles, bitplanes.max(self.bitmap.bitplanes))?;
+        if bitplanes > self.bitmap.bitplanes {
+            self.bitmap = std::mem::take(&mut self.bitmap).with_bitplanes(bitplanes);
         }
         Ok(())
     }
@@ -81,8 +81,8 @@ impl BitmapBuilder {
     fn set_anywhere(&mut self, mut start: Point, mut length: u64, state: u8) -> Result<()> {
         start.within_limit()?;
         Point::new(start.x.saturating_add_unsigned(length.saturating_sub(1)), 0).within_limit()?;
-        self.make_room(length / WIDTH as u64, tile::planes_for(u16::from(state.max(1)) + 1))?;
-        let planes = self.bitmap.planes;
+        self.make_room(length / WIDTH as u64, tile::bitplanes_for(u16::from(state.max(1)) + 1))?;
+        let bitplanes = self.bitmap.bitplanes;
         while length > 0 {
             let (_, column, _) = tile::locate(start);
             let row_start = start - Point::new(column as i64, 0);
@@ -93,8 +93,8 @@ impl BitmapBuilder {
             let taken = length.min((WIDTH - column) as u64);
             let bits = ((1 << taken) - 1) << column;
             self.columns |= bits;
-            for (plane, row) in self.row[..planes].iter_mut().enumerate() {
-                *row = if tile::encode(state) >> plane & 1 == 1 { *row | bits } else { *row & !bits };
+            for (bitplane, row) in self.row[..bitplanes].iter_mut().enumerate() {
+                *row = if tile::encode(state) >> bitplane & 1 == 1 { *row | bits } else { *row & !bits };
             }
             start.x += taken as i64;
             length -= taken;
@@ -103,8 +103,8 @@ impl BitmapBuilder {
     }
 
     /// Fails unless memory has room for so many tiles, and for a simulation's second copy of them.
-    pub fn allow(&mut self, tiles: u64, planes: usize) -> Result<()> {
-        let needed = tile::bytes(tiles, planes);
+    pub fn allow(&mut self, tiles: u64, bitplanes: usize) -> Result<()> {
+        let needed = tile::bytes(tiles, bitplanes);
         if needed > self.allowance && self.is_capped {
             return Err(Error::Memory { needed, free: self.allowance });
         } else if needed > self.allowance {
@@ -120,9 +120,9 @@ impl BitmapBuilder {
             return;
         }
         let (position, _, y) = tile::locate(self.row_start);
-        let tile = self.bitmap.tiles.entry(position).or_insert_with(|| tile::empty(self.bitmap.planes));
-        for (plane, row) in tile.iter_mut().zip(&mut self.row) {
-            plane.set_row(y, self.columns, std::mem::take(row));
+        let tile = self.bitmap.tiles.entry(position).or_insert_with(|| tile::empty(self.bitmap.bitplanes));
+        for (bitplane, row) in tile.iter_mut().zip(&mut self.row) {
+            bitplane.set_row(y, self.columns, std::mem::take(row));
         }
         self.columns = 0;
     }

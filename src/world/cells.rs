@@ -79,7 +79,7 @@ impl Cells {
         match &self.0 {
             Form::Bitmap(bitmap) => bitmap.bytes(),
             Form::Tree(tree) => {
-                tile::bytes(tree::Tallies::default().tiles(&tree.forest, tree.root), tree.forest.planes)
+                tile::bytes(tree::Tallies::default().tiles(&tree.forest, tree.root), tree.forest.bitplanes)
             }
         }
     }
@@ -95,7 +95,7 @@ impl Cells {
     /// The same cells as a tree.
     pub(crate) fn into_tree(self) -> Result<Arc<Tree>> {
         match self.0 {
-            Form::Bitmap(bitmap) => Tree::build(bitmap.planes, |forest| forest.add_bitmap(&bitmap)).map(Arc::new),
+            Form::Bitmap(bitmap) => Tree::build(bitmap.bitplanes, |forest| forest.add_bitmap(&bitmap)).map(Arc::new),
             Form::Tree(tree) => Ok(tree),
         }
     }
@@ -129,7 +129,7 @@ impl Cells {
             (Form::Bitmap(own), Form::Bitmap(other)) => Ok(own.difference(other)?.into()),
             (own, other) => {
                 let (own, other) = (Self(own).into_tree()?, Self(other).into_tree()?);
-                let tree = Tree::build(own.forest.planes.max(other.forest.planes), |forest| {
+                let tree = Tree::build(own.forest.bitplanes.max(other.forest.bitplanes), |forest| {
                     let roots = [forest.import(&own.forest, own.root)?, forest.import(&other.forest, other.root)?];
                     forest.combined(roots, Combination::Difference)
                 })?;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::tile::{self, HEIGHT, MOST_PLANES, Tile};
+use super::tile::{self, HEIGHT, MOST_BITPLANES, Tile};
 use super::{Bitmap, Point};
 
 /// Adjacent cells of one row that share a state other than 0.
@@ -91,13 +91,13 @@ impl Bitmap {
 /// Visits each run's column, length and state.
 #[inline(always)]
 fn runs_in_row<E>(tile: &Tile, y: usize, mut visit: impl FnMut(u32, u32, u8) -> Result<(), E>) -> Result<(), E> {
-    if tile.iter().all(|plane| plane.0.iter().all(|word| word[y] == 0)) {
+    if tile.iter().all(|bitplane| bitplane.0.iter().all(|word| word[y] == 0)) {
         return Ok(());
     }
-    let mut rows = [0; MOST_PLANES];
+    let mut rows = [0; MOST_BITPLANES];
     let (mut occupied, mut changes) = (0u128, 0u128);
-    for (row, plane) in rows.iter_mut().zip(tile) {
-        *row = plane.row(y);
+    for (row, bitplane) in rows.iter_mut().zip(tile) {
+        *row = bitplane.row(y);
         occupied |= *row;
         changes |= *row ^ *row << 1;
     }
@@ -118,7 +118,7 @@ fn runs_in_row<E>(tile: &Tile, y: usize, mut visit: impl FnMut(u32, u32, u8) -> 
 /// Bitmaps are equal when every cell has the same state.
 impl PartialEq for Bitmap {
     fn eq(&self, other: &Self) -> bool {
-        if (self.origin, self.planes) == (other.origin, other.planes) {
+        if (self.origin, self.bitplanes) == (other.origin, other.bitplanes) {
             return self.tiles == other.tiles;
         }
         let found_in_other = |run: Run| {

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tile::{self, HALO, Plane};
+use super::tile::{self, Bitplane, HALO};
 use super::{Edges, Point, Rect};
 
 /// Copies a rectangle of cells from a tile to another place, perhaps mirrored.
@@ -57,7 +57,7 @@ impl Patch {
 
     /// Adds the patch's cells to `target`, in which the tile's first row has the index `top`.
     #[inline(always)]
-    pub fn apply<const ROWS: usize>(&self, source: &Plane, target: &mut [[u32; ROWS]; 4], top: i32) {
+    pub fn apply<const ROWS: usize>(&self, source: &Bitplane, target: &mut [[u32; ROWS]; 4], top: i32) {
         for (word, target) in target.iter_mut().enumerate() {
             let target = &mut target[(top + self.first_row) as usize..(top + self.end_row) as usize];
             let source = &source.0[self.source_word[word] as usize];

@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
-use super::tile::{self, Plane};
+use super::tile::{self, Bitplane};
 use super::{Bitmap, Point, Rect};
 use crate::error::invalid;
 use crate::{Result, memory};
@@ -43,12 +43,12 @@ impl Bitmap {
             _ => memory::check(tile::bytes(tile::touched_by(cells).area(), 1))?,
         }
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let planes = match fill {
+        let bitplanes = match fill {
             Fill::Density(density) => with_density(cells, density, &mut random),
             Fill::Cells(count) => with_count(cells, count, &mut random),
         };
-        let tiles = tile::touched_by(cells).points().zip(planes).filter(|(_, tile)| !tile::is_empty(tile)).collect();
-        Ok(Self { origin: area.min, planes: 1, tiles })
+        let tiles = tile::touched_by(cells).points().zip(bitplanes).filter(|(_, tile)| !tile::is_empty(tile)).collect();
+        Ok(Self { origin: area.min, bitplanes: 1, tiles })
     }
 }
 
@@ -57,20 +57,20 @@ fn with_density(cells: Rect, density: f64, random: &mut Xoshiro256PlusPlus) -> V
     let seeds: Vec<_> = tile::touched_by(cells).points().map(|position| (position, random.next_u64())).collect();
     let fill = |(position, seed)| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut plane = Plane::EMPTY;
-        for pair in plane.0.as_flattened_mut().chunks_exact_mut(2) {
+        let mut bitplane = Bitplane::EMPTY;
+        for pair in bitplane.0.as_flattened_mut().chunks_exact_mut(2) {
             let bits = biased_bits(density, &mut random);
             pair.copy_from_slice(&[bits as u32, (bits >> 32) as u32]);
         }
-        crop_to_grid(&mut plane, position, cells);
-        tile::Tile::from([plane])
+        crop_to_grid(&mut bitplane, position, cells);
+        tile::Tile::from([bitplane])
     };
     seeds.into_par_iter().with_min_len(64).map(fill).collect()
 }
 
-fn crop_to_grid(plane: &mut Plane, position: Point, cells: Rect) {
+fn crop_to_grid(bitplane: &mut Bitplane, position: Point, cells: Rect) {
     let grid = cells.moved(Point::default() - tile::cells_of(position).min);
-    plane.crop(grid.intersection(tile::CELLS).unwrap_or(tile::CELLS));
+    bitplane.crop(grid.intersection(tile::CELLS).unwrap_or(tile::CELLS));
 }
 
 /// Compares 64 random fractions with `density` at once, a binary digit at a time.
@@ -96,7 +96,7 @@ fn with_count(cells: Rect, count: u64, random: &mut Xoshiro256PlusPlus) -> Vec<t
         // Scattering the dead cells instead keeps free places easy to find.
         let mut tiles = with_count(cells, cells.area() - count, random);
         for (position, tile) in positions.points().zip(&mut tiles) {
-            tile[0].combine(&Plane::EMPTY, |dead, _| !dead);
+            tile[0].combine(&Bitplane::EMPTY, |dead, _| !dead);
             crop_to_grid(&mut tile[0], position, cells);
         }
         return tiles;

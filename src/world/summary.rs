@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::tile::{self, HEIGHT, Plane, WIDTH};
+use super::tile::{self, Bitplane, HEIGHT, WIDTH};
 use super::{Point, Rect};
 
 /// A summary counts the cells in this many blocks across and down.
@@ -21,7 +21,7 @@ pub struct Summary {
 
 impl Summary {
     #[inline(always)]
-    pub fn of(tile: &[Plane]) -> Self {
+    pub fn of(tile: &[Bitplane]) -> Self {
         let occupied = tile::occupied(tile);
         let mut summary = Self::default();
         let Some(bounds) = bounds(&occupied) else { return summary };
@@ -56,10 +56,10 @@ impl Summary {
     }
 }
 
-/// The smallest rectangle around a plane's set bits.
+/// The smallest rectangle around a bitplane's set bits.
 #[inline(always)]
-pub fn bounds(plane: &Plane) -> Option<Rect> {
-    let [a, b, c, d] = &plane.0;
+pub fn bounds(bitplane: &Bitplane) -> Option<Rect> {
+    let [a, b, c, d] = &bitplane.0;
     let mut rows = 0u128;
     for first in (0..HEIGHT).step_by(32) {
         let used = |y: usize| u32::from(a[first + y] | b[first + y] | c[first + y] | d[first + y] != 0) << y;

@@ -16,34 +16,34 @@ pub const HEIGHT: usize = 128;
 /// A tile's cells, relative to its top-left one.
 pub const CELLS: Rect = Rect::new(Point::new(0, 0), WIDTH as i64, HEIGHT as i64);
 /// One for life, and eight to count up to 254 generations of dying.
-pub const MOST_PLANES: usize = 9;
+pub const MOST_BITPLANES: usize = 9;
 
 /// One bit of each of a tile's cells. A word's rows are adjacent, so a vector holds several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub struct Plane(pub [[u32; HEIGHT]; 4]);
+pub struct Bitplane(pub [[u32; HEIGHT]; 4]);
 
-/// Plane 0 marks live cells. Any others hold, in binary, how long a cell has been dying.
-pub type Tile = Box<[Plane]>;
+/// Bitplane 0 marks live cells. Any others hold, in binary, how long a cell has been dying.
+pub type Tile = Box<[Bitplane]>;
 
-pub fn empty(planes: usize) -> Tile {
-    vec![Plane::EMPTY; planes].into_boxed_slice()
+pub fn empty(bitplanes: usize) -> Tile {
+    vec![Bitplane::EMPTY; bitplanes].into_boxed_slice()
 }
 
-pub fn is_empty(tile: &[Plane]) -> bool {
-    tile.iter().all(|plane| *plane == Plane::EMPTY)
+pub fn is_empty(tile: &[Bitplane]) -> bool {
+    tile.iter().all(|bitplane| *bitplane == Bitplane::EMPTY)
 }
 
-pub fn bytes(tiles: u64, planes: usize) -> u64 {
-    tiles.saturating_mul((planes * size_of::<Plane>()) as u64)
+pub fn bytes(tiles: u64, bitplanes: usize) -> u64 {
+    tiles.saturating_mul((bitplanes * size_of::<Bitplane>()) as u64)
 }
 
-/// The planes that a rule with so many states needs.
-pub fn planes_for(states: u16) -> usize {
+/// The bitplanes that a rule with so many states needs.
+pub fn bitplanes_for(states: u16) -> usize {
     1 + (u16::BITS - (states - 2).leading_zeros()) as usize
 }
 
-/// A state's bit in each plane.
+/// A state's bit in each bitplane.
 pub fn encode(state: u8) -> u16 {
     if state < 2 { state.into() } else { u16::from(state - 1) << 1 }
 }
@@ -70,18 +70,18 @@ pub fn touched_by(cells: Rect) -> Rect {
 }
 
 #[inline(always)]
-pub fn state(tile: &[Plane], x: usize, y: usize) -> u8 {
+pub fn state(tile: &[Bitplane], x: usize, y: usize) -> u8 {
     let column = x + HALO;
-    let bit = |plane: &Plane| (plane.0[column % 4][y] >> (column / 4) & 1) as u16;
-    decode(tile.iter().rev().fold(0, |bits, plane| bits << 1 | bit(plane)))
+    let bit = |bitplane: &Bitplane| (bitplane.0[column % 4][y] >> (column / 4) & 1) as u16;
+    decode(tile.iter().rev().fold(0, |bits, bitplane| bits << 1 | bit(bitplane)))
 }
 
 /// The cells in any state but 0.
 #[inline(always)]
-pub fn occupied(tile: &[Plane]) -> Plane {
+pub fn occupied(tile: &[Bitplane]) -> Bitplane {
     let mut all = tile[0];
-    for plane in &tile[1..] {
-        all.combine(plane, |a, b| a | b);
+    for bitplane in &tile[1..] {
+        all.combine(bitplane, |a, b| a | b);
     }
     all
 }
@@ -122,7 +122,7 @@ fn from_plain(bits: u128) -> [u32; 4] {
 const SPREAD: [(u32, u64); 4] =
     [(24, 0x0000_00ff_0000_00ff), (12, 0x000f_000f_000f_000f), (6, 0x0303_0303_0303_0303), (3, 0x1111_1111_1111_1111)];
 
-impl Plane {
+impl Bitplane {
     pub const EMPTY: Self = Self([[0; HEIGHT]; 4]);
 
     /// Row `y` as plain bits, column 0 lowest.

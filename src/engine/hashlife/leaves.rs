@@ -6,7 +6,7 @@ use fearless_simd::{Level as Vectors, dispatch, u8x32, u32x8, u64x4};
 use crate::Rule;
 use crate::rule::circuit::Circuit;
 use crate::rule::logic::{self, Logic, Row, each_word};
-use crate::world::tile::MOST_PLANES;
+use crate::world::tile::MOST_BITPLANES;
 use crate::world::tree::{Forest, Quarters, leaf};
 
 /// Life cannot reach the middle leaf from outside the four in so many generations.
@@ -20,7 +20,7 @@ pub struct LeafRule {
     states: u16,
 }
 
-/// One plane of 32 x 32 cells. Each vector is a word of the tiles' layout, with a byte for each row.
+/// One bitplane of 32 x 32 cells. Each vector is a word of the tiles' layout, with a byte for each row.
 /// The logic's shifts carry bits from row to row, but only into the outermost columns, which are not kept.
 type Block<S> = Row<u32x8<S>>;
 
@@ -29,8 +29,15 @@ impl LeafRule {
         Self { vectors, circuits: rule.circuits(), states: rule.states() }
     }
 
-    /// Appends the planes of the leaf at the middle of each of the `blocks`, so many generations later.
-    pub fn run(&self, forest: &Forest, blocks: &[Quarters], generations: u32, odd: bool, out: &mut Vec<leaf::Plane>) {
+    /// Appends the bitplanes of the leaf at the middle of each of the `blocks`, so many generations later.
+    pub fn run(
+        &self,
+        forest: &Forest,
+        blocks: &[Quarters],
+        generations: u32,
+        odd: bool,
+        out: &mut Vec<leaf::Bitplane>,
+    ) {
         let circuits = [&self.circuits[usize::from(odd)], &self.circuits[usize::from(!odd)]];
         dispatch!(self.vectors, simd => {
             if let ([Circuit::Life, Circuit::Life], 2) = (circuits, self.states) {
@@ -55,16 +62,16 @@ impl LeafRule {
         blocks: &[Quarters],
         generations: u32,
         circuits: [&Circuit; 2],
-        out: &mut Vec<leaf::Plane>,
+        out: &mut Vec<leaf::Bitplane>,
     ) {
         let never = u32x8::splat(simd, 0);
-        let (mut signals, mut planes) = (logic::signals_for(circuits, never), [[never; 4]; MOST_PLANES]);
-        let planes = &mut planes[..forest.planes];
+        let (mut signals, mut bitplanes) = (logic::signals_for(circuits, never), [[never; 4]; MOST_BITPLANES]);
+        let bitplanes = &mut bitplanes[..forest.bitplanes];
         for &leaves in blocks {
-            for (plane, block) in planes.iter_mut().enumerate() {
-                *block = gather(simd, forest, leaves, plane);
+            for (bitplane, block) in bitplanes.iter_mut().enumerate() {
+                *block = gather(simd, forest, leaves, bitplane);
             }
-            let Some((alive, ages)) = planes.split_first_mut() else { return };
+            let Some((alive, ages)) = bitplanes.split_first_mut() else { return };
             for done in 0..generations as usize {
                 let rows = rows_around(*alive);
                 *alive = match circuits[done % 2] {
@@ -73,7 +80,7 @@ impl LeafRule {
                     Circuit::Diagram(diagram) => logic::Choices { diagram, signals: &mut signals }.next(rows),
                 };
                 for word in 0..if ages.is_empty() { 0 } else { 4 } {
-                    let mut bits = [never; MOST_PLANES - 1];
+                    let mut bits = [never; MOST_BITPLANES - 1];
                     for (bits, block) in bits.iter_mut().zip(&*ages) {
                         *bits = raised::<S, 1>(block[word]);
                     }
@@ -83,7 +90,7 @@ impl LeafRule {
                     }
                 }
             }
-            for &block in &*planes {
+            for &block in &*bitplanes {
                 out.push(middle(block, generations));
             }
         }
@@ -91,9 +98,9 @@ impl LeafRule {
 }
 
 #[inline(always)]
-fn gather<S: Simd>(simd: S, forest: &Forest, leaves: Quarters, plane: usize) -> Block<S> {
+fn gather<S: Simd>(simd: S, forest: &Forest, leaves: Quarters, bitplane: usize) -> Block<S> {
     const LOW: u32 = 0x0f0f_0f0f;
-    let [nw, ne, sw, se] = each_word!(quarter => forest.plane(leaves[quarter], plane));
+    let [nw, ne, sw, se] = each_word!(quarter => forest.bitplane(leaves[quarter], bitplane));
     each_word!(word => {
         let half = word & 2;
         let west: u32x8<S> = u64x4::load_array(simd, [nw[half], nw[half + 1], sw[half], sw[half + 1]]).bitcast();
@@ -114,7 +121,7 @@ fn raised<S: Simd, const ROWS: usize>(word: u32x8<S>) -> u32x8<S> {
 }
 
 #[inline(always)]
-fn middle<S: Simd>([a, b, c, d]: Block<S>, generations: u32) -> leaf::Plane {
+fn middle<S: Simd>([a, b, c, d]: Block<S>, generations: u32) -> leaf::Bitplane {
     const LOW: u32 = 0x0f0f_0f0f;
     let top = (MOST_GENERATIONS - generations) as usize;
     let halves = [a >> 2 & LOW | b << 2 & !LOW, c >> 2 & LOW | d << 2 & !LOW];

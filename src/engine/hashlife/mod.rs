@@ -71,7 +71,7 @@ impl HashLife {
     /// An empty plane.
     pub fn new(rule: Rule, memory_limit: Option<u64>) -> Self {
         Self {
-            forest: Forest::new(tile::planes_for(rule.states())),
+            forest: Forest::new(tile::bitplanes_for(rule.states())),
             root: Root::EMPTY,
             rule,
             leaf_rule: LeafRule::new(&rule, fearless_simd::Level::new()),
@@ -94,7 +94,9 @@ impl HashLife {
     pub fn load(&mut self, cells: Cells) -> Result<()> {
         let is_new = self.forest.branches.len() == 1 && self.forest.leaves.len() == 1;
         let root = match cells.0 {
-            Form::Tree(tree) if is_new && tree.forest.planes == self.forest.planes && Arc::strong_count(&tree) == 1 => {
+            Form::Tree(tree)
+                if is_new && tree.forest.bitplanes == self.forest.bitplanes && Arc::strong_count(&tree) == 1 =>
+            {
                 let Tree { forest, root } = Arc::into_inner(tree).expect("nothing else holds the tree");
                 self.forest = forest;
                 root

@@ -37,7 +37,7 @@ pub struct Scratch {
     pub next_look: u64,
     hashes: [u64; MOST_KEYS],
     misses: [u8; MOST_KEYS],
-    planes: Vec<leaf::Plane>,
+    bitplanes: Vec<leaf::Bitplane>,
 }
 
 impl Scratch {
@@ -54,7 +54,7 @@ impl Scratch {
             next_look: 0,
             hashes: [0; MOST_KEYS],
             misses: [0; MOST_KEYS],
-            planes: Vec::new(),
+            bitplanes: Vec::new(),
         })
     }
 
@@ -105,11 +105,11 @@ impl Scratch {
         first: usize,
     ) -> Result<(), Full> {
         self.blocks.as_flattened().iter().for_each(|&leaf| forest.prefetch_leaf(leaf));
-        self.planes.clear();
-        rule.run(forest, &self.blocks, generations, odd, &mut self.planes);
+        self.bitplanes.clear();
+        rule.run(forest, &self.blocks, generations, odd, &mut self.bitplanes);
         let (index, hashes) = (forest.leaves.index(), &mut self.hashes[..self.blocks.len()]);
         self.blocks.clear();
-        let leaves = || self.planes.as_flattened().chunks_exact(4 * forest.planes);
+        let leaves = || self.bitplanes.as_flattened().chunks_exact(4 * forest.bitplanes);
         for (leaf, hash) in leaves().zip(&mut *hashes) {
             *hash = table::hash(leaf);
             index.prefetch(*hash);

@@ -60,7 +60,7 @@ impl Tiles {
     }
 
     pub fn bitmap_of(&self, tiles: impl IntoIterator<Item = (Point, Tile)>) -> Bitmap {
-        Bitmap { origin: self.origin, planes: self.planes(), tiles: tiles.into_iter().collect() }
+        Bitmap { origin: self.origin, bitplanes: self.bitplanes(), tiles: tiles.into_iter().collect() }
     }
 
     pub async fn read_all(&mut self) -> Result<Bitmap> {
@@ -76,8 +76,8 @@ impl Tiles {
         Ok(self.schedule.occupied(None).await?.filter_map(cluster).collect())
     }
 
-    fn planes(&self) -> usize {
-        tile::planes_for(self.rule.states())
+    fn bitplanes(&self) -> usize {
+        tile::bitplanes_for(self.rule.states())
     }
 
     /// Each of the tiles of `cells` on this lattice, changed in the light of the world's own in that place.
@@ -147,7 +147,7 @@ impl Engine for Tiles {
     }
 
     async fn snapshot_bytes(&mut self) -> Result<u64> {
-        Ok(tile::bytes(self.occupied_tiles().await?, self.planes()))
+        Ok(tile::bytes(self.occupied_tiles().await?, self.bitplanes()))
     }
 
     async fn take(&mut self) -> Result<Cells> {
@@ -165,7 +165,7 @@ impl Engine for Tiles {
     async fn read_under(&mut self, mask: &Cells) -> Result<Cells> {
         let keep_covered = |mask: &Tile, own: &mut Tile| {
             let covered = tile::occupied(mask);
-            own.iter_mut().for_each(|plane| plane.combine(&covered, |a, b| a & b));
+            own.iter_mut().for_each(|bitplane| bitplane.combine(&covered, |a, b| a & b));
         };
         let tiles = self.overlaid(mask, keep_covered).await?;
         Ok(self.bitmap_of(tiles.into_iter().filter(|(_, tile)| !tile::is_empty(tile))).into())
@@ -173,7 +173,7 @@ impl Engine for Tiles {
 
     async fn apply(&mut self, difference: &Cells) -> Result<()> {
         let flip = |flips: &Tile, own: &mut Tile| {
-            own.iter_mut().zip(flips).for_each(|(plane, flips)| plane.combine(flips, |a, b| a ^ b));
+            own.iter_mut().zip(flips).for_each(|(bitplane, flips)| bitplane.combine(flips, |a, b| a ^ b));
         };
         let tiles = self.overlaid(difference, flip).await?;
         self.batch = 1;

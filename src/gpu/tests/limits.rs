@@ -39,8 +39,8 @@ fn ten_billion_cells_fit_the_least_that_vulkan_promises() {
         ..Default::default()
     };
     let slots = tile::touched_by(Rect::centred(100_000, 100_000)).area();
-    for (slots, planes) in (1..=slots).rev().step_by(997).flat_map(|slots| [(slots, 1), (slots / 4, 9)]) {
-        let layout = Layout::new(&limits, slots, planes).unwrap();
+    for (slots, bitplanes) in (1..=slots).rev().step_by(997).flat_map(|slots| [(slots, 1), (slots / 4, 9)]) {
+        let layout = Layout::new(&limits, slots, bitplanes).unwrap();
         let [width, height, layers] = layout.texture_size().map(u64::from);
         assert!(layout.slots() as u64 >= slots && layout.pages() <= 4, "{layout:?}");
         assert!(height <= 4096 && layers <= 256 && 16 * width * height * layers < 1 << 30, "{layout:?}");

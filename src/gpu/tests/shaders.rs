@@ -15,7 +15,7 @@ use crate::render::renderer;
 use crate::world::{seam, tile_map};
 use crate::{Edges, KernelShape};
 
-/// Each kind of circuit, alone and in alternation, and each number of planes.
+/// Each kind of circuit, alone and in alternation, and each number of bitplanes.
 const RULES: [&str; 16] = [
     "B3/S23",
     "B36/S23",

@@ -4,7 +4,7 @@ use super::{PICTURE_LEVEL, ROOT_LEVEL_TAG, root_square};
 use crate::error::{excerpt, invalid};
 use crate::pattern::draft::Draft;
 use crate::pattern::source::Source;
-use crate::world::tile::{self, MOST_PLANES};
+use crate::world::tile::{self, MOST_BITPLANES};
 use crate::world::tree::{Forest, HIGHEST_LEVEL, Root, Tree, leaf};
 use crate::{BigPoint, Point, Result, memory};
 
@@ -19,7 +19,7 @@ struct Line {
 
 struct Reader {
     lines: Vec<Line>,
-    /// A word for each plane of each picture: a row to a byte, the top-left cell lowest.
+    /// A word for each bitplane of each picture: a row to a byte, the top-left cell lowest.
     pictures: Vec<u64>,
     forest: Forest,
 }
@@ -53,9 +53,9 @@ fn is_picture(line: &str) -> bool {
 
 impl Reader {
     fn new(draft: &Draft) -> Self {
-        let planes = tile::planes_for(draft.states.rule.states());
+        let bitplanes = tile::bitplanes_for(draft.states.rule.states());
         let empty = Line { level: 0, is_used: true, value: 0 };
-        Self { lines: vec![empty], pictures: vec![0; planes], forest: Forest::new(planes) }
+        Self { lines: vec![empty], pictures: vec![0; bitplanes], forest: Forest::new(bitplanes) }
     }
 
     fn read_node(&mut self, line: &str, draft: &Draft) -> Result<()> {
@@ -63,9 +63,9 @@ impl Reader {
             memory::check(2 * (size_of_val(&self.lines[..]) + size_of_val(&self.pictures[..])) as u64)?;
         }
         let (level, value) = if is_picture(line) {
-            let mut planes = [0; MOST_PLANES];
-            planes[0] = read_picture(line)?;
-            (PICTURE_LEVEL, self.add_picture(planes))
+            let mut bitplanes = [0; MOST_BITPLANES];
+            bitplanes[0] = read_picture(line)?;
+            (PICTURE_LEVEL, self.add_picture(bitplanes))
         } else {
             let mut numbers = line.split_ascii_whitespace().map(|number| number.parse::<u32>().ok());
             let [Some(Some(level @ 1..)), Some(Some(a)), Some(Some(b)), Some(Some(c)), Some(Some(d)), None] =
@@ -89,18 +89,19 @@ impl Reader {
         if level >= leaf::LEVEL {
             return if level > leaf::LEVEL { self.forest.add_branch(children) } else { self.add_leaf(children) };
         }
-        let (mut planes, side) = ([0; MOST_PLANES], 1 << (level - 1));
-        for (plane, bits) in planes.iter_mut().enumerate().take(self.forest.planes) {
-            let part = |child: u32| if level == 1 { u64::from(child >> plane & 1) } else { self.picture(child, plane) };
+        let (mut bitplanes, side) = ([0; MOST_BITPLANES], 1 << (level - 1));
+        for (bitplane, bits) in bitplanes.iter_mut().enumerate().take(self.forest.bitplanes) {
+            let part =
+                |child: u32| if level == 1 { u64::from(child >> bitplane & 1) } else { self.picture(child, bitplane) };
             let [nw, ne, sw, se] = children.map(part);
             *bits = nw | ne << side | (sw | se << side) << (8 * side);
         }
-        Ok(self.add_picture(planes))
+        Ok(self.add_picture(bitplanes))
     }
 
     fn bits_of_state(&self, written: u32, draft: &Draft) -> Result<u32> {
         match u32::from(tile::encode(draft.states.meaning(written.into())?)) {
-            bits if bits >> self.forest.planes == 0 => Ok(bits),
+            bits if bits >> self.forest.bitplanes == 0 => Ok(bits),
             _ => Err(invalid!("the rule must come before the first node")),
         }
     }
@@ -115,23 +116,23 @@ impl Reader {
         Ok(line.value)
     }
 
-    fn picture(&self, number: u32, plane: usize) -> u64 {
-        self.pictures[number as usize * self.forest.planes + plane]
+    fn picture(&self, number: u32, bitplane: usize) -> u64 {
+        self.pictures[number as usize * self.forest.bitplanes + bitplane]
     }
 
-    fn add_picture(&mut self, planes: [u64; MOST_PLANES]) -> u32 {
-        self.pictures.extend(&planes[..self.forest.planes]);
-        (self.pictures.len() / self.forest.planes - 1) as u32
+    fn add_picture(&mut self, bitplanes: [u64; MOST_BITPLANES]) -> u32 {
+        self.pictures.extend(&bitplanes[..self.forest.bitplanes]);
+        (self.pictures.len() / self.forest.bitplanes - 1) as u32
     }
 
     fn add_leaf(&mut self, pictures: [u32; 4]) -> Result<u32> {
-        let mut planes = leaf::EMPTY;
-        for (plane, cells) in planes.iter_mut().enumerate().take(self.forest.planes) {
-            let rows = pictures.map(|number| self.picture(number, plane).to_le_bytes());
+        let mut bitplanes = leaf::EMPTY;
+        for (bitplane, cells) in bitplanes.iter_mut().enumerate().take(self.forest.bitplanes) {
+            let rows = pictures.map(|number| self.picture(number, bitplane).to_le_bytes());
             let row = |y: usize| u16::from_le_bytes([rows[y / 8 * 2][y % 8], rows[y / 8 * 2 + 1][y % 8]]);
             *cells = leaf::from_rows(std::array::from_fn(row));
         }
-        self.forest.add_leaf(&planes)
+        self.forest.add_leaf(&bitplanes)
     }
 
     fn finish(mut self, root_level: Option<u32>, draft: &mut Draft) -> Result<()> {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{PICTURE_LEVEL, ROOT_LEVEL_TAG, root_square};
 use crate::pattern::heading::Heading;
-use crate::world::tile::{self, MOST_PLANES};
+use crate::world::tile::{self, MOST_BITPLANES};
 use crate::world::tree::{EMPTY, Forest, Node, Quarters, Tree, leaf};
 use crate::{Bitmap, Point, Rect};
 
@@ -58,7 +58,7 @@ struct Writer<'a> {
     count: u32,
 }
 
-/// The rows of a block in each plane, the left cell lowest.
+/// The rows of a block in each bitplane, the left cell lowest.
 type Block = [[u64; 1 << BLOCK_LEVEL]];
 
 impl<'a> Writer<'a> {
@@ -102,11 +102,11 @@ impl<'a> Writer<'a> {
 
     #[inline(never)]
     fn write_leaf(&mut self, forest: &Forest, node: Node) -> io::Result<u32> {
-        let mut block = [[0; 1 << BLOCK_LEVEL]; MOST_PLANES];
-        for (plane, rows) in block[..forest.planes].iter_mut().enumerate() {
-            rows[..leaf::SIDE].copy_from_slice(&leaf::to_rows(forest.plane(node, plane)).map(u64::from));
+        let mut block = [[0; 1 << BLOCK_LEVEL]; MOST_BITPLANES];
+        for (bitplane, rows) in block[..forest.bitplanes].iter_mut().enumerate() {
+            rows[..leaf::SIDE].copy_from_slice(&leaf::to_rows(forest.bitplane(node, bitplane)).map(u64::from));
         }
-        self.write_in_block(&block[..forest.planes], Point::default(), leaf::LEVEL)
+        self.write_in_block(&block[..forest.bitplanes], Point::default(), leaf::LEVEL)
     }
 
     /// Returns the node's number. `tiles` includes all that touch the square.
@@ -121,13 +121,13 @@ impl<'a> Writer<'a> {
                 writer.write_square(bitmap, corner, level - 1, &tiles)
             });
         }
-        let mut block = vec![[0; 1 << BLOCK_LEVEL]; bitmap.planes];
+        let mut block = vec![[0; 1 << BLOCK_LEVEL]; bitmap.bitplanes];
         for cells in tiles {
-            let planes = &bitmap.tiles[&tile::locate(cells.min - bitmap.origin).0];
+            let bitplanes = &bitmap.tiles[&tile::locate(cells.min - bitmap.origin).0];
             let offset = cells.min.x - corner.x;
-            for (rows, plane) in block.iter_mut().zip(planes) {
+            for (rows, bitplane) in block.iter_mut().zip(bitplanes) {
                 for y in cells.min.y.max(corner.y)..cells.end.y.min(square.end.y) {
-                    let row = plane.row((y - cells.min.y) as usize);
+                    let row = bitplane.row((y - cells.min.y) as usize);
                     rows[(y - corner.y) as usize] |= (if offset >= 0 { row << offset } else { row >> -offset }) as u64;
                 }
             }

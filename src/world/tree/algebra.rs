@@ -64,7 +64,7 @@ impl Forest {
         Ok(imported)
     }
 
-    /// Keeps a leaf's planes out of the stack frames of a recursion that may be a thousand deep.
+    /// Keeps a leaf's bitplanes out of the stack frames of a recursion that may be a thousand deep.
     #[inline(never)]
     fn add_leaf_from(&mut self, make: impl FnOnce(&Self) -> Leaf) -> Result<Node> {
         self.add_leaf(&make(self))
@@ -86,10 +86,10 @@ impl Forest {
             ([EMPTY, other] | [other, EMPTY], Combination::Difference, _) => return Ok(other),
             ([first, second], ..) if is_leaf(first) => self.add_leaf_from(|forest| {
                 let (first, mask, second) = (forest.leaf(first), forest.occupied(second), forest.leaf(second));
-                from_fn(|plane| {
+                from_fn(|bitplane| {
                     from_fn(|word| match how {
-                        Combination::Difference => first[plane][word] ^ second[plane][word],
-                        Combination::Masked => first[plane][word] & mask[word],
+                        Combination::Difference => first[bitplane][word] ^ second[bitplane][word],
+                        Combination::Masked => first[bitplane][word] & mask[word],
                     })
                 })
             })?,
@@ -131,7 +131,7 @@ impl Forest {
                 let ([left, top], [right, bottom]) = (within(&keep.min), within(&keep.end));
                 let columns = ((1u32 << right) - (1 << left)) as u16;
                 let mask = leaf::from_rows(from_fn(|y| if (top..bottom).contains(&y) { columns } else { 0 }));
-                forest.leaf(node).map(|plane| from_fn(|word| plane[word] & mask[word]))
+                forest.leaf(node).map(|bitplane| from_fn(|word| bitplane[word] & mask[word]))
             })?,
             None => {
                 let (quarters, corners) = (self.quarters(node), Box::new(corners(corner, level - 1)));
@@ -178,8 +178,8 @@ impl Forest {
             None if level == leaf::LEVEL => self.add_leaf_from(|forest| {
                 let [left, top] = from_fn(|axis| (0..level).map(|place| bit(place)[axis] << place).sum::<usize>());
                 let mut window = leaf::EMPTY;
-                for (plane, cells) in window.iter_mut().enumerate().take(forest.planes) {
-                    let rows = four.map(|leaf| leaf::to_rows(forest.plane(leaf, plane)));
+                for (bitplane, cells) in window.iter_mut().enumerate().take(forest.bitplanes) {
+                    let rows = four.map(|leaf| leaf::to_rows(forest.bitplane(leaf, bitplane)));
                     let row = |y: usize| {
                         u32::from(rows[y / SIDE * 2][y % SIDE]) | u32::from(rows[y / SIDE * 2 + 1][y % SIDE]) << SIDE
                     };

@@ -16,7 +16,7 @@ const COLUMNS: usize = WIDTH / SIDE;
 const ROWS: usize = HEIGHT / SIDE;
 
 impl Forest {
-    /// Planes beyond the forest's must be empty.
+    /// Bitplanes beyond the forest's must be empty.
     pub fn add_bitmap(&mut self, bitmap: &Bitmap) -> Result<Root> {
         let bitmap = match bitmap.origin {
             CENTRE => Cow::Borrowed(bitmap),
@@ -42,15 +42,15 @@ impl Forest {
     }
 
     fn add_tile(&mut self, position: Point, tile: &Tile, leaves: &mut Vec<(Point, Node)>) -> Result<()> {
-        let (occupied, mut planes) = (tile::occupied(tile), leaf::EMPTY);
+        let (occupied, mut bitplanes) = (tile::occupied(tile), leaf::EMPTY);
         for row in 0..ROWS {
             let columns =
                 occupied.0.iter().flat_map(|word| &word[row * SIDE..][..SIDE]).fold(0, |all, bits| all | bits);
             for column in (0..COLUMNS).filter(|&column| columns >> leaf::first_bit(column) & 15 != 0) {
-                planes.iter_mut().zip(&**tile).for_each(|(plane, from)| *plane = leaf::cut(from, column, row));
+                bitplanes.iter_mut().zip(&**tile).for_each(|(bitplane, from)| *bitplane = leaf::cut(from, column, row));
                 let place =
                     Point::new(position.x * COLUMNS as i64 + column as i64, position.y * ROWS as i64 + row as i64);
-                leaves.push((place, self.add_leaf(&planes)?));
+                leaves.push((place, self.add_leaf(&bitplanes)?));
             }
         }
         Ok(())
@@ -68,10 +68,10 @@ impl Forest {
 
     /// Fails at once if the cells are too many for memory, or reach past [`Point::LIMIT`].
     pub fn to_bitmap(&self, root: Root) -> Result<Bitmap> {
-        let mut bitmap = Bitmap { origin: CENTRE, planes: self.planes, tiles: FxHashMap::default() };
+        let mut bitmap = Bitmap { origin: CENTRE, bitplanes: self.bitplanes, tiles: FxHashMap::default() };
         let Some(bounds) = self.bounds(root) else { return Ok(bitmap) };
         // A few nodes can stand for more cells than any memory holds. This count is rough, and the next is exact.
-        memory::check(tile::bytes(Tallies::default().tiles(self, root), self.planes))?;
+        memory::check(tile::bytes(Tallies::default().tiles(self, root), self.bitplanes))?;
         let area = bounds.near()?.moved(Point::default() - CENTRE).blocks(SIDE as i64, SIDE as i64);
         let mut leaves: FxHashMap<Point, [Node; COLUMNS * ROWS]> = FxHashMap::default();
         let visit = |leaf: Node, place: Point| {
@@ -81,12 +81,12 @@ impl Forest {
             leaves.entry(position).or_insert([EMPTY; COLUMNS * ROWS])[index] = leaf;
         };
         Walk { forest: self, unit: leaf::LEVEL, level: leaf::LEVEL, visit }.over(root, &area.into());
-        memory::check(tile::bytes(leaves.len() as u64, self.planes))?;
+        memory::check(tile::bytes(leaves.len() as u64, self.bitplanes))?;
         let assemble = |&(&position, leaves): &(&Point, &[Node; COLUMNS * ROWS])| {
-            let mut tile = tile::empty(self.planes);
+            let mut tile = tile::empty(self.bitplanes);
             for (index, &node) in leaves.iter().enumerate().filter(|&(_, &node)| node != EMPTY) {
-                for (plane, to) in tile.iter_mut().enumerate() {
-                    leaf::paste(self.plane(node, plane), to, index % COLUMNS, index / COLUMNS);
+                for (bitplane, to) in tile.iter_mut().enumerate() {
+                    leaf::paste(self.bitplane(node, bitplane), to, index % COLUMNS, index / COLUMNS);
                 }
             }
             (position, tile)

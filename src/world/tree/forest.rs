@@ -22,7 +22,7 @@ pub type Quarters = [Node; 4];
 const BRANCH_WORDS: usize = 3;
 
 pub struct Forest {
-    pub planes: usize,
+    pub bitplanes: usize,
     pub branches: Table,
     pub leaves: Table,
     /// For the owner, who adds nodes with no other thread at work.
@@ -85,9 +85,9 @@ impl<'a> Branches<'a> {
 }
 
 impl Forest {
-    pub fn new(planes: usize) -> Self {
-        let (branches, leaves) = (Table::new(2, BRANCH_WORDS), Table::new(4 * planes, 4 * planes));
-        Self { planes, branches, leaves, leases: Leases::default() }
+    pub fn new(bitplanes: usize) -> Self {
+        let (branches, leaves) = (Table::new(2, BRANCH_WORDS), Table::new(4 * bitplanes, 4 * bitplanes));
+        Self { bitplanes, branches, leaves, leases: Leases::default() }
     }
 
     pub fn bytes(&self) -> u64 {
@@ -106,12 +106,12 @@ impl Forest {
 
     #[inline(always)]
     pub fn prefetch_leaf(&self, leaf: Node) {
-        memory::prefetch(self.leaves.words().as_ptr().wrapping_add(number(leaf) * 4 * self.planes));
+        memory::prefetch(self.leaves.words().as_ptr().wrapping_add(number(leaf) * 4 * self.bitplanes));
     }
 
     #[inline(always)]
-    pub fn plane(&self, leaf: Node, plane: usize) -> leaf::Plane {
-        let [a, b, c, d] = &self.leaves.words().as_chunks().0[number(leaf) * self.planes + plane];
+    pub fn bitplane(&self, leaf: Node, bitplane: usize) -> leaf::Bitplane {
+        let [a, b, c, d] = &self.leaves.words().as_chunks().0[number(leaf) * self.bitplanes + bitplane];
         [a.load(Relaxed), b.load(Relaxed), c.load(Relaxed), d.load(Relaxed)]
     }
 
@@ -120,15 +120,16 @@ impl Forest {
     }
 
     pub fn leaf(&self, leaf: Node) -> Leaf {
-        let mut planes = leaf::EMPTY;
-        (0..self.planes).for_each(|plane| planes[plane] = self.plane(leaf, plane));
-        planes
+        let mut bitplanes = leaf::EMPTY;
+        (0..self.bitplanes).for_each(|bitplane| bitplanes[bitplane] = self.bitplane(leaf, bitplane));
+        bitplanes
     }
 
     /// A leaf's cells in any state but 0.
     #[inline]
-    pub fn occupied(&self, leaf: Node) -> leaf::Plane {
-        (1..self.planes).fold(self.plane(leaf, 0), |all, plane| leaf::occupied(&[all, self.plane(leaf, plane)]))
+    pub fn occupied(&self, leaf: Node) -> leaf::Bitplane {
+        (1..self.bitplanes)
+            .fold(self.bitplane(leaf, 0), |all, bitplane| leaf::occupied(&[all, self.bitplane(leaf, bitplane)]))
     }
 
     /// The branch with this key and its hash. Any thread may ask.
@@ -155,9 +156,9 @@ impl Forest {
         add::<1>(&mut self.branches, &key(quarters), &mut self.leases.branches)
     }
 
-    /// The same for a leaf. Planes beyond the forest's must be empty.
-    pub fn add_leaf(&mut self, planes: &[leaf::Plane]) -> Result<Node> {
-        let number = add::<0>(&mut self.leaves, planes[..self.planes].as_flattened(), &mut self.leases.leaves)?;
+    /// The same for a leaf. Bitplanes beyond the forest's must be empty.
+    pub fn add_leaf(&mut self, bitplanes: &[leaf::Bitplane]) -> Result<Node> {
+        let number = add::<0>(&mut self.leaves, bitplanes[..self.bitplanes].as_flattened(), &mut self.leases.leaves)?;
         Ok(if number == 0 { EMPTY } else { number | LEAF })
     }
 }

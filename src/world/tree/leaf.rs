@@ -1,26 +1,26 @@
 //! The bit layout of a leaf: 16 x 16 cells, with their columns interleaved as in a tile.
 //!
 //! Column `c` belongs to word `c % 4`, and is bit `c / 4` of that word's four. A row takes one byte in each
-//! half of a plane: the first half has words 0 and 1, and the second 2 and 3, the lower word in the lower bits.
+//! half of a bitplane: the first half has words 0 and 1, and the second 2 and 3, the lower word in the lower bits.
 
-use crate::world::tile::{self, MOST_PLANES};
+use crate::world::tile::{self, MOST_BITPLANES};
 
 pub const LEVEL: u32 = 4;
 pub const SIDE: usize = 1 << LEVEL;
 
-/// One bit of each of a leaf's cells. The planes mean what a tile's do.
-pub type Plane = [u64; 4];
-/// With room for any number of states. Planes that a forest lacks are empty.
-pub type Leaf = [Plane; MOST_PLANES];
-pub const EMPTY: Leaf = [[0; 4]; MOST_PLANES];
+/// One bit of each of a leaf's cells. The bitplanes mean what a tile's do.
+pub type Bitplane = [u64; 4];
+/// With room for any number of states. Bitplanes that a forest lacks are empty.
+pub type Leaf = [Bitplane; MOST_BITPLANES];
+pub const EMPTY: Leaf = [[0; 4]; MOST_BITPLANES];
 
-/// A plane's rows as plain bits, column 0 lowest.
-pub fn to_rows(plane: Plane) -> [u16; SIDE] {
-    let [first, second]: [[u8; SIDE]; 2] = bytemuck::cast(plane);
+/// A bitplane's rows as plain bits, column 0 lowest.
+pub fn to_rows(bitplane: Bitplane) -> [u16; SIDE] {
+    let [first, second]: [[u8; SIDE]; 2] = bytemuck::cast(bitplane);
     std::array::from_fn(|y| transposed(u16::from_le_bytes([first[y], second[y]])))
 }
 
-pub fn from_rows(rows: [u16; SIDE]) -> Plane {
+pub fn from_rows(rows: [u16; SIDE]) -> Bitplane {
     let rows = rows.map(transposed);
     bytemuck::cast([rows.map(|row| row as u8), rows.map(|row| (row >> 8) as u8)])
 }
@@ -35,14 +35,14 @@ fn transposed(bits: u16) -> u16 {
 }
 
 /// The cells in any state but 0.
-pub fn occupied(leaf: &[Plane]) -> Plane {
-    leaf.iter().fold([0; 4], |all, plane| std::array::from_fn(|word| all[word] | plane[word]))
+pub fn occupied(leaf: &[Bitplane]) -> Bitplane {
+    leaf.iter().fold([0; 4], |all, bitplane| std::array::from_fn(|word| all[word] | bitplane[word]))
 }
 
 pub fn to_states(leaf: &Leaf) -> [[u8; SIDE]; SIDE] {
     let mut bits = [[0u16; SIDE]; SIDE];
-    for (place, &plane) in leaf.iter().enumerate().filter(|(_, plane)| **plane != [0; 4]) {
-        for (cells, row) in bits.iter_mut().zip(to_rows(plane)) {
+    for (place, &bitplane) in leaf.iter().enumerate().filter(|(_, bitplane)| **bitplane != [0; 4]) {
+        for (cells, row) in bits.iter_mut().zip(to_rows(bitplane)) {
             cells.iter_mut().enumerate().for_each(|(x, cell)| *cell |= (row >> x & 1) << place);
         }
     }
@@ -66,7 +66,7 @@ pub fn first_bit(column: usize) -> usize {
 
 /// The leaf in the given column and row of a tile.
 #[inline]
-pub fn cut(from: &tile::Plane, column: usize, row: usize) -> Plane {
+pub fn cut(from: &tile::Bitplane, column: usize, row: usize) -> Bitplane {
     let nibble = |word: usize, y: usize| (from.0[word][row * SIDE + y] >> first_bit(column)) as u8 & 15;
     let half = |word| std::array::from_fn(|y| nibble(word, y) | nibble(word + 1, y) << 4);
     bytemuck::cast::<[[u8; SIDE]; 2], _>([half(0), half(2)])
@@ -74,8 +74,8 @@ pub fn cut(from: &tile::Plane, column: usize, row: usize) -> Plane {
 
 /// The reverse, into a part of the tile that is empty.
 #[inline]
-pub fn paste(plane: Plane, to: &mut tile::Plane, column: usize, row: usize) {
-    let halves: [[u8; SIDE]; 2] = bytemuck::cast(plane);
+pub fn paste(bitplane: Bitplane, to: &mut tile::Bitplane, column: usize, row: usize) {
+    let halves: [[u8; SIDE]; 2] = bytemuck::cast(bitplane);
     for (word, rows) in to.0.iter_mut().enumerate() {
         for (bits, byte) in rows[row * SIDE..][..SIDE].iter_mut().zip(halves[word / 2]) {
             *bits |= u32::from(byte >> (word % 2 * 4) & 15) << first_bit(column);

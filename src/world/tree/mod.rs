@@ -51,8 +51,8 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn build(planes: usize, build: impl FnOnce(&mut Forest) -> Result<Root>) -> Result<Self> {
-        let mut forest = Forest::new(planes);
+    pub fn build(bitplanes: usize, build: impl FnOnce(&mut Forest) -> Result<Root>) -> Result<Self> {
+        let mut forest = Forest::new(bitplanes);
         let root = build(&mut forest)?;
         Ok(Self { root: forest.tightened(root)?, forest })
     }
@@ -65,7 +65,7 @@ impl Tree {
     }
 
     pub fn highest_state(&self) -> u8 {
-        if self.forest.planes == 1 {
+        if self.forest.bitplanes == 1 {
             return u8::from(!self.root.is_empty());
         }
         self.forest.all_leaves().map(|leaf| leaf::highest_state(&self.forest.leaf(leaf))).max().unwrap_or(0)
@@ -78,7 +78,7 @@ impl Tree {
                 leaf::to_states(leaf).map(|row| row.map(|state| state * u8::from(u16::from(state) < states))),
             )
         };
-        Self::build(self.forest.planes, |forest| forest.import_as(&self.forest, self.root, [0, 1, 2, 3], &keep))
+        Self::build(self.forest.bitplanes, |forest| forest.import_as(&self.forest, self.root, [0, 1, 2, 3], &keep))
     }
 }
 
@@ -114,7 +114,7 @@ impl Forest {
 
     /// A copy of `root` alone.
     pub fn export(&self, root: Root) -> Result<Tree> {
-        Tree::build(self.planes, |forest| forest.import(self, root))
+        Tree::build(self.bitplanes, |forest| forest.import(self, root))
     }
 }
 

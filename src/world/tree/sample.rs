@@ -43,7 +43,7 @@ impl Forest {
 
     fn sample_leaf(&self, node: Node, level: Level, values: &mut [u8], stride: usize) {
         let side = 1 << level.0;
-        if level == Level::CELLS && self.planes > 1 {
+        if level == Level::CELLS && self.bitplanes > 1 {
             let states = leaf::to_states(&self.leaf(node));
             return values
                 .chunks_mut(stride)
