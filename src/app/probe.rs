@@ -1,4 +1,4 @@
-//! Drives the window for `teralife workbench --window`, and times it.
+//! Drives the window for `teralife bench --window`, and times it.
 
 use std::time::{Duration, Instant};
 

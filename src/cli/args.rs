@@ -124,7 +124,7 @@ pub struct BenchArgs {
     /// Report as one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Also time the GPU kernel's shapes, and how well `auto` chooses. This takes a few minutes
+    /// Also time the GPU kernel's shapes, both engines, and how well `auto` chooses. This takes a few minutes
     #[arg(long)]
     pub full: bool,
     /// Time only the GPU kernel's shapes

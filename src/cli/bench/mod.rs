@@ -2,6 +2,7 @@
 
 mod case;
 mod choice;
+mod engines;
 mod sweep;
 #[cfg(feature = "window")]
 mod window;
@@ -170,6 +171,9 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     }
     if let Some(gpu) = gpu.as_ref().filter(|_| args.full) {
         report.choices(gpu)?;
+    }
+    if args.full && args.backend != BackendName::Gpu {
+        report.engines()?;
     }
     if args.json {
         let mut all = json!({
