@@ -7,6 +7,8 @@ struct Paint {
     alive: vec4f,
     old: vec4f,
     trail: vec4f,
+    /// The bytes of each state's colour.
+    palette: array<vec4u, 64>,
     /// From a sample to the same cell in `previous`.
     shift: vec2i,
     /// The low bits of the first sample's place in the world.
@@ -17,7 +19,6 @@ struct Paint {
     /// 1 if the world has run since `previous`.
     advanced: u32,
     style: u32,
-    states: u32,
     /// 1 if the samples are densities and not states.
     densities: u32,
 }
@@ -73,8 +74,7 @@ fn colour_sample(@builtin(position) position: vec4f) -> @location(0) vec4f {
         return vec4(colour, f32(BORN + age) / 255.0);
     }
     if state > 1u {
-        let faded = f32(state - 2u) / f32(paint.states - 2u);
-        return vec4(mix(mix(paint.old.rgb, paint.trail.rgb, saturate(faded * 1.5)), paint.dead.rgb, faded * 0.8), 0.0);
+        return unpack4x8unorm(paint.palette[state / 4u][state % 4u]);
     }
     let trail = select(max(past, paint.advanced) - paint.advanced, TRAIL_LENGTH * paint.advanced, past >= BORN);
     let glow = select(0.0, f32(trail) / f32(TRAIL_LENGTH), paint.style == AGED);

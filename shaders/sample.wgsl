@@ -24,11 +24,11 @@ fn four_states(cell: vec2u) -> vec4u {
     let place = place_under(cell);
     let row = i32(cell.y) % TILE_HEIGHT;
     let bit = vec4((cell.x % u32(TILE_WIDTH) + u32(HALO)) / 4u);
-    var age = Row();
-    for (var bitplane = 1u; bitplane < BITPLANES; bitplane++) {
-        age |= ((load_row(place, row, bitplane) >> bit) & vec4(1u)) << vec4(bitplane - 1u);
+    var states = Row();
+    for (var bitplane = 0u; bitplane < BITPLANES; bitplane++) {
+        states |= ((load_row(place, row, bitplane) >> bit) & vec4(1u)) << vec4(bitplane);
     }
-    return select(age + 1u, (load_row(place, row, 0u) >> bit) & vec4(1u), age == Row());
+    return states;
 }
 
 fn density(cell: vec2u) -> u32 {

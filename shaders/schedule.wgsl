@@ -10,6 +10,8 @@ struct Patch {
     source_row: i32,
     row_step: i32,
     source: u32,
+    transposed: u32,
+    row_for_columns: i32,
 }
 
 @group(1) @binding(0) var<storage, read_write> awake: array<u32>;
@@ -80,6 +82,18 @@ fn fetch_beyond(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocat
     sign_workgroup(local, 0u);
 }
 
+fn column_as_row(cut: Patch, x: i32, bitplane: u32) -> Row {
+    var cells = Row();
+    for (var column = 0; column < 128; column++) {
+        let bit = select(Row(), Row(1u << u32(column / 4)), vec4(0, 1, 2, 3) == vec4(column % 4)) & cut.mask;
+        if any(bit != Row()) {
+            let y = cut.row_for_columns + select(column, -column, cut.mirrored != 0u);
+            cells |= bit * bit_in(load_row(place_of(cut.source), y, bitplane), x);
+        }
+    }
+    return cells;
+}
+
 fn patched_row(index: u32) -> Row {
     let row = i32(index % WINDOW_HEIGHT) - HALO;
     let bitplane = index / WINDOW_HEIGHT % BITPLANES;
@@ -90,7 +104,12 @@ fn patched_row(index: u32) -> Row {
             continue;
         }
         let cut = patches[i];
-        let words = load_row(place_of(cut.source), cut.source_row + (row - cut.first_row) * cut.row_step, bitplane);
+        let line = cut.source_row + (row - cut.first_row) * cut.row_step;
+        if cut.transposed != 0u {
+            cells |= column_as_row(cut, line, bitplane);
+            continue;
+        }
+        let words = load_row(place_of(cut.source), line, bitplane);
         let order = cut.source_word;
         var moved = Row(words[order.x], words[order.y], words[order.z], words[order.w]);
         if cut.mirrored != 0u {

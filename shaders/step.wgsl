@@ -4,8 +4,9 @@
 // registers: each stage remembers the last two rows it saw and hands finished rows to the next.
 // So a cell is read and written once a pass, and there is no barrier or workgroup memory.
 //
-// Every `&`, `|` and `^` below works on a whole row of 128 cells. The one generated function,
-// `next_state`, applies the rule: for Life it just calls `life`.
+// Every `&`, `|` and `^` below works on a whole row of 128 cells. Three generated functions apply the
+// rule: `alive_in` picks out the live cells, `lives_next` judges them, and `next_cells` gives the new
+// states. For Life, the second calls `life` and the others do nothing.
 
 /// A number from 0 to 3 for each cell of a row.
 struct Count {
@@ -15,14 +16,6 @@ struct Count {
 
 fn add(a: Row, b: Row, c: Row) -> Count {
     return Count(a ^ b ^ c, (a & b) | ((a ^ b) & c));
-}
-
-fn west(row: Row) -> Row {
-    return Row(row.w << 1u, row.xyz);
-}
-
-fn east(row: Row) -> Row {
-    return Row(row.yzw, row.x >> 1u);
 }
 
 /// The live cells in the three columns of each cell's 3 x 3 block, in no particular order.
@@ -86,7 +79,7 @@ fn life_in_three_input_gates(alive: Row, a: Count, b: Count, outer: Count) -> Ro
     return (alive | total_odd) & three_or_four;
 }
 
-/// Any other rule that counts neighbours. `src/rule/circuit.rs` works out the terms `t`.
+/// Any other rule that counts neighbours. `src/rule/logic/counting.rs` works out the terms `t`.
 fn by_total(a: Count, b: Count, outer: Count, t: array<Row, 9>) -> Row {
     let shared_one = a.ones ^ b.ones;
     let shared_twos = add(a.twos, b.twos, a.ones & b.ones);
@@ -101,38 +94,11 @@ fn by_total(a: Count, b: Count, outer: Count, t: array<Row, 9>) -> Row {
     return below_four ^ (four & from_four) ^ (eight & t[8]);
 }
 
-/// The gate that all remaining rules are made of.
-fn choose(cell: Row, if_dead: Row, if_alive: Row) -> Row {
-    return (if_dead & ~cell) | (if_alive & cell);
-}
-
-/// One row in every bitplane: the live cells, then the bits of the dying cells' ages.
-alias Cells = array<Row, BITPLANES>;
 alias Pair = array<Cells, 2>;
-
-/// For Generations rules: a cell that fails to survive counts through the dying states,
-/// and nothing is born there until it is done.
-fn aged(before: Cells, by_rule: Row) -> Cells {
-    var cells = before;
-    var dying = Row();
-    var at_last = ~Row();
-    for (var bitplane = 1u; bitplane < BITPLANES; bitplane++) {
-        dying |= cells[bitplane];
-        at_last &= select(~cells[bitplane], cells[bitplane], ((LAST_AGE >> (bitplane - 1u)) & 1u) == 1u);
-    }
-    var carry = dying | (cells[0] & ~by_rule);
-    for (var bitplane = 1u; bitplane < BITPLANES; bitplane++) {
-        let age = cells[bitplane];
-        cells[bitplane] = (age ^ carry) & ~at_last;
-        carry &= age;
-    }
-    cells[0] = by_rule & ~dying;
-    return cells;
-}
 
 /// What one generation remembers: the two rows before the current pair.
 struct Stage {
-    upper: Row,
+    upper: Cells,
     lower: Cells,
 }
 
@@ -145,20 +111,29 @@ struct Inside {
 
 /// Takes rows `row` and `row + 1`, and returns the next generation of `row - 1` and `row`.
 fn generation(stage: ptr<function, Stage>, pair: Pair, row: i32, inside: Inside, second: bool) -> Pair {
-    let a = (*stage).upper;
-    let b = (*stage).lower[0];
-    let c = pair[0][0];
-    let d = pair[1][0];
+    let a = alive_in((*stage).upper);
+    let b = alive_in((*stage).lower);
+    let c = alive_in(pair[0]);
+    let d = alive_in(pair[1]);
     // Both sums start with b and c, and so share two of their five gates.
-    var upper = next_state(a, b, c, columns_around(add(b, c, a)), second);
-    var lower = next_state(b, c, d, columns_around(add(b, c, d)), second);
+    let upper_lives = lives_next(a, b, c, columns_around(add(b, c, a)), second);
+    let lower_lives = lives_next(b, c, d, columns_around(add(b, c, d)), second);
+    var upper = next_cells((*stage).upper, (*stage).lower, pair[0], upper_lives);
+    var lower = next_cells((*stage).lower, pair[0], pair[1], lower_lives);
     if DEAD_EDGES {
-        upper &= inside.columns & Row(select(0u, ~0u, row > inside.top && row <= inside.bottom));
-        lower &= inside.columns & Row(select(0u, ~0u, row >= inside.top && row < inside.bottom));
+        upper = masked(upper, inside.columns & Row(select(0u, ~0u, row > inside.top && row <= inside.bottom)));
+        lower = masked(lower, inside.columns & Row(select(0u, ~0u, row >= inside.top && row < inside.bottom)));
     }
-    let next = Pair(aged((*stage).lower, upper), aged(pair[0], lower));
-    *stage = Stage(c, pair[1]);
-    return next;
+    *stage = Stage(pair[0], pair[1]);
+    return Pair(upper, lower);
+}
+
+fn masked(all_cells: Cells, kept: Row) -> Cells {
+    var cells = all_cells;
+    for (var bitplane = 0u; bitplane < BITPLANES; bitplane++) {
+        cells[bitplane] &= kept;
+    }
+    return cells;
 }
 
 @group(1) @binding(0) var<storage, read_write> awake: array<u32>;

@@ -5,6 +5,7 @@ struct Entry {
     slot: u32,
     counts: array<u32, 8>,
     extent: u32,
+    odd: u32,
 }
 
 struct Survey {
@@ -43,11 +44,13 @@ fn add_entry(slot: u32) -> u32 {
     var columns = Row();
     var top = TILE_HEIGHT;
     var bottom = 0;
+    var odd = 0u;
     for (var block = 0; block < 4; block++) {
         // Four blocks' counts, of 16 bits each.
         var counts = vec2(0u);
         for (var row = block * BLOCK.y; row < (block + 1) * BLOCK.y; row++) {
             let cells = load_occupied(place, row);
+            odd += count_cells(load_row(place, row, 0u));
             counts.x += count_in_block(cells, 0) + (count_in_block(cells, 1) << 16u);
             counts.y += count_in_block(cells, 2) + (count_in_block(cells, 3) << 16u);
             if any(cells != Row()) {
@@ -68,5 +71,6 @@ fn add_entry(slot: u32) -> u32 {
     let extent = select(u32(left | (top << 8u) | (right << 16u) | (bottom << 24u)), 0u, bottom == 0);
     survey.entries[entry].slot = slot;
     survey.entries[entry].extent = extent;
-    return checksum + extent;
+    survey.entries[entry].odd = odd;
+    return checksum + extent + odd;
 }

@@ -4,6 +4,16 @@
 /// One row of a tile: one texel, 128 bits. Column c is bit c / 4 of component c % 4.
 /// Write its zero only as `Row()`: beside a `vec4u()`, naga would define it twice in HLSL.
 alias Row = vec4u;
+/// One row in every bitplane: the cells' states in binary, the lowest bit first.
+alias Cells = array<Row, BITPLANES>;
+
+fn west(row: Row) -> Row {
+    return Row(row.w << 1u, row.xyz);
+}
+
+fn east(row: Row) -> Row {
+    return Row(row.yzw, row.x >> 1u);
+}
 
 struct Links {
     around: array<u32, 9>,
@@ -95,6 +105,12 @@ fn load_occupied(place: Place, row: i32) -> Row {
         cells |= load_row(place, row, bitplane);
     }
     return cells;
+}
+
+/// One cell's bit, by its column from the tile's left edge.
+fn bit_in(cells: Row, x: i32) -> u32 {
+    let column = u32(x + HALO);
+    return (cells[column % 4u] >> (column / 4u)) & 1u;
 }
 
 /// The columns from `first` up to `end`, counted from the tile's left edge.

@@ -91,6 +91,10 @@ impl RuleError {
     pub(crate) fn new(rule: &str, cause: impl Into<String>) -> Self {
         Self { rule: excerpt(rule), cause: cause.into() }
     }
+
+    pub(crate) fn into_cause(self) -> String {
+        self.cause
+    }
 }
 
 /// An [`Error::Invalid`] with a formatted message.

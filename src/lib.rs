@@ -33,14 +33,14 @@ mod world;
 
 pub use error::{Error, Result, RuleError, excerpt};
 pub use gpu::{Gpu, KernelShape, yardsticks};
-pub use pattern::{BUILT_IN, BuiltIn, Credits, Format, Overrides, Pattern, Snapshot, Soup};
+pub use pattern::{BUILT_IN, BuiltIn, Credits, EXAMPLES, Format, Overrides, Pattern, Snapshot, Soup};
 pub use render::{Colour, Framing, Look, Photographer, THEMES, Theme};
-pub use rule::{NAMED_RULES, Neighbourhood, Rule};
+pub use rule::{Annotation, NAMED_RULES, Neighbourhood, Rule, add_rule_folder};
 pub use simulation::{
     Backend, Behaviour, EngineName, Footprint, Horizon, Options, Simulation, World, identify, is_any_gpu_being_prepared,
 };
 pub use world::sample::{Level, Raster, Samples, Values};
 pub use world::{
-    BigPoint, BigRect, Bitmap, Cells, Count, Edges, Fill, LIMIT_POWER, Point, Rect, Run, Size, Topology, Transform,
+    BigPoint, BigRect, Bitmap, Cells, Count, Edges, Fill, LIMIT_POWER, Point, Rect, Ribbon, Run, Size, Topology, Transform,
     parse_count, roughly,
 };

@@ -70,7 +70,7 @@ fn press(desk: &mut Desk, pixel: [f64; 2], button: PointerButton, shift: bool) {
         desk.selection = Some(BigRect::spanning(&cell, &cell));
         Some(Drag::Select(cell))
     } else {
-        desk.edit(Edit::Stroke { origin: cell.clone(), cells: vec![Point::default()], begins: true });
+        desk.edit(Edit::Stroke { origin: cell.clone(), cells: vec![Point::default()], pen: Some(desk.pen()) });
         Some(Drag::Draw(cell))
     };
 }
@@ -84,7 +84,7 @@ fn drag(desk: &mut Desk, pixel: [f64; 2]) {
         }
         Some(Drag::Select(from)) => desk.selection = Some(BigRect::spanning(from, &cell)),
         Some(Drag::Draw(from)) if *from != cell && desk.view.camera.scale() >= 1.0 => {
-            desk.edit(Edit::Stroke { origin: cell.clone(), cells: line_from(&(from - &cell)), begins: false });
+            desk.edit(Edit::Stroke { origin: cell.clone(), cells: line_from(&(from - &cell)), pen: None });
             desk.drag = Some(Drag::Draw(cell));
         }
         _ => {}
@@ -131,7 +131,8 @@ impl Overlay<'_> {
 }
 
 fn draw_overlay(desk: &Desk, overlay: &Overlay) {
-    let ink = colour32(desk.look.theme.alive);
+    let theme = desk.look.theme.for_rule(&desk.status.rule);
+    let ink = colour32(theme.alive);
     let outline = Stroke::new(1.0, ink);
     if let Some(selection) = &desk.selection {
         overlay.area(selection, ink.gamma_multiply(0.14), outline);
@@ -140,7 +141,7 @@ fn draw_overlay(desk: &Desk, overlay: &Overlay) {
     if let Some(floating) = &desk.floating {
         overlay.area(
             &floating.bounds.moved(&cell).grown(1),
-            colour32(desk.look.theme.dead).gamma_multiply(0.7),
+            colour32(theme.dead).gamma_multiply(0.7),
             outline,
         );
         let [x, y] = overlay.place_of(&cell);

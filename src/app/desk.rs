@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use teralife::{BigPoint, BigRect, BuiltIn, Count, Fill, Look, Pattern, Size, Snapshot, Soup, Theme};
+use teralife::{BigPoint, BigRect, BuiltIn, Count, Edges, Fill, Look, Pattern, Rule, RuleError, Size, Snapshot, Soup, Theme, Topology};
 
 use super::autosave::WorkId;
 use super::command::Command;
@@ -59,9 +59,15 @@ pub struct Message {
     pub until: Instant,
 }
 
+type ReadRule = Result<(Rule, Option<Topology>), RuleError>;
+
 /// What has been typed and chosen in the panels.
 pub struct Forms {
     pub rule: String,
+    /// That text as it was last read, and what it meant.
+    pub read_rule: Option<(String, ReadRule)>,
+    /// The state that was picked for drawing.
+    pub pen: u8,
     pub soup: Soup,
     pub identified: Option<String>,
     pub recording_format: &'static str,
@@ -80,6 +86,8 @@ impl Forms {
     fn new(soup: Soup, size: Option<Size>) -> Self {
         Self {
             rule: String::new(),
+            read_rule: None,
+            pen: 1,
             soup,
             identified: None,
             recording_format: "gif",
@@ -187,13 +195,39 @@ impl Desk {
     /// Without a size, the soup covers the window.
     pub fn start_soup(&mut self, soup: Soup, size: Option<Size>) {
         self.view.camera.hexagonal = soup.rule.is_hexagonal();
-        if let Some(extent) = size.or(self.view.covering_size()) {
-            self.request(Request::NewSoup(soup, extent, size.is_none() && soup.edges.is_some()));
+        let Some(extent) = size.or(self.view.covering_size()) else { return };
+        let side = extent.width().min(extent.height()).into();
+        self.request(match Size::new(side, side) {
+            Ok(square) if soup.edges == Some(Edges::Sphere) => Request::NewSoup(soup, square, false),
+            _ => Request::NewSoup(soup, extent, size.is_none() && soup.edges.is_some()),
+        });
+    }
+
+    /// Another soup, in a world of the same rule and shape.
+    pub fn renew_soup(&mut self) {
+        self.forms.soup.seed = Soup::draw_seed();
+        let Status { rule, topology, covers_window, .. } = self.status;
+        let soup = Soup { edges: topology.edges(), rule, ..self.forms.soup };
+        match topology {
+            Topology::Grid(size, _) => self.start_soup(soup, Some(size).filter(|_| !covers_window)),
+            Topology::Ribbon(ribbon) => {
+                let size = ribbon.across(self.forms.size().or(self.view.covering_size())).ok();
+                self.start_soup(Soup { edges: None, ..soup }, size);
+                self.request(Request::SetRule(rule, Some(topology)));
+            }
+            _ => self.start_soup(soup, self.forms.size()),
         }
     }
 
+    /// The state to draw in.
+    pub fn pen(&self) -> u8 {
+        if u16::from(self.forms.pen) < self.status.rule.states() { self.forms.pen } else { 1 }
+    }
+
     pub fn open(&mut self, path: PathBuf) {
-        self.file = Some(path.clone());
+        if !Rule::is_table_file(&path) {
+            self.file = Some(path.clone());
+        }
         self.request(Request::Open(path));
     }
 
@@ -211,9 +245,13 @@ impl Desk {
     }
 
     pub fn pick_up(&mut self, pattern: Snapshot) {
-        if pattern.rule != self.status.rule && self.status.bounds.is_none() {
+        let is_alike = pattern.rule.with_annotation(None) == self.status.rule.with_annotation(None);
+        if is_alike && pattern.rule.states() > self.status.rule.states() {
+            self.say(format!("The world now runs {}, to keep this pattern's marks", pattern.rule), false);
             self.request(Request::SetRule(pattern.rule, None));
-        } else if pattern.rule != self.status.rule {
+        } else if !is_alike && self.status.bounds.is_none() {
+            self.request(Request::SetRule(pattern.rule, None));
+        } else if !is_alike {
             self.say(format!("This pattern is for {}, and the world runs {}", pattern.rule, self.status.rule), true);
         }
         self.floating = None;

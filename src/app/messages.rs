@@ -31,6 +31,7 @@ pub enum Request {
     /// The flag says that the grid is to grow with the window.
     NewSoup(Soup, Size, bool),
     Load(Box<Snapshot>),
+    /// A pattern, or a rule table for the present cells.
     Open(PathBuf),
     Save(PathBuf),
     /// Open work that was set aside, or delete it.
@@ -63,12 +64,13 @@ pub enum Request {
 }
 
 pub enum Edit {
-    /// The first cell of a stroke is toggled, and the rest take its new state.
+    /// The first cell of a stroke takes the pen's state, or dies if it has that already. The rest follow it.
     Stroke {
         origin: BigPoint,
         /// Counted from the `origin`.
         cells: Vec<Point>,
-        begins: bool,
+        /// Only for the first part of a stroke.
+        pen: Option<u8>,
     },
     Paste(Cells),
     /// An area, or everything.

@@ -70,7 +70,7 @@ impl Waypoint {
     }
 }
 
-/// Cells in states that the rule lacks are left out.
+/// Cells in states that the rule lacks are left out, or lose their marks.
 pub fn under_rule(snapshot: Snapshot, rule: Rule) -> Result<Snapshot> {
-    Ok(Snapshot { cells: snapshot.cells.within_states(rule.states())?, rule, ..snapshot })
+    Ok(Snapshot { cells: snapshot.cells.under_rule(&snapshot.rule, &rule)?, rule, ..snapshot })
 }

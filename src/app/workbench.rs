@@ -174,7 +174,7 @@ impl Workbench {
             self.effects.push(Effect::Forget);
         }
         if is_new_world || status.rule != self.desk.status.rule {
-            self.desk.forms.rule = status.rule.to_string();
+            (self.desk.forms.rule, self.desk.forms.read_rule) = (status.rule.to_string(), None);
         }
         while self.desk.graph.pop_back_if(|(generation, _)| *generation >= status.generation).is_some() {}
         self.desk.graph.push_back((status.generation.clone(), status.population.clone()));
@@ -217,16 +217,7 @@ impl Workbench {
                 desk.set_speed(speeds().into_iter().rfind(|&speed| speed < desk.speed).unwrap_or(desk.speed))
             }),
             Command::Reset => self.link.send(Request::Reset),
-            Command::NewSoup => {
-                let (size, edges) = match self.desk.status.topology {
-                    Topology::Grid(size, edges) => {
-                        (Some(size).filter(|_| !self.desk.status.covers_window), Some(edges))
-                    }
-                    Topology::Plane => (self.desk.forms.size(), None),
-                };
-                self.desk.forms.soup.seed = Soup::draw_seed();
-                self.at_desk(|desk| desk.start_soup(Soup { edges, rule: desk.status.rule, ..desk.forms.soup }, size));
-            }
+            Command::NewSoup => self.at_desk(Desk::renew_soup),
             // These land on powers of two, where cells are sharpest.
             Command::ZoomIn => self.desk.view.zoom_to((scale.log2() + 1.25).floor().exp2(), self.desk.pointer),
             Command::ZoomOut => self.desk.view.zoom_to((scale.log2() - 1.25).ceil().exp2(), self.desk.pointer),

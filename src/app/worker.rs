@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use teralife::faults::{Fault, Faults};
 use teralife::{
-    Backend, BigRect, Count, Error, Format, Horizon, Level, Options, Overrides, Pattern, Rect, Result, Snapshot,
+    Backend, BigRect, Count, Error, Format, Horizon, Level, Options, Overrides, Pattern, Rect, Result, Rule, Snapshot,
     invalid,
 };
 
@@ -265,6 +265,7 @@ impl Worker {
                 self.replace(Waypoint::Recipe(soup.into(), size), covers_window)?
             }
             Request::Load(pattern) => self.replace(*pattern, false)?,
+            Request::Open(path) if Rule::is_table_file(&path) => self.session.set_rule(Rule::load(&path)?, None)?,
             Request::Open(path) => self.replace(Snapshot::load(path, Overrides::default())?, false)?,
             Request::Save(path) => {
                 self.session.save(&path)?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use teralife::{Colour, Count, EngineName, Look, Rule, Size, Theme, Topology, parse_count};
+use teralife::{Colour, Count, EngineName, Look, Size, Theme, parse_count};
 
 use crate::choices::{BackendName, Speed};
 
@@ -153,9 +153,12 @@ pub struct WorldArgs {
     /// What lies beyond the grid [default: wrap]
     #[arg(long, value_enum, help_heading = "World")]
     pub edges: Option<EdgesName>,
-    /// B3/S23, HighLife, 345/2/4, B2-a/S12, B3/S23:T100,100 ... Replaces the file's rule
-    #[arg(long, value_parser = Topology::parse_rule, help_heading = "World")]
-    pub rule: Option<(Rule, Option<Topology>)>,
+    /// B3/S23, HighLife, 345/2/4, Bosco, WireWorld, LifeHistory, B3/S23:T100,100, my.rule ... Replaces the file's rule
+    #[arg(long, help_heading = "World")]
+    pub rule: Option<String>,
+    /// A folder of .rule files, to be searched before those in TERALIFE_RULES. May be repeated
+    #[arg(long, value_name = "DIR", value_parser = folder, value_hint = ValueHint::DirPath, help_heading = "World")]
+    pub rules: Vec<PathBuf>,
     /// Fill the grid at this density, from 0 to 1 [default: 0.35]
     #[arg(long, value_name = "DENSITY", value_parser = density, help_heading = "World", allow_negative_numbers = true)]
     pub random: Option<f64>,
@@ -166,7 +169,7 @@ pub struct WorldArgs {
     /// One seed gives one soup on every backend and system [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "World")]
     pub seed: Option<u64>,
-    /// How the open plane runs. A grid always runs on tiles
+    /// How the open plane runs. Grids and Larger than Life always run on tiles
     #[arg(long, value_enum, default_value_t, help_heading = "World")]
     pub engine: EngineName,
     /// The most that HashLife takes, such as 500MB or 8GiB [default: half of what is free]
@@ -238,6 +241,10 @@ fn memory(text: &str) -> Result<u64, &'static str> {
 
 fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, expected: &'static str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|number| range.contains(number)).ok_or(expected)
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 fn density(text: &str) -> Result<f64, &'static str> {

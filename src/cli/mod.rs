@@ -13,7 +13,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use teralife::{BUILT_IN, Error, Gpu};
+use teralife::{BuiltIn, Error, Gpu};
 
 use self::args::{Arguments, Command, WindowArgs};
 use crate::console::tell;
@@ -44,7 +44,7 @@ pub fn main() -> ExitCode {
         Some(Command::Adapters) => adapters(),
         Some(Command::Patterns) => {
             let name = |name: &str| name.to_lowercase().replace(' ', "-").replace('\'', "");
-            BUILT_IN.iter().try_for_each(|pattern| print(format_args!("{:20}{}", name(pattern.name), pattern.about)))
+            BuiltIn::all().try_for_each(|pattern| print(format_args!("{:20}{}", name(pattern.name), pattern.about)))
         }
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -84,7 +84,7 @@ fn ignoring_closed_pipe(outcome: teralife::Result<()>) -> teralife::Result<()> {
 fn window(args: &WindowArgs) -> Result<(), Failure> {
     use crate::app;
     let (opening, soup, size) = match args.world.start()? {
-        world::Start::Pattern(pattern) => {
+        world::Start::Pattern(pattern, _) => {
             let soup = teralife::Soup { rule: pattern.rule, seed: teralife::Soup::draw_seed(), ..Default::default() };
             (Some(*pattern), soup, None)
         }

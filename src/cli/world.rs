@@ -2,17 +2,27 @@
 
 use std::path::Path;
 
-use teralife::{Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Size, Snapshot, Soup, Topology};
+use teralife::{Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Ribbon, Rule, Size, Snapshot, Soup, Topology, add_rule_folder};
 
 use super::args::{EdgesName, WorldArgs};
 use super::{Failure, usage};
 use crate::choices::BackendName;
 
+const OTHER_GRID: &str = "the rule's suffix names another grid than --size and --edges do";
+
 /// What a world starts from.
 pub enum Start {
-    Pattern(Box<Snapshot>),
+    /// With the seed that it came from, if it did.
+    Pattern(Box<Snapshot>, Option<u64>),
     /// The size is `None` if the options give none.
     Soup(Soup, Option<Size>),
+}
+
+fn read(source: &Path, overrides: Overrides) -> teralife::Result<Snapshot> {
+    match source == Path::new("-") {
+        true => Snapshot::read(std::io::stdin().lock(), "standard input", overrides),
+        false => Snapshot::find(source, overrides),
+    }
 }
 
 impl WorldArgs {
@@ -22,11 +32,13 @@ impl WorldArgs {
             return Err(usage("HashLife runs on the CPU, so `--engine hashlife` cannot go with a GPU"));
         }
         let start = self.find_start()?;
-        let is_grid = match &start {
-            Start::Pattern(pattern) => pattern.topology != Topology::Plane,
-            Start::Soup(soup, _) => soup.edges.is_some(),
+        let (rule, is_grid) = match &start {
+            Start::Pattern(pattern, _) => (pattern.rule, pattern.topology != Topology::Plane),
+            Start::Soup(soup, _) => (soup.rule, soup.edges.is_some()),
         };
-        if wants_tree && is_grid {
+        if wants_tree && !rule.suits_hashlife() {
+            return Err(usage("HashLife cannot run Larger than Life; leave out `--engine hashlife`"));
+        } else if wants_tree && is_grid {
             return Err(usage(
                 "HashLife runs only on the open plane, and this world is a grid; `--edges open` removes its edges",
             ));
@@ -35,11 +47,14 @@ impl WorldArgs {
     }
 
     fn find_start(&self) -> Result<Start, Failure> {
-        let (rule, suffix) = self.rule.map_or((None, None), |(rule, suffix)| (Some(rule), suffix));
+        let (rule, suffix) = self.read_rule()?;
+        if let Some(Topology::Ribbon(ribbon)) = suffix {
+            return self.start_on(ribbon, rule.unwrap_or_default());
+        }
         let (suffix_size, suffix_edges) = match suffix {
             Some(Topology::Grid(size, edges)) => (Some(size), Some(Some(edges))),
             Some(Topology::Plane) => (None, Some(None)),
-            None => (None, None),
+            _ => (None, None),
         };
         // The inner `None` is the open plane.
         let edges = self.edges.map(|edges| match edges {
@@ -50,41 +65,62 @@ impl WorldArgs {
         if self.size.zip(suffix_size).is_some_and(|(a, b)| a != b)
             || edges.zip(suffix_edges).is_some_and(|(a, b)| a != b)
         {
-            return Err(usage("the rule's suffix names another grid than --size and --edges do"));
+            return Err(usage(OTHER_GRID));
         }
         let (size, edges) = (self.size.or(suffix_size), edges.or(suffix_edges));
 
         let Some(source) = &self.pattern else {
-            let fill = self.cells.map(Fill::Cells).or(self.random.map(Fill::Density)).unwrap_or_default();
-            let seed = self.seed.unwrap_or_else(Soup::draw_seed);
-            return Ok(Start::Soup(
-                Soup { rule: rule.unwrap_or_default(), edges: edges.unwrap_or(Some(Edges::Wrap)), fill, seed },
-                size,
-            ));
+            return Ok(Start::Soup(self.soup(rule.unwrap_or_default(), edges.unwrap_or(Some(Edges::Wrap))), size));
         };
         let topology = match (size, edges) {
             (_, Some(None)) => Some(Topology::Plane),
             (Some(size), edges) => Some(Topology::Grid(size, edges.flatten().unwrap_or(Edges::Wrap))),
             (None, _) => None,
         };
-        let overrides = Overrides { rule, topology };
-        let mut pattern = match source == Path::new("-") {
-            true => Snapshot::read(std::io::stdin().lock(), "standard input", overrides)?,
-            false => Snapshot::find(source, overrides)?,
-        };
+        let mut pattern = read(source, Overrides { rule, topology })?;
         if let (None, Some(Some(wanted))) = (size, edges) {
             let Topology::Grid(_, edges) = &mut pattern.topology else {
-                return Err(usage("--edges needs --size: this pattern is on the open plane"));
+                return Err(usage("--edges needs --size: this pattern is in a world with no end"));
             };
             *edges = wanted;
         }
-        Ok(Start::Pattern(pattern.into()))
+        Ok(Start::Pattern(pattern.into(), self.seed))
+    }
+
+    /// A table that `--rule` names may lie beside the pattern.
+    fn read_rule(&self) -> Result<(Option<Rule>, Option<Topology>), Failure> {
+        self.rules.iter().for_each(add_rule_folder);
+        let Some(text) = &self.rule else { return Ok((None, None)) };
+        let beside = self.pattern.as_deref().filter(|path| path.is_file()).and_then(Path::parent);
+        beside.into_iter().filter(|folder| !folder.as_os_str().is_empty()).for_each(add_rule_folder);
+        Topology::parse_rule(text).map(|(rule, suffix)| (Some(rule), suffix)).map_err(usage)
+    }
+
+    fn soup(&self, rule: Rule, edges: Option<Edges>) -> Soup {
+        let fill = self.cells.map(Fill::Cells).or(self.random.map(Fill::Density)).unwrap_or_default();
+        Soup { rule, edges, fill, seed: self.seed.unwrap_or_else(Soup::draw_seed) }
+    }
+
+    /// In a tube or a strip, `--size` is only the size of a soup.
+    fn start_on(&self, ribbon: Ribbon, rule: Rule) -> Result<Start, Failure> {
+        let topology = Topology::Ribbon(ribbon);
+        let (pattern, seed) = match (&self.pattern, self.size, self.edges) {
+            (Some(source), None, None) => {
+                (read(source, Overrides { rule: Some(rule), topology: Some(topology) })?, self.seed)
+            }
+            (None, size, None) => {
+                let soup = self.soup(rule, None);
+                (Snapshot { topology, ..soup.pattern(size.map_or(ribbon.across(None), Ok)?)?.into() }, Some(soup.seed))
+            }
+            _ => return Err(usage(OTHER_GRID)),
+        };
+        Ok(Start::Pattern(pattern.into(), seed))
     }
 
     /// For a command with no window: the pattern, the seed that it came from, and how to run it.
     pub fn open(&self) -> Result<(Snapshot, Option<u64>, Options), Failure> {
         match self.start()? {
-            Start::Pattern(pattern) => Ok((*pattern, self.seed, self.options()?)),
+            Start::Pattern(pattern, seed) => Ok((*pattern, seed, self.options()?)),
             Start::Soup(soup, Some(size)) => {
                 let options = self.options()?;
                 // So that a soup too large to run is refused before it is made.

@@ -7,9 +7,9 @@ use fearless_simd::u32x8;
 
 use super::bands::{self, Bands, Marker, Marks, ROWS};
 use crate::memory;
-use crate::rule::circuit::Circuit;
-use crate::rule::logic::{self, Logic, Row, each_word};
-use crate::world::tile::{self, Bitplane, HALO, HEIGHT, MOST_BITPLANES, Tile};
+use crate::rule::logic::program::{Program, Sheet, Workspace};
+use crate::rule::logic::{Row, counting, each_word};
+use crate::world::tile::{self, Bitplane, HALO, HEIGHT, Tile};
 use crate::world::tile_map::{Links, TileMap, VOID};
 
 /// One of a tile's two copies.
@@ -50,27 +50,48 @@ struct Window([[u32; WINDOW_ROWS]; 4]);
 
 /// A thread's working memory.
 pub struct Scratch<S: Simd> {
+    /// One for each bitplane, and perhaps one for [`Program::tracks_changes`].
     windows: Vec<Window>,
-    signals: Vec<Row<S::u32s>>,
+    workspace: Workspace<S::u32s>,
+}
+
+/// A vector's worth of rows in each window, from `row` on.
+struct Slice<'a, S: Simd> {
+    simd: S,
+    windows: &'a mut [Window],
+    row: usize,
+}
+
+impl<S: Simd> Sheet<S::u32s> for Slice<'_, S> {
+    #[inline(always)]
+    fn load(&self, row: usize, bitplane: usize) -> Row<S::u32s> {
+        self.windows[bitplane].load(self.simd, self.row + row.min(2))
+    }
+
+    #[inline(always)]
+    fn store(&mut self, bitplane: usize, cells: Row<S::u32s>) {
+        self.windows[bitplane].store::<S>(self.row, cells);
+    }
 }
 
 /// What all the tiles of a pass have in common.
 pub struct PassPlan<'a> {
     pub map: &'a TileMap,
     pub source: &'a [Stored],
-    /// For the pass's first and second generation, and so on in turn.
-    pub circuits: [&'a Circuit; 2],
+    pub program: &'a Program,
+    /// Whether the pass starts on an odd generation.
+    pub odd: bool,
     /// How many are computed.
     pub generations: usize,
     pub looks_ahead: bool,
-    pub states: u16,
+    pub bitplanes: usize,
 }
 
 impl PassPlan<'_> {
     #[inline(always)]
     pub fn scratch<S: Simd>(&self, simd: S) -> Scratch<S> {
-        let signals = logic::signals_for(self.circuits, S::u32s::splat(simd, 0));
-        Scratch { windows: vec![Window([[0; WINDOW_ROWS]; 4]); tile::bitplanes_for(self.states)], signals }
+        let windows = vec![Window([[0; WINDOW_ROWS]; 4]); self.bitplanes + usize::from(self.program.tracks_changes())];
+        Scratch { windows, workspace: self.program.workspace(S::u32s::splat(simd, 0)) }
     }
 
     /// Brings a tile's awake bands up to date, and returns where they changed.
@@ -86,11 +107,13 @@ impl PassPlan<'_> {
         if computed.is_empty() {
             return Marks::default();
         }
-        self.gather(simd, links, computed.start..computed.end + 2, &mut scratch.windows);
+        let (windows, changes) = scratch.windows.split_at_mut(self.bitplanes);
+        changes.fill(Window([[u32::MAX; WINDOW_ROWS]; 4]));
+        self.gather(simd, links, computed.start..computed.end + 2, windows);
         let needed = computed.start * ROWS + HALO - self.generations..computed.end * ROWS + HALO + self.generations;
         let occupied = occupied_rows(
             simd,
-            &scratch.windows,
+            windows,
             bands::span(occupied & ((4 << computed.end) - (1 << computed.start))),
         );
         let ahead = self.bitplanes_ahead(upcoming);
@@ -107,10 +130,11 @@ impl PassPlan<'_> {
                 needed.start.max(occupied.start.saturating_sub(2 * done))..occupied.end.min(needed.end - 2 * done);
             self.evolve(simd, links, done, rows, scratch);
             if self.looks_ahead && done == 1 {
-                self.take::<S, true, false>(simd, links, done, computed.clone(), &mut scratch.windows, job.target);
+                let windows = &mut scratch.windows[..self.bitplanes];
+                self.take::<S, true, false>(simd, links, done, computed.clone(), windows, job.target);
             }
         }
-        let windows = &mut scratch.windows;
+        let windows = &mut scratch.windows[..self.bitplanes];
         match self.looks_ahead {
             true => self.take::<S, false, true>(simd, links, self.generations, computed, windows, job.target),
             false => self.take::<S, true, true>(simd, links, self.generations, computed, windows, job.target),
@@ -170,11 +194,24 @@ impl PassPlan<'_> {
     /// Computes `rows` of the generation that makes `done`.
     #[inline(always)]
     fn evolve<S: Simd>(&self, simd: S, links: &Links, done: usize, rows: Range<usize>, scratch: &mut Scratch<S>) {
-        let Scratch { windows, signals } = scratch;
-        match self.circuits[(done - 1) % 2] {
-            Circuit::Life => self.generation(simd, logic::Life, rows, windows),
-            Circuit::Total(terms) => self.generation(simd, logic::Total(*terms), rows, windows),
-            Circuit::Diagram(diagram) => self.generation(simd, logic::Choices { diagram, signals }, rows, windows),
+        let Scratch { windows, workspace } = scratch;
+        let (mut row, end) = (rows.start, rows.end.min(HEIGHT + 2 * HALO));
+        if let ([alive], true) = (&mut windows[..], self.program.is_life()) {
+            while row < end {
+                let next = counting::life([alive.load(simd, row), alive.load(simd, row + 1), alive.load(simd, row + 2)]);
+                alive.store::<S>(row, next);
+                row += S::u32s::LEN;
+            }
+        } else {
+            simd.vectorize(
+                #[inline(always)]
+                || {
+                    while row < end {
+                        self.program.step(simd, self.odd == (done % 2 == 1), &mut Slice { simd, windows, row }, workspace);
+                        row += S::u32s::LEN;
+                    }
+                },
+            );
         }
         if self.map.has_dead_edges() && (links.around.contains(&VOID) || self.nears_far_edges(links)) {
             windows.iter_mut().for_each(|window| clear_outside_grid(window, links, HALO - done));
@@ -194,37 +231,6 @@ impl PassPlan<'_> {
 
     fn nears_far_edges(&self, links: &Links) -> bool {
         (links.to_right_edge as usize) < tile::WIDTH + HALO || (links.to_bottom_edge as usize) < HEIGHT + HALO
-    }
-
-    #[inline(always)]
-    fn generation<S: Simd>(&self, simd: S, mut logic: impl Logic<S::u32s>, rows: Range<usize>, windows: &mut [Window]) {
-        let Some((alive, ages)) = windows.split_first_mut() else { return };
-        let (mut row, end) = (rows.start, rows.end.min(HEIGHT + 2 * HALO));
-        if ages.is_empty() {
-            while row < end {
-                let next = logic.next([alive.load(simd, row), alive.load(simd, row + 1), alive.load(simd, row + 2)]);
-                alive.store::<S>(row, next);
-                row += S::u32s::LEN;
-            }
-            return;
-        }
-        while row < end {
-            let middle = alive.load(simd, row + 1);
-            let by_rule = logic.next([alive.load(simd, row), middle, alive.load(simd, row + 2)]);
-            let next = each_word!(word => {
-                let mut bits = [middle[word]; MOST_BITPLANES - 1];
-                for (bits, window) in bits.iter_mut().zip(&*ages) {
-                    *bits = window.load(simd, row + 1)[word];
-                }
-                let alive = logic::age(middle[word], by_rule[word], &mut bits[..ages.len()], self.states - 2);
-                for (bits, window) in bits.iter().zip(&mut *ages) {
-                    bits.store_slice(&mut window.0[word][row..][..S::u32s::LEN]);
-                }
-                alive
-            });
-            alive.store::<S>(row, next);
-            row += S::u32s::LEN;
-        }
     }
 
     /// Takes the `computed` bands from the windows after `done` generations: it `STORES` them in `target`,

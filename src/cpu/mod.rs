@@ -3,6 +3,7 @@
 mod alarms;
 mod bands;
 mod kernel;
+mod ranged;
 mod sample;
 #[cfg(test)]
 pub mod tests;
@@ -15,13 +16,14 @@ use self::alarms::{Alarms, SlotSet};
 use self::bands::Marks;
 pub use self::bands::PER_TILE as BANDS_PER_TILE;
 use self::kernel::{Job, PassPlan, Stored};
-use crate::rule::circuit::Circuit;
+use self::ranged::Generation;
+use crate::rule::Method;
 use crate::world::sample::{Level, Values, stride};
 use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
 use crate::world::tile::{self, Tile};
 use crate::world::tile_map::{Slot, TileMap, VOID};
-use crate::{Result, Rule, memory};
+use crate::{Rect, Result, Rule, memory};
 
 /// The fewest awake bands that are worth handing to another thread.
 const BANDS_PER_TASK: usize = 96;
@@ -31,13 +33,13 @@ const LONG_PASS: usize = 1024;
 
 pub struct CpuStepper {
     vectors: Vectors,
-    states: u16,
     bitplanes: usize,
-    /// For even and odd generations.
-    circuits: [Circuit; 2],
+    method: Method,
     current: Vec<Stored>,
     previous: Vec<Stored>,
     alarms: Alarms,
+    /// Under Larger than Life, rectangles around the cells that the last pass changed.
+    changes: Vec<Rect>,
     /// For each phase.
     unsurveyed: [SlotSet; 2],
     /// Memory has been checked for this many slots.
@@ -52,12 +54,12 @@ impl CpuStepper {
     fn with_vectors(rule: &Rule, vectors: Vectors) -> Self {
         Self {
             vectors,
-            states: rule.states(),
             bitplanes: tile::bitplanes_for(rule.states()),
-            circuits: rule.circuits(),
+            method: rule.method(),
             current: Vec::new(),
             previous: Vec::new(),
             alarms: Alarms::default(),
+            changes: Vec::new(),
             unsurveyed: Default::default(),
             allowance: 0,
         }
@@ -75,6 +77,17 @@ impl CpuStepper {
 
     /// Returns how many tiles were awake.
     fn pass(&mut self, map: &TileMap, pass: Pass) -> usize {
+        let program = match self.method {
+            Method::Near(ref program) => program,
+            Method::Ranged(rule, sequel) => {
+                self.changes.extend(self.alarms.drain().map(|(slot, _)| tile::cells_of(map.position(slot as Slot))));
+                let Self { vectors, bitplanes, .. } = *self;
+                let generation = Generation { vectors, rule, sequel, odd: pass.odd, bitplanes, map, source: &self.current };
+                let awake_tiles = generation.run(&mut self.changes, &mut self.previous, &self.unsurveyed);
+                std::mem::swap(&mut self.current, &mut self.previous);
+                return awake_tiles;
+            }
+        };
         let mut jobs = Vec::with_capacity(self.alarms.awake_tiles());
         let (mut targets, mut next_slot, mut awake_bands) = (self.previous.iter_mut(), 0, 0);
         for (slot, awake) in self.alarms.drain() {
@@ -87,10 +100,11 @@ impl CpuStepper {
         let plan = PassPlan {
             map,
             source: &self.current,
-            circuits: [&self.circuits[usize::from(pass.odd)], &self.circuits[usize::from(!pass.odd)]],
+            program,
+            odd: pass.odd,
             generations: pass.computed() as usize,
             looks_ahead: pass.looks_ahead,
-            states: self.states,
+            bitplanes: self.bitplanes,
         };
         let wake_neighbours = |job: &Job| {
             if job.changed.anywhere() != 0 || pass.looks_ahead {

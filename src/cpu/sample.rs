@@ -41,8 +41,7 @@ fn states_in_row(tile: &[Bitplane], y: usize, states: &mut [u8]) {
         (0..4).fold(0, |bytes, word| bytes | (bitplane.0[word][y] >> (group + tile::HALO / 4) & 1) << (8 * word))
     };
     for (group, states) in states.chunks_exact_mut(4).enumerate().take(tile::WIDTH / 4) {
-        let ages = tile[1..].iter().rev().fold(0, |ages: u32, bitplane| ages << 1 | bytes_of(bitplane, group));
-        let dying = tile[1..].iter().fold(0, |dying, bitplane| dying | bytes_of(bitplane, group));
-        states.copy_from_slice(&(bytes_of(&tile[0], group) + ages + dying).to_le_bytes());
+        let bytes = tile.iter().rev().fold(0, |bytes: u32, bitplane| bytes << 1 | bytes_of(bitplane, group));
+        states.copy_from_slice(&bytes.to_le_bytes());
     }
 }

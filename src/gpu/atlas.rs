@@ -1,5 +1,7 @@
 //! The two storage textures that hold every tile, and the tables beside them.
 
+use std::cell::Cell;
+
 use bytemuck::{Pod, Zeroable};
 use wgpu::BindingResource;
 
@@ -7,6 +9,7 @@ use super::Gpu;
 use super::courier::Courier;
 use super::layout::{Layout, SLOTS_PER_LINE};
 use super::pipelines::{ATLAS_FORMAT, Pipelines};
+use super::ranged::Batches;
 use super::seams::Seams;
 use crate::world::summary::Summary;
 use crate::world::tile;
@@ -53,21 +56,38 @@ pub fn after_counter(slot: usize) -> u64 {
     4 + 4 * slot as u64
 }
 
-/// Everything that running, counting, editing and saving need. None of them allocates any more.
+/// What the kernels of a pass go by, besides the links.
+pub enum Tables {
+    Near(Seams),
+    Ranged(Batches),
+}
+
+impl Tables {
+    async fn new(gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier, map: &TileMap, slots: usize) -> Result<Self> {
+        Ok(match pipelines.variant.rule.ranged() {
+            None => Self::Near(Seams::new(gpu, pipelines, courier, map, slots).await?),
+            Some(rule) => Self::Ranged(Batches::new(gpu, pipelines, courier, map, rule).await?),
+        })
+    }
+}
+
+/// Everything that running, counting, editing and saving need. None of them allocates any more, unless tiles have
+/// come or gone.
 pub struct Atlas {
     pub layout: Layout,
     /// The two copies of each page.
     textures: Vec<[wgpu::Texture; 2]>,
     /// Which copy holds the present.
-    current: usize,
+    current: Cell<usize>,
     pub links: wgpu::Buffer,
     /// Each is written by the passes that write the textures of the same index.
     activity: [wgpu::Buffer; 2],
     ledger: wgpu::Buffer,
     /// Group 0, for reading each copy and writing the other.
     groups: [wgpu::BindGroup; 2],
-    pub seams: Seams,
-    pub pass_group: wgpu::BindGroup,
+    pub tables: Tables,
+    /// That of the map for which they were made.
+    tables_revision: u64,
     pub survey: wgpu::Buffer,
     /// For each phase.
     pub survey_groups: [wgpu::BindGroup; 2],
@@ -111,21 +131,21 @@ impl Atlas {
             gpu.bind("atlas", &pipelines.atlas_layout, resources.into_iter().chain(buffers).chain(pages))
         };
         let groups = [group(0)?, group(1)?];
-        let seams = Seams::new(gpu, pipelines, &mut courier, map).await?;
+        let tables = Tables::new(gpu, pipelines, &mut courier, map, slots).await?;
         let phase_bits = [gpu.storage("phase", 4)?, gpu.storage("phase", 4)?];
         let survey_group = |phase: usize| gpu.bind_query(pipelines, &phase_bits[phase], &survey);
         let atlas = Self {
-            pass_group: seams.bind_with(gpu, pipelines, &per_slot("awake")?)?,
+            tables_revision: map.revision,
             survey_groups: [survey_group(0)?, survey_group(1)?],
             transfer_group: gpu.bind_query(pipelines, &transfer[0], &transfer[1])?,
-            current: 0,
+            current: Cell::new(0),
             layout,
             textures,
             links,
             activity,
             ledger,
             groups,
-            seams,
+            tables,
             survey,
             transfer,
         };
@@ -146,6 +166,16 @@ impl Atlas {
         Ok((atlas, courier))
     }
 
+    /// Makes the tables anew if they depend on which tiles exist, and that has changed.
+    pub async fn follow(&mut self, map: &TileMap, gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier) -> Result<()> {
+        let depend_on_tiles = map.has_joined_edges() || matches!(self.tables, Tables::Ranged(_));
+        if depend_on_tiles && self.tables_revision != map.revision {
+            self.tables = Tables::new(gpu, pipelines, courier, map, self.layout.slots()).await?;
+            self.tables_revision = map.revision;
+        }
+        Ok(())
+    }
+
     /// The most tiles that go to or from the GPU in one job.
     pub fn tiles_per_transfer(&self) -> usize {
         self.transfer[0].size() as usize / size_of::<Slot>()
@@ -153,21 +183,21 @@ impl Atlas {
 
     /// What the last pass found, which is also what the next one goes by.
     pub fn last_activity(&self) -> &wgpu::Buffer {
-        &self.activity[self.current]
+        &self.activity[self.current.get()]
     }
 
     /// Binds the present as `source`, for a dispatch that starts at `first_awake`.
     pub fn bind_for_reading(&self, pass: &mut wgpu::ComputePass, first_awake: usize) {
-        pass.set_bind_group(0, &self.groups[self.current], &[(first_awake / SLOTS_PER_SLICE * UNIFORM_STRIDE) as u32]);
+        pass.set_bind_group(0, &self.groups[self.current.get()], &[(first_awake / SLOTS_PER_SLICE * UNIFORM_STRIDE) as u32]);
     }
 
     /// Binds the present as `destination`.
     pub fn bind_for_writing(&self, pass: &mut wgpu::ComputePass) {
-        pass.set_bind_group(0, &self.groups[1 - self.current], &[0]);
+        pass.set_bind_group(0, &self.groups[1 - self.current.get()], &[0]);
     }
 
-    pub fn swap(&mut self) {
-        self.current = 1 - self.current;
+    pub fn swap(&self) {
+        self.current.set(1 - self.current.get());
     }
 
     /// Copies the present from a smaller atlas. Every tile will wake, and so fill the other copy.
@@ -185,7 +215,7 @@ impl Atlas {
 
     fn present_line(&self, line: usize) -> wgpu::TexelCopyTextureInfo<'_> {
         let (page, origin) = self.layout.locate(line);
-        wgpu::TexelCopyTextureInfo { origin, ..self.textures[page][self.current].as_image_copy() }
+        wgpu::TexelCopyTextureInfo { origin, ..self.textures[page][self.current.get()].as_image_copy() }
     }
 
     /// Does what a driver does that loses video memory.

@@ -61,6 +61,15 @@ impl Courier {
         Ok(Job { encoder: self.gpu.encoder("job"), courier: self, sent: 0, tally: None, in_flight: VecDeque::new() })
     }
 
+    /// A new buffer with the `entries`. A shader's array cannot be empty, so there is room for one at least.
+    pub async fn table<T: bytemuck::Pod>(&mut self, entries: &[T]) -> Result<Buffer> {
+        let buffer = self.gpu.storage("table", size_of_val(entries).max(size_of::<T>()))?;
+        if !entries.is_empty() {
+            self.begin_by_sending(entries, &buffer).await?.finish().await?;
+        }
+        Ok(buffer)
+    }
+
     /// Begins a job with a copy of `contents` to the start of `target`. What does not fit goes ahead in other jobs.
     pub async fn begin_by_sending<T: bytemuck::Pod>(&mut self, contents: &[T], target: &Buffer) -> Result<Job<'_>> {
         let (bytes, mut offset) = (bytemuck::cast_slice::<T, u8>(contents), 0);

@@ -227,6 +227,10 @@ impl Gpu {
         self.bind("query", &pipelines.query_layout, [input, output].map(wgpu::Buffer::as_entire_binding))
     }
 
+    pub(crate) fn bind_pass(&self, pipelines: &Pipelines, buffers: [&wgpu::Buffer; 4]) -> Result<wgpu::BindGroup> {
+        self.bind("pass", &pipelines.pass_layout, buffers.map(wgpu::Buffer::as_entire_binding))
+    }
+
     /// An encoder whose commands go by this name in error messages.
     pub fn encoder(&self, label: &str) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some(label) })

@@ -8,6 +8,8 @@ use super::courier::checksum;
 use super::layout::LONGEST_DISPATCH;
 use super::pipelines::Pipelines;
 use super::shaders::{Kernel, WORKGROUP};
+use super::ranged::Batch;
+use super::seams::Seams;
 use crate::faults::Fault;
 use crate::world::stepper::Pass;
 use crate::world::tile;
@@ -52,11 +54,18 @@ impl Dispatcher {
         signed.wrapping_add(checksum(bytemuck::cast_slice(slots)).wrapping_mul(rows))
     }
 
+    /// A batch's part in a generation of Larger than Life.
+    pub fn batch(&self, commands: &mut wgpu::ComputePass, atlas: &Atlas, batch: &Batch, odd: bool) -> u32 {
+        atlas.bind_for_reading(commands, 0);
+        let dispatch = |(kernel, group, size)| self.dispatch(commands, kernel, group, size);
+        batch.dispatches(odd).map(dispatch).fold(0, u32::wrapping_add)
+    }
+
     /// The part of a pass that covers `slice` of the list of awake tiles.
     pub fn pass(
         &self,
         commands: &mut wgpu::ComputePass,
-        atlas: &Atlas,
+        (atlas, seams): (&Atlas, &Seams),
         pass: Pass,
         slice: Range<usize>,
         splits: u32,
@@ -67,15 +76,15 @@ impl Dispatcher {
         let mut dispatch =
             |kernel, group, size| tally = tally.wrapping_add(self.dispatch(commands, kernel, group, size));
         if slice.start == 0 {
-            dispatch(Kernel::ListAwake, &atlas.pass_group, [atlas.layout.lines, 1]);
-            if let Some((group, rows)) = &atlas.seams.fetch {
+            dispatch(Kernel::ListAwake, &seams.list_group, [atlas.layout.lines, 1]);
+            if let Some((group, rows)) = &seams.fetch {
                 let (workgroups, longest) = (rows.div_ceil(WORKGROUP) as usize, LONGEST_DISPATCH as usize);
                 dispatch(Kernel::FetchBeyond, group, [workgroups.min(longest), workgroups.div_ceil(longest)]);
             }
         }
         // Invocations past the end of the list return at once, which is cheaper than reading its length.
         let workgroups = slice.len().div_ceil(self.pipelines.variant.workgroup as usize);
-        dispatch(Kernel::Step(pass), &atlas.pass_group, [workgroups, splits as usize]);
+        dispatch(Kernel::Step(pass), &seams.step_group, [workgroups, splits as usize]);
         tally
     }
 }

@@ -12,12 +12,15 @@ mod pipelines;
 mod plan;
 mod profile;
 mod proof;
+mod ranged;
+mod rule_code;
 mod seams;
 mod shaders;
 mod shape;
 mod stepper;
 #[cfg(test)]
 mod tests;
+mod tracer;
 pub(crate) mod tuner;
 pub mod yardsticks;
 

@@ -44,7 +44,7 @@ pub struct Pipelines {
     pub variant: Variant,
     /// Group 0 of every kernel, declared in `tiles.wgsl`.
     pub atlas_layout: wgpu::BindGroupLayout,
-    /// Group 1 of the kernels that make up a pass, declared in `schedule.wgsl`.
+    /// Group 1 of the kernels that make up a pass, declared in `schedule.wgsl` and `ranged.wgsl`.
     pub pass_layout: wgpu::BindGroupLayout,
     /// Group 1 of the others: a buffer to read and a buffer to write.
     pub query_layout: wgpu::BindGroupLayout,
@@ -94,8 +94,8 @@ impl Pipelines {
         #[expect(unsafe_code)]
         let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
         let second_group = match kernel {
-            Kernel::ListAwake | Kernel::FetchBeyond | Kernel::Step(_) => &self.pass_layout,
             Kernel::Upload | Kernel::Download | Kernel::Survey | Kernel::Sample => &self.query_layout,
+            _ => &self.pass_layout,
         };
         let bind_group_layouts = &[Some(&self.atlas_layout), Some(second_group)];
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {

@@ -13,7 +13,7 @@ use crate::world::stepper::{Pass, Stepper};
 use crate::world::summary::Summary;
 use crate::world::tile::{self, Tile};
 use crate::world::tile_map::{Slot, TileMap};
-use crate::{Bitmap, Fill, Point, Rect, Result, Size, Topology};
+use crate::{Bitmap, Edges, Fill, Point, Rect, Result, Size, Topology};
 
 /// Tiles across the soup: one at each edge, and one that touches neither.
 const COLUMNS: usize = 3;
@@ -49,13 +49,19 @@ async fn prove(gpu: &Gpu, pipelines: &Pipelines, effort: Effort<'_>) -> Result<(
 /// A soup that ends within its last tiles, and is long enough to reach every page.
 fn soup_for(variant: Variant) -> Result<(TileMap, Vec<(Slot, Tile)>)> {
     let rows = 2 + ((variant.pages - 1) * SLOTS_PER_LINE).div_ceil(COLUMNS);
-    let size = Size::new((COLUMNS * tile::WIDTH - 37) as u64, (rows * tile::HEIGHT - 37) as u64)?;
+    let (width, height) = ((COLUMNS * tile::WIDTH - 37) as u64, (rows * tile::HEIGHT - 37) as u64);
+    let (size, edges) = match variant.edges {
+        Some(Edges::Sphere) if variant.pages == 1 => (Size::new(width, width)?, variant.edges),
+        Some(Edges::Sphere) => (Size::new(width, height)?, Some(Edges::CrossSurface)),
+        edges => (Size::new(width, height)?, edges),
+    };
     let area = Rect::new(Point::default(), size.width().into(), size.height().into());
-    let mut map = TileMap::new(variant.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges)));
-    if variant.edges.is_none() {
-        tile::touched_by(area).points().for_each(|position| _ = map.insert(position));
+    let mut map = TileMap::new(edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges)));
+    if edges.is_none() {
+        map.insert(tile::touched_by(area).points());
     }
-    let soup = Bitmap::soup(area, Fill::Density(0.4), 1)?.with_bitplanes(variant.bitplanes());
+    let mut soup = Bitmap::soup(area, Fill::Density(0.4), 1)?;
+    soup.scatter_states(variant.rule.states(), 1)?;
     let tiles = soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect();
     Ok((map, tiles))
 }

@@ -1,7 +1,10 @@
 //! Puts the compute shaders together: the files in `shaders/`, some constants, and the rule.
 
 use super::layout::{LONGEST_DISPATCH, SLOTS_PER_LINE};
-use crate::rule::circuit::{Circuit, WHEN_ALIVE, WHEN_DEAD};
+use super::rule_code;
+use crate::rule::Method;
+use crate::rule::logic::program::Program;
+use crate::rule::ranged::Direction;
 use crate::world::stepper::Pass;
 use crate::world::tile;
 use crate::{Edges, Rule};
@@ -18,6 +21,11 @@ pub enum Kernel {
     ListAwake,
     FetchBeyond,
     Step(Pass),
+    /// These four stand in for the three above under Larger than Life.
+    WakeWindows,
+    Unpack,
+    Total(Direction),
+    Judge { odd: bool },
     Upload,
     Download,
     Survey,
@@ -30,6 +38,11 @@ impl Kernel {
             Self::ListAwake => "list_awake",
             Self::FetchBeyond => "fetch_beyond",
             Self::Step(_) => "advance",
+            Self::WakeWindows => "wake_windows",
+            Self::Unpack => "unpack",
+            Self::Total(Direction::Right) => "total_along_rows",
+            Self::Total(_) => "total_across_rows",
+            Self::Judge { .. } => "judge",
             Self::Upload => "upload",
             Self::Download => "download",
             Self::Survey => "summarise",
@@ -81,16 +94,27 @@ impl Variant {
 
     /// Every kernel that a world can need, the slowest to compile first.
     pub fn kernels(&self) -> Vec<Kernel> {
-        let others = [Kernel::Survey, Kernel::Sample, Kernel::ListAwake, Kernel::Upload, Kernel::Download];
-        let steps = self.passes().into_iter().map(Kernel::Step);
-        steps.chain(others).chain(self.has_seams().then_some(Kernel::FetchBeyond)).collect()
+        let mut kernels = Vec::new();
+        if let Some(rule) = self.rule.ranged() {
+            kernels.extend(self.passes().iter().map(|pass| Kernel::Judge { odd: pass.odd }));
+            kernels.extend(rule.stencil().directions.iter().copied().map(Kernel::Total));
+            kernels.extend([Kernel::WakeWindows, Kernel::Unpack]);
+        } else {
+            kernels.extend(self.passes().into_iter().map(Kernel::Step).chain([Kernel::ListAwake]));
+            kernels.extend(self.has_seams().then_some(Kernel::FetchBeyond));
+        }
+        kernels.extend([Kernel::Survey, Kernel::Sample, Kernel::Upload, Kernel::Download]);
+        kernels.dedup();
+        kernels
     }
 
     /// The whole module that holds `kernel`.
     pub fn source(&self, kernel: Kernel) -> String {
         let body = match kernel {
             Kernel::ListAwake | Kernel::FetchBeyond => include_str!("../../shaders/schedule.wgsl"),
-            Kernel::Step(pass) => &self.step(pass),
+            Kernel::Step(_) | Kernel::WakeWindows | Kernel::Unpack | Kernel::Total(_) | Kernel::Judge { .. } => {
+                &self.with_rule(kernel)
+            }
             Kernel::Upload | Kernel::Download => include_str!("../../shaders/transfer.wgsl"),
             Kernel::Survey => include_str!("../../shaders/survey.wgsl"),
             Kernel::Sample => include_str!("../../shaders/sample.wgsl"),
@@ -116,29 +140,36 @@ const PAGES = {}u;
         )
     }
 
-    fn step(&self, pass: Pass) -> String {
-        let circuits = self.rule.circuits();
-        let [first, second] =
-            [pass.odd, !pass.odd].map(|odd| statements(&circuits[usize::from(odd)], self.three_input_gates));
-        let statements = if first == second { first } else { format!("if second {{\n{second}}}\n{first}") };
+    fn with_rule(&self, kernel: Kernel) -> String {
+        match (self.rule.method(), kernel) {
+            (Method::Near(program), Kernel::Step(pass)) => self.step(&program, pass),
+            (Method::Near(_), _) => String::new(),
+            (Method::Ranged(rule, sequel), _) => {
+                let [right, down] = if let Kernel::Total(direction) = kernel { direction.step() } else { [0; 2] };
+                format!(
+                    "const DIRECTION = vec2({right}i, {down}i);\n{}{}",
+                    include_str!("../../shaders/ranged.wgsl"),
+                    rule_code::ranged(rule, sequel, self.bitplanes(), kernel == Kernel::Judge { odd: true })
+                )
+            }
+        }
+    }
+
+    fn step(&self, program: &Program, pass: Pass) -> String {
         format!(
             "const GENERATIONS = {}i;
 const LOOKS_AHEAD = {};
 const STEP_WORKGROUP = {}u;
-const LAST_AGE = {}u;
 const DEAD_EDGES = {};
 const SEAMS = {};
-{}
-fn next_state(above: Row, middle: Row, below: Row, columns: Columns, second: bool) -> Row {{
-{statements}}}
-",
+{}{}",
             pass.computed(),
             pass.looks_ahead,
             self.workgroup,
-            self.rule.states() - 2,
             self.edges == Some(Edges::Dead),
             self.has_seams(),
             include_str!("../../shaders/step.wgsl"),
+            rule_code::near(program, self.bitplanes(), pass.odd, self.three_input_gates),
         )
     }
 
@@ -164,38 +195,5 @@ fn next_state(above: Row, middle: Row, below: Row, columns: Columns, second: boo
             "{bindings}fn load_texel(page: u32, texel: vec2i, layer: i32) -> Row {{\n{loads}}}
 fn store_texel(page: u32, texel: vec2i, layer: i32, cells: Row) {{\n{stores}}}\n"
         )
-    }
-}
-
-/// The body of `next_state`. The driver folds away whatever is constant.
-fn statements(circuit: &Circuit, three_input_gates: bool) -> String {
-    const COLUMNS: &str = "columns.a, columns.b, columns.outer";
-    match circuit {
-        Circuit::Life if three_input_gates => format!("return life_in_three_input_gates(middle, {COLUMNS});\n"),
-        Circuit::Life => format!("return life(middle, {COLUMNS});\n"),
-        Circuit::Total(terms) => {
-            let name = |term| match term {
-                0 => "Row()",
-                WHEN_DEAD => "~middle",
-                WHEN_ALIVE => "middle",
-                _ => "~Row()",
-            };
-            format!("return by_total({COLUMNS}, array({}));\n", terms.map(name).join(", "))
-        }
-        Circuit::Diagram(diagram) => {
-            let mut lines = vec!["let signal_0 = Row();".to_owned(), "let signal_1 = ~Row();".to_owned()];
-            for (cells, choices) in &diagram.layers {
-                let name = |cell: usize| {
-                    format!("{}({})", ["west", "", "east"][cell % 3], ["above", "middle", "below"][cell / 3])
-                };
-                let [first, second] = cells.map(name);
-                for [a, b, c, d] in choices {
-                    let options =
-                        format!("choose({first}, signal_{a}, signal_{b}), choose({first}, signal_{c}, signal_{d})");
-                    lines.push(format!("let signal_{} = choose({second}, {options});", lines.len()));
-                }
-            }
-            format!("{}\nreturn signal_{};\n", lines.join("\n"), diagram.result)
-        }
     }
 }

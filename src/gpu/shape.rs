@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::shaders::Variant;
-use crate::rule::circuit::Circuit;
+use crate::rule::Method;
 use crate::world::tile;
 use crate::{Edges, Result, Rule, error::invalid};
 
@@ -40,17 +40,17 @@ impl KernelShape {
         edges: Option<Edges>,
         pages: usize,
     ) -> Variant {
-        let [circuit, _] = rule.circuits();
+        let method = rule.method();
         // As many as keep the pipeline of generations in registers. Large circuits are bound
         // by their logic, and gain nothing from a longer pass.
-        let fitting = match (&circuit, tile::bitplanes_for(rule.states())) {
-            (Circuit::Diagram(diagram), _) if diagram.signals() > 16 => 2,
+        let fitting = match (method.cost(), tile::bitplanes_for(rule.states())) {
+            (80.., _) | (_, 5..) => 2,
             (_, ..=2) => 8,
-            (_, ..=5) => 4,
-            _ => 2,
+            _ => 4,
         };
+        let generations = self.generations.unwrap_or(tuning.generations.min(fitting));
         Variant {
-            generations: self.generations.unwrap_or(tuning.generations.min(fitting)),
+            generations: if let Method::Ranged(..) = method { 1 } else { generations },
             workgroup: self.workgroup.unwrap_or(tuning.workgroup),
             three_input_gates: self.three_input_gates.unwrap_or(tuning.three_input_gates),
             api,

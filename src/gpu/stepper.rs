@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 
 use super::Gpu;
-use super::atlas::{Atlas, SLOTS_PER_SLICE, SurveyEntry, after_counter, survey_bytes};
-use super::courier::{Courier, checksum};
+use super::atlas::{Atlas, SLOTS_PER_SLICE, SurveyEntry, Tables, after_counter, survey_bytes};
+use super::courier::{Courier, Job, checksum};
 use super::dispatcher::Dispatcher;
 use super::layout::{LONGEST_DISPATCH, Layout};
 use super::pipelines::Pipelines;
+use super::ranged::{Batches, MOST_WORK};
+use super::seams::Seams;
 use super::shaders::{Kernel, Variant, WORKGROUP};
 use super::shape::Splitting;
 use crate::world::sample::{Level, Values, stride};
@@ -82,7 +84,7 @@ impl GpuStepper {
             Some(supply) => supply(gpu, Variant { pages: layout.pages(), ..pipelines.variant }).await?,
             None => return Err(gpu.unfit("this world cannot take more textures")),
         };
-        // Only the plane grows, and it has no seams.
+        // The tables follow at the next pass, when the new tiles are known.
         let (atlas, mut courier) = Atlas::new(gpu, &pipelines, layout, &TileMap::new(crate::Topology::Plane)).await?;
         let mut job = courier.begin()?;
         atlas.take_over(&mut job.encoder, &self.atlas);
@@ -159,16 +161,9 @@ impl Stepper for GpuStepper {
     }
 
     async fn run(&mut self, map: &TileMap, pass: Pass, count: u32) -> Result<usize> {
-        // Any tile may wake at any time, so submissions are sized as if all were awake.
-        let (tiles, budget) = (map.slot_count(), self.submission_budget / pass.generations as usize);
-        let longest_slice = (LONGEST_DISPATCH * self.dispatcher.pipelines.variant.workgroup) as usize;
-        let slice = (budget.min(longest_slice) / SLOTS_PER_SLICE).max(1) * SLOTS_PER_SLICE;
-        let passes_per_submission =
-            if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
-        let splits = self.splitting.splits(self.awake_tiles);
-
         let started = Instant::now();
         let Self { dispatcher, atlas, courier, .. } = self;
+        atlas.follow(map, &dispatcher.gpu, &dispatcher.pipelines, courier).await?;
         let mut job = match std::mem::take(&mut self.has_stale_links) {
             true => {
                 dispatcher.links_checksum = map.slots().fold(0, u32::wrapping_add);
@@ -180,22 +175,13 @@ impl Stepper for GpuStepper {
         for slots in self.to_wake.drain(..).filter(|slots| !slots.is_empty()) {
             job.encoder.clear_buffer(atlas.last_activity(), after_counter(slots.start), Some(4 * slots.len() as u64));
         }
-        for first in (0..count).step_by(passes_per_submission as usize) {
-            // A submission is either a slice of one pass or several whole passes.
-            for start in (0..tiles).step_by(slice) {
-                if (first, start) != (0, 0) {
-                    job.submit()?;
-                }
-                job.dispatch(|commands| {
-                    (0..passes_per_submission.min(count - first)).fold(0, |tally: u32, _| {
-                        let added = dispatcher.pass(commands, atlas, pass, start..tiles.min(start + slice), splits);
-                        if start + slice >= tiles {
-                            atlas.swap();
-                        }
-                        tally.wrapping_add(added)
-                    })
-                })?;
+        match &atlas.tables {
+            Tables::Near(seams) => {
+                let (budget, splits) = (self.submission_budget, self.splitting.splits(self.awake_tiles));
+                let passes = Passes { pass, count, tiles: map.slot_count(), splits };
+                passes.record(&mut job, dispatcher, (atlas, seams), budget)?;
             }
+            Tables::Ranged(batches) => record_ranged(&mut job, dispatcher, (atlas, batches), pass, count)?,
         }
         let awake = job.fetch(atlas.last_activity(), 0..4, |count| word(count, 0) as usize).await?;
         // Going by the fewer of the two counts errs towards short submissions.
@@ -250,6 +236,62 @@ impl Stepper for GpuStepper {
         })?;
         job.finish().await.map(|()| Values::Device(samples))
     }
+}
+
+/// A run of passes of range 1, over so many `tiles`.
+#[derive(Clone, Copy)]
+struct Passes {
+    pass: Pass,
+    count: u32,
+    tiles: usize,
+    splits: u32,
+}
+
+impl Passes {
+    /// In submissions of at most `budget` tile generations.
+    fn record(&self, job: &mut Job, dispatcher: &Dispatcher, tables: (&Atlas, &Seams), budget: usize) -> Result<()> {
+        // Any tile may wake at any time, so submissions are sized as if all were awake.
+        let (Self { pass, count, tiles, splits }, budget) = (*self, budget / self.pass.generations as usize);
+        let longest_slice = (LONGEST_DISPATCH * dispatcher.pipelines.variant.workgroup) as usize;
+        let slice = (budget.min(longest_slice) / SLOTS_PER_SLICE).max(1) * SLOTS_PER_SLICE;
+        let passes_per_submission =
+            if slice < tiles { 1 } else { (budget / tiles).clamp(1, PASSES_PER_SUBMISSION) as u32 };
+        for first in (0..count).step_by(passes_per_submission as usize) {
+            // A submission is either a slice of one pass or several whole passes.
+            for start in (0..tiles).step_by(slice) {
+                if (first, start) != (0, 0) {
+                    job.submit()?;
+                }
+                job.dispatch(|commands| {
+                    (0..passes_per_submission.min(count - first)).fold(0, |tally: u32, _| {
+                        let added = dispatcher.pass(commands, tables, pass, start..tiles.min(start + slice), splits);
+                        if start + slice >= tiles {
+                            tables.0.swap();
+                        }
+                        tally.wrapping_add(added)
+                    })
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// So many generations of Larger than Life.
+fn record_ranged(job: &mut Job, dispatcher: &Dispatcher, (atlas, batches): (&Atlas, &Batches), pass: Pass, count: u32) -> Result<()> {
+    let (mut work, mut recorded) = (0, 0);
+    for _ in 0..count {
+        for batch in &batches.0 {
+            if work + batch.work > MOST_WORK && recorded > 0 || recorded == PASSES_PER_SUBMISSION {
+                job.submit()?;
+                (work, recorded) = (0, 0);
+            }
+            job.dispatch(|commands| dispatcher.batch(commands, atlas, batch, pass.odd))?;
+            (work, recorded) = (work + batch.work, recorded + 1);
+        }
+        atlas.swap();
+    }
+    Ok(())
 }
 
 fn word(bytes: &[u8], index: usize) -> u32 {

@@ -1,10 +1,13 @@
 //! A pattern while it is being read: what all formats have in common, and where its cells end up.
 
+use std::path::PathBuf;
+
 use super::{Credits, Snapshot, check_state};
 use crate::error::{excerpt, invalid};
+use crate::rule::table::{self, folders};
 use crate::world::BitmapBuilder;
 use crate::world::tree::Tree;
-use crate::{BigPoint, Bitmap, Cells, Count, Point, Rect, Result, Rule, Topology, parse_count};
+use crate::{BigPoint, Bitmap, Cells, Count, Error, Point, Rect, Result, Rule, Topology, parse_count};
 
 const MOST_COMMENT_BYTES: usize = 16 << 20;
 
@@ -15,7 +18,7 @@ pub const SETTINGS_VERSION: &str = "2";
 /// What to use in place of a file's own rule and topology.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Overrides {
-    /// With this, the file may name a rule that is not supported.
+    /// With this, the file may name a rule that is not supported. History and Super marks that it lacks are stripped.
     pub rule: Option<Rule>,
     /// A pattern that would lie outside this grid is moved to its centre.
     pub topology: Option<Topology>,
@@ -37,6 +40,12 @@ pub struct Draft {
     credits: Credits,
     comment_bytes: usize,
     pub states: States,
+    /// Where the file is, and so where a table may lie beside it.
+    pub folder: PathBuf,
+    /// The file's rule while that is only a name, which a table further on in the file may still claim.
+    rule_name: Option<String>,
+    /// The text of such a table, and the line before its first.
+    table: Option<(String, u64)>,
     topology: Topology,
     overrides: Overrides,
 }
@@ -45,8 +54,10 @@ pub struct Draft {
 #[derive(Clone, Copy)]
 pub struct States {
     pub rule: Rule,
-    /// Under LifeHistory and LifeSuper, the number of states, which only annotate life and death.
-    annotated: Option<u8>,
+    /// The file's own rule, if that is a History or Super rule and another takes its place.
+    written_for: Option<Rule>,
+    /// Whether the rule is still to be found, so that any state may be right.
+    are_open: bool,
 }
 
 impl States {
@@ -54,15 +65,10 @@ impl States {
     pub fn meaning(&self, written: u64) -> Result<u8> {
         let written =
             written.try_into().map_err(|_| invalid!("a cell is in state {written}, past the limit of 255"))?;
-        match self.annotated {
+        match &self.written_for {
+            None if self.are_open => Ok(written),
             None => check_state(written, &self.rule).map(|()| written),
-            Some(_) if written == 6 => {
-                Err(invalid!("state 6 is a wall that kills its neighbours, which is not supported"))
-            }
-            Some(states) if written >= states => {
-                Err(invalid!("a cell is in state {written}, but the states end at {}", states - 1))
-            }
-            Some(_) => Ok(written % 2),
+            Some(own) => check_state(written, own).map(|()| own.state_under(&self.rule, written)),
         }
     }
 }
@@ -80,7 +86,10 @@ impl Draft {
             is_among_other_text: false,
             credits: Credits::default(),
             comment_bytes: 0,
-            states: States { rule: overrides.rule.unwrap_or(assumed_rule), annotated: None },
+            states: States { rule: overrides.rule.unwrap_or(assumed_rule), written_for: None, are_open: false },
+            folder: PathBuf::new(),
+            rule_name: None,
+            table: None,
             topology: overrides.topology.unwrap_or_default(),
             overrides,
         }
@@ -96,14 +105,52 @@ impl Draft {
             }
         };
         let rule = rule.trim();
-        let annotated = [("history", 7), ("super", 26)].into_iter().find_map(|(suffix, states)| {
-            let (base, ending) = rule.split_at_checked(rule.len().checked_sub(suffix.len())?)?;
-            (ending.eq_ignore_ascii_case(suffix) && base.parse::<Rule>().is_ok()).then_some((base, states))
-        });
-        self.states.annotated = annotated.map(|(_, states)| states);
-        if self.overrides.rule.is_none() && !rule.is_empty() {
-            self.states.rule = annotated.map_or(rule, |(base, _)| base).parse()?;
+        self.rule_name = None;
+        match (Rule::spelled(rule), self.overrides.rule) {
+            (own, Some(_)) => self.states.written_for = own.filter(|own| own.annotation().is_some()),
+            (Some(own), None) => self.states.rule = own,
+            (None, None) if folders::is_name(rule) => self.rule_name = Some(rule.to_owned()),
+            (None, None) if rule.is_empty() => {}
+            (None, None) => self.states.rule = Rule::find(rule, &self.folder)?,
         }
+        self.states.are_open = self.rule_name.is_some();
+        Ok(())
+    }
+
+    /// Whether the caller has given a rule, so that the file's does not matter.
+    pub fn has_other_rule(&self) -> bool {
+        self.overrides.rule.is_some()
+    }
+
+    /// Takes in line `number` if it belongs to a table for the file's rule, and returns whether it does.
+    pub fn take_table_line(&mut self, line: &str, number: u64) -> Result<bool> {
+        match (table::name_in(line), &self.rule_name, &mut self.table) {
+            (Some(name), Some(wanted), None) if name.eq_ignore_ascii_case(wanted) => {
+                self.table = Some((format!("{line}\n"), number - 1));
+            }
+            // Another table ends this one.
+            (Some(_), _, Some(_)) => return self.settle_rule().map(|()| false),
+            (None, _, Some((text, _))) if text.len() + line.len() < table::LARGEST_TEXT => text.extend([line, "\n"]),
+            (None, _, Some(_)) => {
+                return Err(invalid!("the table is larger than the limit of {} MiB", table::LARGEST_TEXT >> 20));
+            }
+            (_, _, None) => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// Finds the rule that the file has named, once no more of a table can follow.
+    pub fn settle_rule(&mut self) -> Result<()> {
+        let Some(name) = self.rule_name.take() else { return Ok(()) };
+        self.states.are_open = false;
+        self.states.rule = match self.table.take().filter(|(text, _)| table::has_transitions(text)) {
+            Some((text, start)) => Rule::from_table(&name, &text).map_err(|flaw| Error::Pattern {
+                file: String::new(),
+                line: start + flaw.line as u64,
+                cause: invalid!("in the table {name}, {}", flaw.cause).into(),
+            })?,
+            None => Rule::find(&name, &self.folder)?,
+        };
         Ok(())
     }
 
@@ -124,7 +171,7 @@ impl Draft {
         // A word such as "#Name:" is no tag.
         let is_tag = |(tag, text): &(&str, &str)| {
             !text.starts_with(char::is_alphabetic)
-                || tag.eq_ignore_ascii_case("#r") && Topology::parse_rule(text).is_ok()
+                || tag.eq_ignore_ascii_case("#r") && self.is_rule(text)
         };
         let (tag, text) = line.split_at_checked(2).filter(is_tag).unwrap_or_default();
         match (tag, Point::read(text)) {
@@ -139,6 +186,10 @@ impl Draft {
             _ => self.remark(line[1..].trim_start())?,
         }
         Ok(())
+    }
+
+    fn is_rule(&self, text: &str) -> bool {
+        Topology::split_rule(text).is_ok_and(|(rule, _)| Rule::find(rule, &self.folder).is_ok())
     }
 
     /// Takes in fields such as `Pos=x,y Gen=n`.
@@ -182,6 +233,7 @@ impl Draft {
     }
 
     pub fn finish(mut self) -> Result<Snapshot> {
+        self.settle_rule()?;
         let cells = self.tree.take().map_or_else(|| std::mem::take(&mut self.cells).finish().into(), Cells::from);
         if cells.is_empty() && self.is_among_other_text {
             return Err(invalid!("no pattern with live cells is in this text"));
@@ -190,7 +242,7 @@ impl Draft {
             Some(position) => cells.moved(position)?,
             None => cells,
         };
-        let cells = match self.topology.bounds() {
+        let cells = match self.topology.extent() {
             Some(grid) => self.placed_on(grid, cells.into_bitmap()?).into(),
             None => cells,
         };

@@ -44,6 +44,12 @@ impl Heading<'_> {
         Ok(())
     }
 
+    /// Writes the rule's table, unless it has none or that is built in, each line after the `prefix`.
+    pub fn write_table(&self, prefix: &str, out: &mut dyn Write) -> io::Result<()> {
+        let text = self.rule.table().and_then(|table| table.text.as_deref());
+        text.unwrap_or_default().lines().try_for_each(|line| writeln!(out, "{prefix}{line}"))
+    }
+
     /// For a format that is taken to mean Life on the plane: a comment with the rest, if the pattern is anything else.
     /// The generation counts too, because under B0 its parity says what the cells mean.
     pub fn write_settings(&self, position: Point, prefix: &str, out: &mut dyn Write) -> io::Result<()> {

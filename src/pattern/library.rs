@@ -3,7 +3,7 @@
 use super::{Overrides, Pattern};
 use crate::Result;
 
-/// A classic pattern of Conway's Life.
+/// A pattern that needs no file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BuiltIn {
     /// What it is called.
@@ -17,7 +17,12 @@ impl BuiltIn {
     /// Finds one by name. Case, spaces and punctuation do not matter.
     pub fn named(name: &str) -> Option<Self> {
         let letters = |name: &str| name.to_lowercase().replace([' ', '-', '_', '\''], "");
-        BUILT_IN.iter().copied().find(|built_in| letters(built_in.name) == letters(name))
+        Self::all().find(|built_in| letters(built_in.name) == letters(name))
+    }
+
+    /// Those of [`BUILT_IN`], and then the [`EXAMPLES`].
+    pub fn all() -> impl Iterator<Item = Self> {
+        BUILT_IN.iter().chain(EXAMPLES).copied()
     }
 
     /// Its cells.
@@ -30,7 +35,7 @@ const fn built_in(name: &'static str, about: &'static str, cells: &'static str) 
     BuiltIn { name, about, cells }
 }
 
-/// Every built-in pattern. The tests check each description.
+/// The classic patterns of Conway's Life. The tests check each description.
 #[rustfmt::skip]
 pub const BUILT_IN: &[BuiltIn] = &[
     built_in("Glider", "spaceship, period 4, speed c/4 diagonal", "bo$2bo$3o!"),
@@ -69,4 +74,9 @@ pub const BUILT_IN: &[BuiltIn] = &[
     built_in("Loaf", "still life", "xs7_2596"),
     built_in("Boat", "still life", "xs5_253"),
     built_in("Eater", "still life", "xs7_178c"),
+];
+
+/// A starting pattern for each of the other families of rules. The tests check each description.
+#[rustfmt::skip]
+pub const EXAMPLES: &[BuiltIn] = &[
 ];

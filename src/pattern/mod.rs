@@ -7,6 +7,7 @@ mod heading;
 mod library;
 mod life;
 mod macrocell;
+mod mcell;
 mod numbers;
 mod pbm;
 mod plaintext;
@@ -19,7 +20,7 @@ mod source;
 mod write;
 
 pub use draft::Overrides;
-pub use library::{BUILT_IN, BuiltIn};
+pub use library::{BUILT_IN, BuiltIn, EXAMPLES};
 pub use snapshot::Snapshot;
 pub use soup::Soup;
 pub use write::Format;
@@ -61,30 +62,33 @@ impl Pattern {
 
     /// Fails if a cell is outside the grid, or in a state that the rule lacks.
     pub fn validate(&self) -> Result<()> {
+        self.topology.check(&self.rule)?;
         check_state(self.cells.highest_state(), &self.rule)?;
         check_grid(self.topology, || Ok(self.cells.bounds()))
     }
 }
 
 pub(crate) fn check_cells(cells: &Cells, rule: &Rule, topology: Topology) -> Result<()> {
+    topology.check(rule)?;
     check_state(cells.highest_state(), rule)?;
     check_grid(topology, || cells.bounds().map(|bounds| bounds.near()).transpose())
 }
 
 fn check_grid(topology: Topology, bounds: impl FnOnce() -> Result<Option<Rect>>) -> Result<()> {
-    if let Some(grid) = topology.bounds()
+    if let Some(grid) = topology.extent()
         && let Some(bounds) = bounds()?
         && !grid.encloses(bounds)
     {
         let side = |min: i64, end: i64| (-2 * min).max(2 * end - 1);
         let (width, height) = (side(bounds.min.x, bounds.end.x), side(bounds.min.y, bounds.end.y));
-        return Err(invalid!(
-            "cells lie outside the {}x{} grid; they would fit in {}x{}",
-            grid.width(),
-            grid.height(),
-            width.max(grid.width()),
-            height.max(grid.height()),
-        ));
+        let [own_width, own_height] = topology.sides().map(i64::from);
+        let spell = |width: i64, height: i64| match (own_width, own_height) {
+            (0, _) => format!("{height} rows"),
+            (_, 0) => format!("{width} columns"),
+            _ => format!("{width}x{height}"),
+        };
+        let (own, needed) = (spell(own_width, own_height), spell(width.max(own_width), height.max(own_height)));
+        return Err(invalid!("cells lie outside the grid of {own}; they would fit in {needed}"));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::draft::{Draft, Overrides};
 use super::recognise::{self, Kind};
 use super::source::Source;
-use super::{BuiltIn, Pattern, Snapshot, apgcode, life, macrocell, numbers, pbm, plaintext, rle};
+use super::{BuiltIn, Pattern, Snapshot, apgcode, life, macrocell, mcell, numbers, pbm, plaintext, rle};
 use crate::error::{excerpt, invalid};
 use crate::{Error, Result, Rule};
 
@@ -61,7 +61,9 @@ type Finish<T> = fn(Snapshot) -> Result<T>;
 fn load<T>(path: &Path, overrides: Overrides, finish: Finish<T>) -> Result<T> {
     let name = path.display().to_string();
     let file = File::open(path).map_err(|cause| Error::reading(&name, cause))?;
-    read(Draft::new(overrides, Rule::life()), file, &name, finish)
+    let mut draft = Draft::new(overrides, Rule::life());
+    draft.folder.extend(path.parent());
+    read(draft, file, &name, finish)
 }
 
 fn read<T>(mut draft: Draft, bytes: impl Read, name: &str, finish: Finish<T>) -> Result<T> {
@@ -113,9 +115,9 @@ fn read_any(source: &mut Source, draft: &mut Draft) -> Result<()> {
         Kind::Life105 => life::read_105(source, draft),
         Kind::Life106 => life::read_106(source, draft),
         Kind::Macrocell => macrocell::read(source, draft),
-        Kind::MCell => Err(invalid!("the MCell format is not supported")),
+        Kind::MCell => mcell::read(source, draft),
         Kind::Numbers if numbers::lists_positions(source)? => life::read_106(source, draft),
-        Kind::Numbers => numbers::read(source, draft),
+        Kind::Numbers => draft.settle_rule().and_then(|()| numbers::read(source, draft)),
         Kind::Pbm => pbm::read(source, draft),
         Kind::Picture if draft.block.is_some() => life::read_105(source, draft),
         Kind::Picture => plaintext::read(source, draft),

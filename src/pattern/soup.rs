@@ -33,14 +33,18 @@ impl Soup {
         self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges))
     }
 
-    /// Makes the soup, centred on the origin.
+    /// Makes the soup, centred on the origin. Under a rule table, its cells are in all the states.
     pub fn pattern(&self, size: Size) -> Result<Pattern> {
         let fill = match self.fill {
             Fill::Density(density) => format!("density {density}"),
             Fill::Cells(count) => format!("{count} cells"),
         };
+        let mut cells = Bitmap::soup(size.centred(), self.fill, self.seed)?;
+        if self.rule.is_table() && self.rule.states() > 2 {
+            cells.scatter_states(self.rule.states(), self.seed)?;
+        }
         Ok(Pattern {
-            cells: Bitmap::soup(size.centred(), self.fill, self.seed)?,
+            cells,
             rule: self.rule,
             topology: self.topology(size),
             generation: 0,

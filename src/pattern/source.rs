@@ -18,7 +18,6 @@ pub struct Source<'a> {
     text: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
     position: usize,
-    /// The line that was last read from, counted from 1.
     line: u64,
     previous: u8,
 }
@@ -38,11 +37,17 @@ impl<'a> Source<'a> {
         Ok(Self { name, text, buffer: Vec::new(), position: 0, line: 0, previous: b'\n' })
     }
 
-    /// Puts the file's name and the present line on an error.
+    /// The line that was last read from, counted from 1.
+    pub fn line(&self) -> u64 {
+        self.line.max(1)
+    }
+
+    /// Puts the file's name on an error, and the present line unless it has one.
     pub fn locate(&self, error: Error) -> Error {
         match error {
             Error::Io { .. } => error,
-            cause => Error::Pattern { file: self.name.to_owned(), line: self.line.max(1), cause: cause.into() },
+            Error::Pattern { line, cause, .. } => Error::Pattern { file: self.name.to_owned(), line, cause },
+            cause => Error::Pattern { file: self.name.to_owned(), line: self.line(), cause: cause.into() },
         }
     }
 

@@ -48,6 +48,9 @@ impl Format {
     /// Fails if the format cannot hold the rule's states. Otherwise, says what other programs will miss, if anything.
     pub fn check(self, rule: &Rule, topology: Topology) -> Result<Option<String>> {
         match self {
+            Self::Macrocell if !rule.suits_hashlife() => {
+                return Ok(Some("Golly cannot open macrocell files under Larger than Life; it can open .rle".into()));
+            }
             Self::Macrocell if rule.alternates() => {
                 return Ok(Some(format!(
                     "Golly cannot open macrocell files under {rule}, or any rule with B0 and no S8; it can open .rle"
@@ -59,6 +62,9 @@ impl Format {
         let name = self.name();
         if rule.states() > 2 {
             return Err(invalid!("{name} holds 2 states, and {rule} has {}; use .rle or .mc", rule.states()));
+        }
+        if rule.is_table() {
+            return Err(invalid!("{name} has no place for the table {rule}; use .rle or .mc"));
         }
         let lost = match (*rule != Rule::life(), topology != Topology::Plane) {
             (true, true) => format!("the rule {rule} and the grid {}", topology.suffix()),

@@ -2,6 +2,7 @@
 
 mod camera;
 mod framing;
+mod palette;
 mod photographer;
 mod picture;
 mod recorder;

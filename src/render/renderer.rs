@@ -24,15 +24,15 @@ const DETAILED_SCALE: f64 = 4.0;
 #[repr(C)]
 pub struct Paint {
     colours: [[f32; 4]; 5],
+    palette: [[u8; 4]; 256],
     shift: [i32; 2],
     origin: [u32; 2],
     previous_size: [u32; 2],
     generation: u32,
     advanced: u32,
     style: u32,
-    states: u32,
     densities: u32,
-    padding: u32,
+    padding: [u32; 2],
 }
 
 /// `Projection` in `draw.wgsl`.
@@ -115,17 +115,21 @@ impl Renderer {
                 && last.samples.generation <= samples.generation
         });
         let shift = history.map_or([0.0; 2], |last| (&raster.origin - &last.samples.raster.origin).roughly());
+        let (shown, mut palette) = (theme.for_rule(&samples.rule), [[0; 4]; 256]);
+        for (bytes, colour) in palette.iter_mut().zip(theme.palette(&samples.rule)) {
+            bytes[..3].copy_from_slice(&colour.0);
+        }
         let paint = Paint {
-            colours: [theme.dead, theme.newborn, theme.alive, theme.old, theme.trail].map(|colour| colour.to_floats()),
+            colours: [shown.dead, shown.newborn, shown.alive, shown.old, shown.trail].map(|colour| colour.to_floats()),
+            palette,
             shift: shift.map(|cells| cells.clamp(-1e9, 1e9) as i32),
             origin: remainders(&raster.origin, 1 << 32),
             previous_size: history.map_or([0; 2], |last| [last.samples.raster.width, last.samples.raster.height]),
             generation: samples.generation.iter_u32_digits().next().unwrap_or(0),
             advanced: history.is_some_and(|last| last.samples.generation < samples.generation).into(),
-            style: theme.style as u32,
-            states: samples.states.into(),
+            style: shown.style as u32,
             densities: (raster.level != Level::CELLS).into(),
-            padding: 0,
+            padding: [0; 2],
         };
         let previous = history.map_or(&self.blank, |last| &last.colours).clone();
         self.cover(
@@ -161,7 +165,7 @@ impl Renderer {
         let grid = samples.and_then(|samples| samples.grid).map(|grid| [corner_of(grid.min), corner_of(grid.end)]);
         let [shear, down] = in_samples(camera.step_in_cells([0.0, 1.0]));
         let detailed = camera.scale() >= DETAILED_SCALE && level == Level::CELLS;
-        let Theme { dead, alive, .. } = look.theme;
+        let Theme { dead, alive, .. } = samples.map_or(look.theme, |samples| look.theme.for_rule(&samples.rule));
         let projection = Projection {
             colours: [dead, dead.mixed(alive, 0.07), dead.mixed(alive, 0.24)].map(|colour| colour.to_floats()),
             grid: bytemuck::cast(grid.unwrap_or([[f32::MIN; 2], [f32::MAX; 2]])),

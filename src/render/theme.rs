@@ -9,7 +9,7 @@ use crate::error::{excerpt, invalid};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Colour(pub [u8; 3]);
 
-const fn rgb(hex: u32) -> Colour {
+pub(super) const fn rgb(hex: u32) -> Colour {
     Colour([(hex >> 16) as u8, (hex >> 8) as u8, hex as u8])
 }
 

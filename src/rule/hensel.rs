@@ -1,6 +1,6 @@
 //! Hensel's letters, which name the arrangements of live neighbours up to rotation and reflection.
 
-use super::table::{CENTRE, FULL, mirror, turn};
+use super::truth::{CENTRE, FULL, mirror, turn};
 
 /// One block for each letter, for one to four neighbours. Five to seven are the complements.
 #[rustfmt::skip]

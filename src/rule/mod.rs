@@ -1,112 +1,229 @@
-//! Rule text to truth table to boolean circuit.
+//! Rules of every family: from their text to the logic that steppers run.
 
-pub(crate) mod circuit;
+mod block;
+mod decisions;
 mod hensel;
+mod kept;
 pub(crate) mod logic;
+mod names;
 mod parse;
+pub(crate) mod ranged;
 mod spell;
-mod table;
+pub(crate) mod table;
+mod truth;
 
-pub use parse::NAMED_RULES;
-use table::Table;
+use self::block::Block;
+pub use self::block::Neighbourhood;
+use self::kept::Kept;
+use self::logic::circuit::Circuit;
+use self::logic::program::Program;
+use self::logic::sequel::Sequel;
+pub use self::names::NAMED_RULES;
+use self::ranged::Ranged;
+use self::table::Table;
+pub use self::table::folders::add_rule_folder;
+use self::truth::Truth;
+use crate::RuleError;
 
-/// Which of the eight surrounding cells count as neighbours.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Neighbourhood {
-    /// All eight.
-    Moore,
-    /// All but the north-east and south-west corners, as in Golly.
-    Hexagonal,
-    /// The four that share an edge.
-    VonNeumann,
-}
-
-impl Neighbourhood {
-    /// The neighbours' bits in a table index.
-    const fn mask(self) -> u16 {
-        match self {
-            Self::Moore => 0b111_101_111,
-            Self::Hexagonal => 0b110_101_011,
-            Self::VonNeumann => 0b010_101_010,
-        }
-    }
-
-    /// The table index bit that each bit of a MAP rule's entry number stands for, lowest first.
-    fn map_order(self, states: u16) -> &'static [u16] {
-        match self {
-            Self::Moore => &[0, 1, 2, 3, 4, 5, 6, 7, 8],
-            // Golly's two-state engines read a hexagonal MAP in this order, unlike its Generations engine.
-            Self::Hexagonal if states == 2 => &[7, 8, 3, 4, 5, 0, 1],
-            Self::Hexagonal => &[0, 1, 3, 4, 5, 7, 8],
-            Self::VonNeumann => &[1, 3, 4, 5, 7],
-        }
-    }
-}
-
-/// How a cell's next state follows from the 3 x 3 block around it.
+/// How a cell's next state follows from the cells around it.
 ///
 /// ```
 /// use teralife::Rule;
 ///
 /// assert_eq!("23/3".parse::<Rule>()?, Rule::life());
 /// assert_eq!("Brian's Brain".parse::<Rule>()?.to_string(), "/2/3");
+/// assert_eq!("Bosco".parse::<Rule>()?.range(), 5);
+/// assert_eq!("WireWorld".parse::<Rule>()?.states(), 4);
 /// # Ok::<(), teralife::RuleError>(())
 /// ```
+///
+/// A rule is cheap to copy, because each different table and Larger than Life rule is kept until the program ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rule {
-    table: Table,
-    states: u16,
-    neighbourhood: Neighbourhood,
+    family: Family,
+    annotation: Option<Annotation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Family {
+    Block(Block),
+    Ranged(Kept<Ranged>),
+    Table(Kept<Table>),
+}
+
+/// States that record trails, marks and walls on top of a two-state rule. The odd ones are alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Annotation {
+    /// Seven states.
+    History,
+    /// Those and 19 more, for labels and for cells that pass their colour on.
+    Super,
+}
+
+/// What a stepper runs.
+pub(crate) enum Method {
+    Near(Program),
+    Ranged(&'static Ranged, Sequel),
+}
+
+impl From<Family> for Rule {
+    fn from(family: Family) -> Self {
+        Self { family, annotation: None }
+    }
 }
 
 impl Rule {
     /// Conway's Life, B3/S23.
     pub fn life() -> Self {
-        Self { table: Table::life(), states: 2, neighbourhood: Neighbourhood::Moore }
+        Family::Block(Block { truth: Truth::life(), states: 2, neighbourhood: Neighbourhood::Moore }).into()
     }
 
-    /// The number of cell states: 0 is dead, 1 alive, and any others are stages of dying.
+    /// The number of cell states. 0 is dead and 1 alive. Any others are stages of dying, unless the rule
+    /// has an [annotation](Self::annotation) or [is a table](Self::is_table).
     pub fn states(&self) -> u16 {
-        self.states
+        match (self.annotation, self.family) {
+            (Some(Annotation::History), _) => 7,
+            (Some(Annotation::Super), _) => 26,
+            (None, Family::Block(block)) => block.states,
+            (None, Family::Ranged(rule)) => rule.0.states,
+            (None, Family::Table(table)) => table.0.decisions.states as u16,
+        }
     }
 
-    /// Which cells are neighbours.
+    /// How far away a neighbour can be: 1, except in Larger than Life.
+    pub fn range(&self) -> u32 {
+        self.ranged().map_or(1, |rule| rule.range() as u32)
+    }
+
+    /// Which cells are neighbours. For Larger than Life, it tells only a hexagonal grid from a square one.
     pub fn neighbourhood(&self) -> Neighbourhood {
-        self.neighbourhood
+        match self.family {
+            Family::Block(block) => block.neighbourhood,
+            Family::Ranged(rule) if rule.0.is_hexagonal() => Neighbourhood::Hexagonal,
+            Family::Ranged(_) => Neighbourhood::Moore,
+            Family::Table(table) => table.0.neighbourhood,
+        }
     }
 
-    /// Whether the rule, as written, makes the centre of `block` alive.
+    /// Whether the rule, as written, makes the centre of `block` alive. Under Larger than Life and tables of more than
+    /// two states, nine bits cannot tell, and it is false.
     /// `block` holds the nine cells in reading order, north-west in bit 8 and south-east in bit 0.
     pub fn is_alive_after(&self, block: u16) -> bool {
-        self.table.get(block)
+        self.block().is_some_and(|rule| rule.truth.get(block))
     }
 
     /// Whether its cells are best drawn as hexagons.
     pub fn is_hexagonal(&self) -> bool {
-        self.neighbourhood == Neighbourhood::Hexagonal
+        self.neighbourhood() == Neighbourhood::Hexagonal
     }
 
     /// Whether empty space flashes, so that even and odd generations run different tables.
     pub fn alternates(&self) -> bool {
-        self.table.get(0) && !self.table.get(table::FULL)
+        match self.family {
+            Family::Block(block) => block.alternates(),
+            Family::Ranged(rule) => rule.0.alternates,
+            Family::Table(_) => false,
+        }
     }
 
-    /// Whether the rule is the same seen in a mirror, left to right and top to bottom.
-    pub(crate) fn is_mirror_symmetric(&self) -> bool {
-        let upside_down = |block| table::turn(table::turn(table::mirror(block)));
-        self.table.is_unchanged_by(table::mirror) && self.table.is_unchanged_by(upside_down)
+    /// Whether it is a rule table, in which states mean whatever the table says.
+    pub fn is_table(&self) -> bool {
+        self.table().is_some()
     }
 
-    /// The table to run on an even or odd generation. Under B0 the stored cells are those that
-    /// differ from the background, as in Golly, so the result never has B0.
-    fn table_to_run(&self, odd: bool) -> Table {
-        let rule = self.table;
-        let inverse = |block: u16| block ^ table::FULL;
-        match (rule.get(0), rule.get(table::FULL), odd) {
-            (false, _, _) => rule,
-            (true, true, _) => Table::from_fn(|block| !rule.get(inverse(block))),
-            (true, false, false) => Table::from_fn(|block| !rule.get(block)),
-            (true, false, true) => Table::from_fn(|block| rule.get(inverse(block))),
+    /// Whether HashLife can run it, which holds for all but Larger than Life.
+    pub fn suits_hashlife(&self) -> bool {
+        self.ranged().is_none()
+    }
+
+    /// Whether it is a History or a Super rule.
+    pub fn annotation(&self) -> Option<Annotation> {
+        self.annotation
+    }
+
+    /// The same rule with another annotation, or with none. Only a rule of two states can take one.
+    pub fn with_annotation(self, annotation: Option<Annotation>) -> Result<Self, RuleError> {
+        let plain = Self::from(self.family);
+        let refusal = |cause| Err(RuleError::new(&plain.to_string(), cause));
+        match (annotation, plain.block()) {
+            (None, _) => Ok(plain),
+            _ if plain.states() > 2 => refusal("History and Super need a rule of two states"),
+            (Some(Annotation::Super), None) => refusal("Super needs a rule of range 1; History takes any"),
+            (_, block) => Ok(Self { family: block.map_or(self.family, Family::Block), annotation }),
+        }
+    }
+
+    /// What a state is called, if it has a name.
+    pub fn state_name(&self, state: u8) -> Option<&'static str> {
+        match self.table() {
+            Some(table) => table.appearance.names.get(usize::from(state))?.as_deref(),
+            None => names::of_state(state, self.annotation.is_some()).filter(|_| u16::from(state) < self.states()),
+        }
+    }
+
+    /// What a cell in `state` becomes when its world changes from this rule to `other`. It is dead if `other` has no
+    /// state that means the same.
+    pub fn state_under(&self, other: &Self, state: u8) -> u8 {
+        let is_kept = u16::from(state) < other.states()
+            && (self.is_table() || other.is_table() || self.annotation.is_some() == other.annotation.is_some());
+        match state {
+            _ if is_kept => state,
+            _ if self.annotation.is_some() => state % 2,
+            _ => u8::from(state == 1),
+        }
+    }
+
+    pub(crate) fn ranged(&self) -> Option<&'static Ranged> {
+        if let Family::Ranged(rule) = self.family { Some(rule.0) } else { None }
+    }
+
+    pub(crate) fn table(&self) -> Option<&'static Table> {
+        if let Family::Table(table) = self.family { Some(table.0) } else { None }
+    }
+
+    fn block(&self) -> Option<Block> {
+        match self.family {
+            Family::Block(block) => Some(block),
+            Family::Ranged(_) => None,
+            Family::Table(Kept(table)) => {
+                table.truth().map(|truth| Block { truth, neighbourhood: table.neighbourhood, states: 2 })
+            }
+        }
+    }
+
+    /// Whether it is known to be the same when reflected, and with `turned` also after a quarter turn.
+    pub(crate) fn is_symmetric(&self, turned: bool) -> bool {
+        let Family::Block(Block { truth, neighbourhood, .. }) = self.family else { return false };
+        // Walls and colours reach the neighbours whether the truth table heeds those or not.
+        let has_lopsided_marks = self.annotation.is_some() && neighbourhood == Neighbourhood::Hexagonal;
+        !has_lopsided_marks && if turned { truth.is_isotropic() } else { truth.is_mirror_symmetric() }
+    }
+
+    pub(crate) fn method(&self) -> Method {
+        let sequel = match (self.annotation, self.states()) {
+            (Some(Annotation::History), _) => Sequel::History(self.ranged().is_none().then(|| self.neighbourhood())),
+            (Some(Annotation::Super), _) => Sequel::Super(self.neighbourhood()),
+            (None, 2) => Sequel::None,
+            (None, states) => Sequel::Ageing { last: (states - 1) as u8 },
+        };
+        match self.family {
+            Family::Block(block) => {
+                let even = Circuit::of(&block.truth_to_run(false));
+                let odd = if block.alternates() { Circuit::of(&block.truth_to_run(true)) } else { even.clone() };
+                Method::Near(Program::Circuits([even, odd], sequel))
+            }
+            Family::Ranged(rule) => Method::Ranged(rule.0, sequel),
+            Family::Table(table) => Method::Near(table.0.program()),
+        }
+    }
+}
+
+impl Method {
+    /// Roughly the operations for 32 cells.
+    pub fn cost(&self) -> usize {
+        match self {
+            Self::Near(program) => program.gates(),
+            Self::Ranged(rule, _) => 200 * rule.stencil().cost(),
         }
     }
 }

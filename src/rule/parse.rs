@@ -1,86 +1,117 @@
 //! Reads a rule in any of the spellings in use.
 
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig, general_purpose::NO_PAD};
 
-use super::table::{CENTRE, FULL, Table};
-use super::{Neighbourhood, Rule, hensel};
+use super::block::Block;
+use super::table::{Flaw, Table, built_in, folders};
+use super::truth::{CENTRE, FULL, Truth};
+use super::{Annotation, Family, Neighbourhood, Rule, hensel, names, ranged};
 use crate::error::RuleError;
 
-/// Rules known by name. Case, spaces and punctuation in a name do not matter.
-pub const NAMED_RULES: &[(&str, &str)] = &[
-    ("Life", "B3/S23"),
-    ("HighLife", "B36/S23"),
-    ("Day & Night", "B3678/S34678"),
-    ("Seeds", "B2/S"),
-    ("Life without Death", "B3/S012345678"),
-    ("2x2", "B36/S125"),
-    ("34 Life", "B34/S34"),
-    ("Amoeba", "B357/S1358"),
-    ("Anneal", "B4678/S35678"),
-    ("AntiLife", "B0123478/S01234678"),
-    ("Coral", "B3/S45678"),
-    ("Diamoeba", "B35678/S5678"),
-    ("DryLife", "B37/S23"),
-    ("Gnarl", "B1/S1"),
-    ("Long Life", "B345/S5"),
-    ("Maze", "B3/S12345"),
-    ("Mazectric", "B3/S1234"),
-    ("Morley", "B368/S245"),
-    ("Pedestrian Life", "B38/S23"),
-    ("Replicator", "B1357/S1357"),
-    ("Serviettes", "B234/S"),
-    ("Just Friends", "B2-a/S12"),
-    ("tlife", "B3/S2-i34q"),
-    ("Hexagonal Life", "B2/S34H"),
-    ("Brian's Brain", "/2/3"),
-    ("Star Wars", "345/2/4"),
-    ("Bloomerang", "234/34678/24"),
-    ("Fireworks", "2/13/21"),
-    ("Frogs", "12/34/3"),
-    ("Lava", "12345/45678/8"),
-];
-
-/// Further names, each beside the one in [`NAMED_RULES`] that it stands for.
-const ALIASES: &[(&str, &str)] = &[
-    ("Conway", "Life"),
-    ("Conway's Life", "Life"),
-    ("Game of Life", "Life"),
-    ("Day and Night", "Day & Night"),
-    ("Move", "Morley"),
-];
-
+/// Takes any notation, a name, or the path of a `.rule` file. A table is looked for in the working folder too.
 impl FromStr for Rule {
     type Err = RuleError;
 
     fn from_str(text: &str) -> Result<Self, RuleError> {
-        let text = text.trim();
-        let rule = match text.split_at_checked(3) {
-            Some((prefix, rest)) if prefix.eq_ignore_ascii_case("map") => parse_map(rest),
-            _ => parse_counts(by_name(text).unwrap_or(text)),
-        };
-        match rule {
-            Ok(rule) if rule.states > 2 && rule.table.get(0) => {
-                Err(RuleError::new(text, "Generations rules with B0 are not supported"))
-            }
-            rule => rule.map_err(|cause| RuleError::new(text, cause)),
+        match Path::new(text.trim()) {
+            path if Self::is_table_file(path) => Self::load(path),
+            _ => Self::find(text, Path::new("")),
         }
     }
 }
 
-fn by_name(text: &str) -> Option<&'static str> {
-    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let find = |table: &[(&str, &'static str)], name: &str| {
-        let wanted = letters(name);
-        table.iter().find(|(known, _)| letters(known) == wanted).map(|&(_, meaning)| meaning)
+impl Rule {
+    /// Whether `path` ends in `.rule`.
+    pub fn is_table_file(path: &Path) -> bool {
+        path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("rule"))
+    }
+
+    /// Reads a `.rule` file.
+    pub fn load(path: &Path) -> Result<Self, RuleError> {
+        let refusal = |cause| RuleError::new(&path.file_name().unwrap_or_default().to_string_lossy(), cause);
+        Ok(Family::Table(folders::load(path, |name| Self::spelled(name).is_some()).map_err(refusal)?).into())
+    }
+
+    pub(crate) fn from_table(name: &str, text: &str) -> Result<Self, Flaw> {
+        Ok(Family::Table(Table::read(name, text)?).into())
+    }
+
+    /// The rule that `text` spells out, if it does. No table can take such a name.
+    pub(crate) fn spelled(text: &str) -> Option<Self> {
+        parse_notation(text.trim()).ok()
+    }
+
+    /// The rule that `text` spells out or names, for a pattern in `folder`.
+    pub(crate) fn find(text: &str, folder: &Path) -> Result<Self, RuleError> {
+        let text = text.trim();
+        let cause = match parse_notation(text) {
+            Ok(rule) => return Ok(rule),
+            Err(cause) if !folders::is_name(text) => return Err(RuleError::new(text, cause)),
+            Err(cause) => cause,
+        };
+        let own = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        let (mut places, of_golly) = (vec![own.to_owned()], folders::of_golly());
+        places.extend(folders::chosen());
+        let look_in = |places: &[PathBuf]| match folders::find(text, places) {
+            Ok(table) => Ok(table.map(|table| Self::from(Family::Table(table)))),
+            Err(cause) => Err(RuleError::new(text, cause)),
+        };
+        if let Some(rule) = look_in(&places)?.or_else(|| by_name(text)) {
+            return Ok(rule);
+        }
+        look_in(&of_golly)?.ok_or_else(|| {
+            let places: Vec<_> = places.iter().chain(&of_golly).map(|place| place.display().to_string()).collect();
+            RuleError::new(text, format!("{cause}; and there is no table of that name in {}", places.join(", ")))
+        })
+    }
+}
+
+fn by_name(name: &str) -> Option<Rule> {
+    let wolfram = name.to_lowercase().strip_prefix("rule").map(|number| format!("W{number}"));
+    let meaning = names::meaning(name).or(wolfram.as_deref())?;
+    built_in::find(meaning).map(|table| Family::Table(table).into()).or_else(|| parse_notation(meaning).ok())
+}
+
+fn parse_notation(text: &str) -> Result<Rule, String> {
+    for (suffix, annotation) in [("history", Annotation::History), ("super", Annotation::Super)] {
+        if let Some((base, ending)) = text.split_at_checked(text.len().saturating_sub(suffix.len()))
+            && ending.eq_ignore_ascii_case(suffix)
+        {
+            let base = base.trim_end();
+            let named = if base.is_empty() { Some(Rule::life()) } else { by_name(base) };
+            let base = named.map_or_else(|| parse_plain(base, true), Ok)?;
+            return base.with_annotation(Some(annotation)).map_err(RuleError::into_cause);
+        }
+    }
+    parse_plain(text, false)
+}
+
+fn parse_plain(text: &str, is_annotated: bool) -> Result<Rule, String> {
+    let tight = text.replace(char::is_whitespace, "");
+    let lower = tight.to_lowercase();
+    let wolfram = lower.strip_prefix('w').and_then(|number| number.parse::<u32>().ok());
+    let block = match (text.split_at_checked(3), wolfram) {
+        (Some((prefix, rest)), _) if prefix.eq_ignore_ascii_case("map") => parse_map(rest, is_annotated)?,
+        (_, Some(number @ ..256)) if number % 2 == 0 => {
+            Block { truth: Truth::wolfram(number as u8), neighbourhood: Neighbourhood::Moore, states: 2 }
+        }
+        (_, Some(_)) => return Err("Wolfram's rules are the even numbers up to 254; an odd one fills the plane".into()),
+        _ if names::meaning(text) == Some("B3/S23") => return Ok(Rule::life()),
+        _ if ranged::looks_like(&tight) => return Ok(Family::Ranged(ranged::parse(&tight)?).into()),
+        _ => parse_counts(&lower)?,
     };
-    find(NAMED_RULES, find(ALIASES, text).unwrap_or(text))
+    if block.states > 2 && block.truth.get(0) {
+        return Err("Generations rules with B0 are not supported".into());
+    }
+    Ok(Family::Block(block).into())
 }
 
 /// Reads what follows `MAP`: a table in base64, then perhaps `/states`.
-fn parse_map(text: &str) -> Result<Rule, String> {
+fn parse_map(text: &str, is_annotated: bool) -> Result<Block, String> {
     const LENIENT: GeneralPurposeConfig = NO_PAD.with_decode_allow_trailing_bits(true);
     // Base64 has slashes of its own, so only the length tells where the table ends.
     let (neighbourhood, length) = match text.len() {
@@ -96,16 +127,17 @@ fn parse_map(text: &str) -> Result<Rule, String> {
         "" => 2,
         rest => parse_states(rest.strip_prefix('/').ok_or_else(malformed)?)?,
     };
-    let table = Table::from_fn(|block| {
-        let cells = neighbourhood.map_order(states).iter().enumerate();
+    let truth = Truth::from_fn(|block| {
+        let cells = neighbourhood.map_order(states > 2 || is_annotated).iter().enumerate();
         let entry: usize = cells.map(|(to, from)| usize::from(block >> from & 1) << to).sum();
         bytes[entry / 8] << (entry % 8) & 0x80 != 0
     });
-    Ok(Rule { table, states, neighbourhood })
+    Ok(Block { truth, states, neighbourhood })
 }
 
-fn parse_counts(text: &str) -> Result<Rule, String> {
-    let text = text.to_lowercase().replace(char::is_whitespace, "").replace('_', "/");
+/// `text` is in lower case, with no spaces.
+fn parse_counts(text: &str) -> Result<Block, String> {
+    let text = text.replace('_', "/");
     if let Some(family) = unsupported_family(&text) {
         return Err(format!("{family} are not supported"));
     }
@@ -117,21 +149,18 @@ fn parse_counts(text: &str) -> Result<Rule, String> {
     let [birth, survival, states] = split_parts(&text).ok_or(UNKNOWN)?;
     let birth = parse_conditions(birth, neighbourhood)?;
     let survival = parse_conditions(survival, neighbourhood)?;
-    let table = Table::from_fn(|block| {
+    let truth = Truth::from_fn(|block| {
         let conditions = if block & CENTRE == 0 { &birth } else { &survival };
         conditions.contains(&(block & neighbourhood.mask()))
     });
-    Ok(Rule { table, states: parse_states(states)?, neighbourhood })
+    Ok(Block { truth, states: parse_states(states)?, neighbourhood })
 }
 
-const UNKNOWN: &str = "not a known name, nor a rule such as B3/S23; rule tables are not supported";
+const UNKNOWN: &str = "not a known name, nor a rule such as B3/S23";
 
 fn unsupported_family(text: &str) -> Option<&'static str> {
-    let digit_after = |prefix| text.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
-    if text.contains(',') && (digit_after('r') || text.starts_with(char::is_numeric)) {
-        Some("Larger than Life rules")
-    } else if digit_after('w') {
-        Some("Wolfram's one-dimensional rules")
+    if text.ends_with("investigator") {
+        Some("Investigator rules")
     } else if text.starts_with('b') && text.ends_with('h') && text.contains(['o', 'm', 'p']) {
         Some("non-totalistic hexagonal rules")
     } else {

@@ -78,13 +78,13 @@ impl Simulation {
         Ok(self.generation() - start)
     }
 
-    /// The number of cells in any state but 0. It fails if they are too many for the type.
+    /// Like [`World::exact_population`]. It fails if the cells are too many for the type.
     pub fn population(&mut self) -> Result<u64> {
         let population = self.exact_population()?.to_u64();
         population.ok_or_else(|| invalid!("the population is past 2^64 - 1; `exact_population` gives it"))
     }
 
-    /// The smallest rectangle around those cells. It fails if they lie far past [`Point::LIMIT`].
+    /// The smallest rectangle around the cells in any state but 0. It fails if they lie far past [`Point::LIMIT`].
     pub fn bounding_box(&mut self) -> Result<Option<Rect>> {
         let near = |bounds: BigRect| bounds.near_part().filter(|&part| BigRect::from(part) == bounds);
         let too_far = || invalid!("a coordinate is past the limit of 2^60; `exact_bounds` gives it");

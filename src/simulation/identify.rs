@@ -6,7 +6,7 @@ use pollster::block_on;
 
 use super::recurrence::Remembered;
 use super::{Backend, EngineName, Options, Simulation};
-use crate::{Pattern, Point, Result};
+use crate::{Pattern, Point, Result, Snapshot};
 
 /// A pattern has exploded once it is past both sizes, and has grown by the factor in both.
 const EXPLODED_POPULATION: u64 = 10_000;
@@ -120,8 +120,8 @@ impl Horizon {
     ) -> Result<Behaviour> {
         // Every generation is looked at, which is not what HashLife is good at.
         let options = Options { backend: backend.clone(), engine: EngineName::Tiles, memory_limit: None };
-        let start =
-            || Simulation::start(Pattern { generation: pattern.generation % 2, ..pattern.clone() }.into(), &options);
+        let first = without_marks(Pattern { generation: pattern.generation % 2, ..pattern.clone() })?;
+        let start = || Simulation::start(first.clone(), &options);
         let generation_at = |elapsed: u64| pattern.generation.saturating_add(elapsed);
         let mut world = start()?;
         let (first_population, first_tiles) = (world.population()?, block_on(world.occupied_tiles())?);
@@ -154,6 +154,17 @@ impl Horizon {
         }
         Ok(Behaviour::Unknown { within: self.limit })
     }
+}
+
+/// A trail would keep any spaceship from recurring. Walls change what happens, so with those all the marks stay.
+fn without_marks(pattern: Pattern) -> Result<Snapshot> {
+    const WALL: u8 = 6;
+    let has_walls = || pattern.cells.try_for_each_run(|run| if run.state == WALL { Err(()) } else { Ok(()) }).is_err();
+    if pattern.rule.annotation().is_none() || has_walls() {
+        return Ok(pattern.into());
+    }
+    let (rule, marked) = (pattern.rule.with_annotation(None)?, Snapshot::from(pattern));
+    Ok(Snapshot { cells: marked.cells.under_rule(&marked.rule, &rule)?, rule, ..marked })
 }
 
 /// Bisects for the first generation that recurs after `period`, given one that does.

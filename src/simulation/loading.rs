@@ -7,7 +7,8 @@ use super::backend::Footprint;
 use super::chooser::Chooser;
 use super::recovery::Spare;
 use crate::cpu::CpuStepper;
-use crate::engine::tiles::{self, Tiles};
+use crate::engine::tiles::Tiles;
+use crate::world::paving::Paving;
 use crate::world::stepper::Stepper;
 use crate::world::tile;
 use crate::world::tile_map::TileMap;
@@ -50,7 +51,7 @@ impl World {
         let Self { rule, topology, .. } = *self;
         self.placement.chooser.time_afresh();
         self.placement.drop_failed_gpu();
-        let cells = cells.aligned_to(tiles::origin_of(topology))?;
+        let cells = cells.aligned_to(Paving::of(topology).origin)?;
         let footprint = Footprint::of_tiles(rule, topology, cells.tiles.len() as u64);
         let gpu = self.placement.backend.find_room(footprint, cells.bytes() as i64)?;
         let cells = cells.with_bitplanes(tile::bitplanes_for(rule.states()));
@@ -59,7 +60,7 @@ impl World {
         if topology.bounds().is_none() {
             let mut positions: Vec<_> = cells.tiles.keys().copied().collect();
             positions.sort_unstable();
-            positions.into_iter().for_each(|position| _ = map.insert(position));
+            map.insert(positions);
         }
         let familiar_gpu = self.placement.vacated_gpu.take().filter(|_| self.placement.backend.chooses());
         let on_gpu = match gpu.or(familiar_gpu) {

@@ -40,7 +40,7 @@ const BATCH_TIME: Duration = Duration::from_millis(40);
 pub struct Options {
     /// Where tiles run. With [`Backend::Gpu`], the automatic engine is always the tiles.
     pub backend: Backend,
-    /// Which engine runs the open plane. A grid always runs on tiles.
+    /// Which engine runs the open plane. Other worlds, and Larger than Life, always run on tiles.
     pub engine: EngineName,
     /// The bytes that HashLife may take. By default, half of what is free.
     pub memory_limit: Option<u64>,
@@ -195,12 +195,13 @@ impl World {
         Ok(())
     }
 
-    /// The number of cells in any state but 0. Only what has changed is counted again.
+    /// The number of cells in any state but 0 or, under History and Super, of the live ones.
+    /// Only what has changed is counted again.
     pub async fn exact_population(&mut self) -> Result<Count> {
         self.attempt(async |world| world.engine().population().await).await
     }
 
-    /// The smallest rectangle around those cells.
+    /// The smallest rectangle around the cells in any state but 0.
     pub async fn exact_bounds(&mut self) -> Result<Option<BigRect>> {
         self.attempt(async |world| world.engine().bounds().await).await
     }
@@ -216,8 +217,8 @@ impl World {
         Ok(Samples {
             raster,
             generation: self.generation.clone(),
-            states: self.rule.states(),
-            grid: self.topology.bounds(),
+            rule: self.rule,
+            grid: self.topology.extent(),
         })
     }
 

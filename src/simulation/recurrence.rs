@@ -26,15 +26,20 @@ impl Remembered {
     /// How far the cells have moved, if they are what `world` holds now and will evolve as before.
     pub fn recurs_in(&self, world: &mut Simulation) -> Result<Option<Point>> {
         let other_phase = world.rule().alternates() && self.generation % 2 != world.generation() % 2;
+        // On a triangular grid, a step to a cell of the other kind gives another future.
+        let is_triangular = world.rule().ranged().is_some_and(|rule| rule.is_triangular());
+        let is_even_step = |step: Point| !is_triangular || (step.x + step.y) % 2 == 0;
         if other_phase || world.population()? != self.population {
             return Ok(None);
         } else if let Some(torus) = torus_of(world) {
-            return Ok(self.shortest_way_round(&world.to_pattern()?.cells, torus));
+            return Ok(self.shortest_way_round(&world.to_pattern()?.cells, torus, is_even_step));
         }
         let (Some(before), Some(now)) = (self.bounds, world.bounding_box()?) else { return Ok(None) };
         let displacement = now.min - before.min;
         // Near a dead or twisted edge, a moved copy has another future.
-        if before.moved(displacement) != now || (world.topology().edges().is_some() && before != now) {
+        let [width, height] = world.topology().sides();
+        let nears_edge = width > 0 && displacement.x != 0 || height > 0 && displacement.y != 0;
+        if before.moved(displacement) != now || nears_edge || !is_even_step(displacement) {
             return Ok(None);
         }
         let moved_back = world.to_pattern()?.cells.moved(Point::default() - displacement);
@@ -42,7 +47,7 @@ impl Remembered {
     }
 
     /// Bounding boxes say nothing of cells that lie across a torus's edge, but the counts of rows and columns do.
-    fn shortest_way_round(&self, now: &Bitmap, torus: Rect) -> Option<Point> {
+    fn shortest_way_round(&self, now: &Bitmap, torus: Rect, is_allowed: impl Fn(Point) -> bool) -> Option<Point> {
         if *now == self.cells {
             return Some(Point::default());
         }
@@ -72,7 +77,7 @@ impl Remembered {
         downs.into_iter().fold(None, |best, down| {
             let steps = acrosses.iter().map(|&across| Point::new(across, down));
             let mut shorter = steps.take_while(|&step| best.is_none_or(|best| length(step) < length(best)));
-            shorter.find(|&step| is_moved_by(step)).or(best)
+            shorter.find(|&step| is_allowed(step) && is_moved_by(step)).or(best)
         })
     }
 }

@@ -7,8 +7,6 @@ use std::time::Instant;
 
 use super::chooser::{Cost, Outlook};
 use crate::gpu::{Effort, Plan, Profile, adapters, tuner};
-use crate::rule::circuit::Circuit;
-use crate::world::tile;
 use crate::{Edges, Error, Gpu, KernelShape, Result, Rule};
 
 /// No GPU is ready in fewer seconds, so a shorter run does not even look for one.
@@ -124,12 +122,7 @@ fn best_case(profile: Profile, cost: Cost) -> f64 {
 
 /// Roughly how many times Life's work a rule is for a GPU.
 fn difficulty(rule: &Rule) -> f64 {
-    let logic = match &rule.circuits()[0] {
-        Circuit::Life => 1.0,
-        Circuit::Total(_) => 1.5,
-        Circuit::Diagram(diagram) => 1.0 + diagram.signals() as f64 / 4.0,
-    };
-    logic + (tile::bitplanes_for(rule.states()) - 1) as f64
+    rule.method().cost() as f64 / Rule::life().method().cost() as f64
 }
 
 /// Work on a thread of its own, which ends with a list of candidates. Dropping it waits for the present step.

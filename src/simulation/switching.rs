@@ -70,13 +70,17 @@ fn tiles_for(tree: &HashLife) -> u64 {
 impl World {
     pub(super) fn chooses_engine(&self) -> bool {
         let is_bound_to_gpu = matches!(self.placement.backend, Backend::Gpu(..));
-        self.switch.wanted == EngineName::Auto && self.topology == Topology::Plane && !is_bound_to_gpu
+        self.switch.wanted == EngineName::Auto && self.suits_tree() && !is_bound_to_gpu
+    }
+
+    fn suits_tree(&self) -> bool {
+        self.topology == Topology::Plane && self.rule.suits_hashlife()
     }
 
     /// With no timings yet, the form that the cells come in is the best guess.
     pub(super) fn starts_in_tree(&self, cells: &Cells) -> bool {
         if !self.chooses_engine() {
-            return self.switch.wanted == EngineName::HashLife && self.topology == Topology::Plane;
+            return self.switch.wanted == EngineName::HashLife && self.suits_tree();
         }
         let is_familiar = self.switch.parked.as_ref().is_some_and(|tree| tree.rule() == self.rule);
         // In a soup, hardly any squares repeat.
@@ -98,7 +102,7 @@ impl World {
     /// Loads `cells` into a tree, and frees the tiles. If that fails, nothing has changed.
     pub(super) fn fill_tree(&mut self, cells: Cells) -> Result<()> {
         let parked = self.switch.parked.take().filter(|tree| tree.rule() == self.rule);
-        let mut tree = parked.unwrap_or_else(|| HashLife::new(self.rule, self.switch.memory_limit));
+        let mut tree = parked.map_or_else(|| HashLife::new(self.rule, self.switch.memory_limit), Ok)?;
         tree.load(cells)?;
         self.set_aside();
         (self.tree, self.has_world, self.switch.tile_count) = (Some(tree), true, None);

@@ -5,6 +5,7 @@ use std::fmt;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::paving::Turn;
 use super::seam::Patch;
 use super::tile::{self, Tile};
 use super::{BigPoint, BigRect, Point, Rect, summary};
@@ -134,19 +135,18 @@ impl Bitmap {
         let highest_in = |tile: &Tile| {
             // Narrow down to the cells that have each bit, highest first, whenever some do.
             let mut candidates = tile::occupied(tile);
-            let bits = tile.iter().rev().fold(0, |bits, bitplane| {
+            tile.iter().rev().fold(0, |bits, bitplane| {
                 let mut with_bit = candidates;
                 with_bit.combine(bitplane, |a, b| a & b);
                 let any = with_bit != tile::Bitplane::EMPTY;
                 candidates = if any { with_bit } else { candidates };
-                bits << 1 | u16::from(any)
-            });
-            tile::decode(bits)
+                bits << 1 | u8::from(any)
+            })
         };
         self.tiles.values().map(highest_in).max().unwrap_or(0)
     }
 
-    /// The same cells in `bitplanes` bitplanes. Any that are dropped must be empty.
+    /// The same cells in `bitplanes` bitplanes. Any beyond those are dropped.
     pub(crate) fn with_bitplanes(mut self, bitplanes: usize) -> Self {
         if self.bitplanes != bitplanes {
             for tile in self.tiles.values_mut() {
@@ -179,7 +179,7 @@ impl Bitmap {
                     continue;
                 };
                 let patch =
-                    Patch::new(shared.min - source_cells.min, shared.moved(Point::default() - cells.min), [false; 2]);
+                    Patch::new(shared.min - source_cells.min, shared.moved(Point::default() - cells.min), Turn::default());
                 source.iter().zip(&mut assembled).for_each(|(from, to)| patch.apply(from, &mut to.0, 0));
             }
             (!tile::is_empty(&assembled)).then_some((position, assembled))

@@ -94,7 +94,7 @@ impl BitmapBuilder {
             let bits = ((1 << taken) - 1) << column;
             self.columns |= bits;
             for (bitplane, row) in self.row[..bitplanes].iter_mut().enumerate() {
-                *row = if tile::encode(state) >> bitplane & 1 == 1 { *row | bits } else { *row & !bits };
+                *row = if state >> bitplane & 1 == 1 { *row | bits } else { *row & !bits };
             }
             start.x += taken as i64;
             length -= taken;
@@ -165,15 +165,15 @@ impl Bitmap {
         Ok(builder.finish())
     }
 
-    /// Only the cells whose state is below `states`.
-    pub(crate) fn within_states(self, states: u16) -> Result<Self> {
-        if u16::from(self.highest_state()) < states {
-            return Ok(self);
+    /// With each cell's state changed to the one at that index of `states`, which keeps 0 and 1.
+    pub(crate) fn with_states(self, states: &[u8]) -> Result<Self> {
+        if states.iter().enumerate().all(|(old, &new)| usize::from(new) == old % 2) {
+            let mut odd = self.with_bitplanes(1);
+            odd.tiles.retain(|_, tile| !tile::is_empty(tile));
+            return Ok(odd);
         }
         let mut builder = BitmapBuilder::default();
-        self.try_for_each_run(|run| {
-            if u16::from(run.state) < states { builder.set(run.start, run.length, run.state) } else { Ok(()) }
-        })?;
+        self.try_for_each_run(|run| builder.set(run.start, run.length, states[usize::from(run.state)]))?;
         Ok(builder.finish())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::tree::{self, Combination, Tree};
 use super::{BigPoint, BigRect, Bitmap, Count, Point, Rect, Transform, tile};
-use crate::Result;
+use crate::{Result, Rule};
 
 /// Cell states on the open plane: a [`Bitmap`], or a quadtree in which equal squares are stored once.
 /// A tree can be far larger than memory, and lie beyond 64 bits.
@@ -138,12 +138,13 @@ impl Cells {
         }
     }
 
-    /// Only the cells whose state is below `states`.
-    pub fn within_states(self, states: u16) -> Result<Self> {
+    /// The cells as they become when their rule changes `from` one `to` another. See [`Rule::state_under`].
+    pub fn under_rule(self, from: &Rule, to: &Rule) -> Result<Self> {
+        let states: Vec<u8> = (0..=self.highest_state()).map(|state| from.state_under(to, state)).collect();
         match self.0 {
-            Form::Bitmap(bitmap) => Ok(bitmap.within_states(states)?.into()),
-            Form::Tree(tree) if u16::from(tree.highest_state()) < states => Ok(Self(Form::Tree(tree))),
-            Form::Tree(tree) => Ok(tree.within_states(states)?.into()),
+            form if states.iter().enumerate().all(|(old, &new)| old == usize::from(new)) => Ok(Self(form)),
+            Form::Bitmap(bitmap) => Ok(bitmap.with_states(&states)?.into()),
+            Form::Tree(tree) => Ok(tree.with_states(&states)?.into()),
         }
     }
 

@@ -106,7 +106,7 @@ fn runs_in_row<E>(tile: &Tile, y: usize, mut visit: impl FnMut(u32, u32, u8) -> 
         let x = starts.trailing_zeros();
         let state = match &rows[..tile.len()] {
             [_] => 1,
-            rows => tile::decode(rows.iter().rev().fold(0, |bits, row| bits << 1 | (row >> x & 1) as u16)),
+            rows => rows.iter().rev().fold(0, |bits, row| bits << 1 | (row >> x & 1) as u8),
         };
         visit(x, ends.trailing_zeros() - x, state)?;
         starts &= starts - 1;

@@ -3,6 +3,7 @@
 use super::summary::{BLOCK_HEIGHT, BLOCK_WIDTH};
 use super::tile::{HEIGHT, WIDTH};
 use super::{BigPoint, BigRect, Count, Rect};
+use crate::Rule;
 
 /// How many cells one sample covers: two to this power down, and about as many across.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,8 +80,8 @@ pub struct Samples {
     pub raster: Raster,
     /// The generation that they stand at.
     pub generation: Count,
-    /// How many states the rule has.
-    pub states: u16,
-    /// The bounded grid, if there is one.
+    /// It says what their states mean.
+    pub rule: Rule,
+    /// Where cells can be, unless this is the plane.
     pub grid: Option<Rect>,
 }

@@ -50,6 +50,31 @@ impl Bitmap {
         let tiles = tile::touched_by(cells).points().zip(bitplanes).filter(|(_, tile)| !tile::is_empty(tile)).collect();
         Ok(Self { origin: area.min, bitplanes: 1, tiles })
     }
+
+    /// Gives each cell of a two-state soup one of the `states` but 0, each as likely as the next.
+    pub(crate) fn scatter_states(&mut self, states: u16, seed: u64) -> Result<()> {
+        let bitplanes = tile::bitplanes_for(states);
+        memory::check(tile::bytes(self.tiles.len() as u64, bitplanes - 1))?;
+        self.bitplanes = bitplanes;
+        self.tiles.par_iter_mut().for_each(|(position, tile)| {
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed ^ (position.y << 32 ^ position.x) as u64 ^ 1 << 63);
+            let mut scattered = tile::empty(bitplanes);
+            for (index, mut undecided) in tile[0].0.as_flattened().iter().copied().enumerate() {
+                // Draw all the bits, and again for the cells that got 0 or too much.
+                while undecided != 0 {
+                    let (mut any, mut is_too_high) = (0, 0);
+                    for (bit, bitplane) in scattered.iter_mut().enumerate() {
+                        let (drawn, word) = (random.next_u32(), &mut bitplane.0.as_flattened_mut()[index]);
+                        (*word, any) = (*word & !undecided | drawn & undecided, any | drawn);
+                        is_too_high = if (states - 1) >> bit & 1 == 1 { is_too_high & drawn } else { is_too_high | drawn };
+                    }
+                    undecided &= !any | is_too_high;
+                }
+            }
+            *tile = scattered;
+        });
+        Ok(())
+    }
 }
 
 /// The tiles that cover `cells`, in reading order.

@@ -27,9 +27,10 @@ impl Pass {
 
     /// The longest that is right in such a world, on a stepper that can run `most`.
     pub fn longest(most: u32, rule: &Rule, edges: Option<Edges>) -> u32 {
-        // Beyond a twisted edge the world is mirrored, and the halo would evolve by the wrong rule.
-        let twisted = matches!(edges, Some(Edges::TwistedSides | Edges::TwistedTopAndBottom));
-        if twisted && !rule.is_mirror_symmetric() { 1 } else { most }
+        // Beyond a twisted edge the world is mirrored, and the halo would evolve by the wrong rule. On a sphere it is turned.
+        let is_turned = edges == Some(Edges::Sphere);
+        let is_alike_beyond = !is_turned && !edges.is_some_and(Edges::are_twisted) || rule.is_symmetric(is_turned);
+        if is_alike_beyond && rule.ranged().is_none() { most } else { 1 }
     }
 
     /// The generations that it works out, whether it keeps them or not.
@@ -45,10 +46,10 @@ impl Pass {
 
 /// Two copies of every tile, which a pass reads and writes in turn.
 ///
-/// Cells sleep while nothing within a halo's reach of them changed in the last pass: the same
+/// Cells sleep while nothing within a pass's reach of them changed in the last pass: the same
 /// pass would give the same result, and the other copy already holds it.
 ///
-/// A call that runs out of memory has changed nothing. Only `reserve`, `read`, `take` and `sample` can.
+/// A call that runs out of memory has changed nothing. Only `reserve`, `run`, `read`, `take` and `sample` can.
 #[async_trait(?Send)]
 pub trait Stepper: Send {
     /// The most generations in one pass: a power of two.

@@ -17,6 +17,8 @@ pub struct Summary {
     pub counts: [[u16; BLOCKS]; BLOCKS],
     /// The occupied cells' left, top, right and bottom, the last two exclusive. 0 if there are none.
     extent: [u8; 4],
+    /// The cells in odd states, which are the live ones under History and Super.
+    pub odd: u32,
 }
 
 impl Summary {
@@ -37,6 +39,7 @@ impl Summary {
             }
             summary.counts[block.y as usize][block.x as usize] = count as u16;
         }
+        summary.odd = if tile.len() == 1 { summary.population() } else { tile[0].count() } as u32;
         summary
     }
 

@@ -15,15 +15,14 @@ pub const WIDTH: usize = 128 - 2 * HALO;
 pub const HEIGHT: usize = 128;
 /// A tile's cells, relative to its top-left one.
 pub const CELLS: Rect = Rect::new(Point::new(0, 0), WIDTH as i64, HEIGHT as i64);
-/// One for life, and eight to count up to 254 generations of dying.
-pub const MOST_BITPLANES: usize = 9;
+pub const MOST_BITPLANES: usize = 8;
 
 /// One bit of each of a tile's cells. A word's rows are adjacent, so a vector holds several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub struct Bitplane(pub [[u32; HEIGHT]; 4]);
 
-/// Bitplane 0 marks live cells. Any others hold, in binary, how long a cell has been dying.
+/// The cells' states in binary, the lowest bit first.
 pub type Tile = Box<[Bitplane]>;
 
 pub fn empty(bitplanes: usize) -> Tile {
@@ -40,16 +39,7 @@ pub fn bytes(tiles: u64, bitplanes: usize) -> u64 {
 
 /// The bitplanes that a rule with so many states needs.
 pub fn bitplanes_for(states: u16) -> usize {
-    1 + (u16::BITS - (states - 2).leading_zeros()) as usize
-}
-
-/// A state's bit in each bitplane.
-pub fn encode(state: u8) -> u16 {
-    if state < 2 { state.into() } else { u16::from(state - 1) << 1 }
-}
-
-pub fn decode(bits: u16) -> u8 {
-    if bits < 2 { bits as u8 } else { ((bits >> 1) + 1) as u8 }
+    (u16::BITS - (states - 1).leading_zeros()) as usize
 }
 
 /// The tile that holds `cell`, and the cell's column and row in it.
@@ -72,8 +62,8 @@ pub fn touched_by(cells: Rect) -> Rect {
 #[inline(always)]
 pub fn state(tile: &[Bitplane], x: usize, y: usize) -> u8 {
     let column = x + HALO;
-    let bit = |bitplane: &Bitplane| (bitplane.0[column % 4][y] >> (column / 4) & 1) as u16;
-    decode(tile.iter().rev().fold(0, |bits, bitplane| bits << 1 | bit(bitplane)))
+    let bit = |bitplane: &Bitplane| (bitplane.0[column % 4][y] >> (column / 4) & 1) as u8;
+    tile.iter().rev().fold(0, |bits, bitplane| bits << 1 | bit(bitplane))
 }
 
 /// The cells in any state but 0.

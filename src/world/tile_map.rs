@@ -1,10 +1,11 @@
 //! Which tiles exist, where each is stored and who its neighbours are.
 //!
-//! A torus, a grid with dead edges and the open plane differ only in this table.
+//! Worlds of different shapes differ only in this table.
 
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 
+use super::paving::Paving;
 use super::seam::{self, Patch};
 use super::{Edges, Point, Rect, Topology, tile};
 
@@ -41,9 +42,10 @@ const UNBOUNDED: Links = Links {
     seam: 0,
 };
 
-/// Tile positions are relative to a lattice whose origin is the top-left cell of a bounded grid.
+/// Tile positions are relative to the lattice of the `paving`.
 pub struct TileMap {
     topology: Topology,
+    pub paving: Paving,
     /// The positions of a bounded grid's tiles, whose slots follow in reading order.
     grid: Option<Rect>,
     plane_slots: FxHashMap<Point, Slot>,
@@ -53,6 +55,8 @@ pub struct TileMap {
     /// Each seam's first and end index in `patches`.
     pub seams: Vec<[u32; 2]>,
     pub patches: Vec<Patch>,
+    /// How often tiles have come or gone.
+    pub revision: u64,
 }
 
 impl TileMap {
@@ -61,10 +65,12 @@ impl TileMap {
         topology.bounds().map(|bounds| tile::touched_by(bounds.moved(Point::default() - bounds.min)))
     }
 
-    /// All the tiles of a bounded grid, or none of the plane.
+    /// All the tiles of a bounded grid, or none of an endless world.
     pub fn new(topology: Topology) -> Self {
         let mut map = Self {
             topology,
+            paving: Paving::of(topology),
+            revision: 0,
             grid: Self::grid_of(topology),
             plane_slots: FxHashMap::default(),
             unused: Vec::new(),
@@ -73,29 +79,43 @@ impl TileMap {
             seams: vec![[0, 0]],
             patches: Vec::new(),
         };
-        if let (Topology::Grid(size, edges), Some(grid)) = (topology, map.grid) {
-            let cells = Rect::new(Point::default(), size.width().into(), size.height().into());
-            grid.points().for_each(|position| map.push_grid_tile(cells, edges, position));
+        for position in map.grid.into_iter().flat_map(Rect::points) {
+            map.positions.push(position);
+            map.links.push(map.links_at(position));
         }
+        map.join_edges();
         map
     }
 
-    fn push_grid_tile(&mut self, cells: Rect, edges: Edges, position: Point) {
-        let to_edges = cells.end - tile::cells_of(position).min;
-        let mut links = Links {
+    fn links_at(&self, position: Point) -> Links {
+        let to_edges = self.paving.cells.end - tile::cells_of(position).min;
+        Links {
             around: surroundings(position).map(|neighbour| self.slot(neighbour)),
-            to_right_edge: UNBOUNDED.to_right_edge.min(to_edges.x as u32),
-            to_bottom_edge: UNBOUNDED.to_bottom_edge.min(to_edges.y as u32),
+            to_right_edge: to_edges.x.min(UNBOUNDED.to_right_edge.into()) as u32,
+            to_bottom_edge: to_edges.y.min(UNBOUNDED.to_bottom_edge.into()) as u32,
             seam: 0,
-        };
-        let patches = seam::patches(cells, edges, position, |source| self.slot(source));
-        if !patches.is_empty() {
-            links.seam = self.seams.len() as u32;
-            self.seams.push([self.patches.len(), self.patches.len() + patches.len()].map(|index| index as u32));
-            self.patches.extend(patches);
         }
-        self.positions.push(position);
-        self.links.push(links);
+    }
+
+    /// Works out the seams afresh.
+    fn join_edges(&mut self) {
+        if !self.has_joined_edges() {
+            return;
+        }
+        (self.seams, self.patches) = (vec![[0, 0]], Vec::new());
+        for slot in Vec::from_iter(self.slots()) {
+            let slot_at = |position| Some(self.slot(position)).filter(|&slot| slot != VOID);
+            let patches = seam::patches(&self.paving, self.position(slot), slot_at);
+            self.links[slot as usize].seam = if patches.is_empty() { 0 } else { self.seams.len() as u32 };
+            if !patches.is_empty() {
+                self.seams.push([self.patches.len(), self.patches.len() + patches.len()].map(|index| index as u32));
+                self.patches.extend(patches);
+            }
+        }
+    }
+
+    pub fn has_joined_edges(&self) -> bool {
+        self.paving.edges != Edges::Dead
     }
 
     pub fn has_dead_edges(&self) -> bool {
@@ -134,32 +154,48 @@ impl TileMap {
         &self.patches[first as usize..end as usize]
     }
 
-    /// The positions beside `slot` that have no tile.
-    pub fn missing_neighbours(&self, slot: Slot) -> impl Iterator<Item = Point> {
-        let around = self.links[slot as usize].around;
-        (0..9).filter(move |&index| around[index] == VOID).map(move |index| surroundings(self.position(slot))[index])
+    /// Visits the position and the slot of each tile that has cells within `reach` of the one in `slot`, which is
+    /// at least a tile's width. It may visit one twice.
+    pub fn for_each_within(&self, slot: Slot, reach: i64, mut visit: impl FnMut(Point, Slot)) {
+        let position = self.position(slot);
+        if self.topology == Topology::Plane && reach <= tile::WIDTH as i64 {
+            let around = surroundings(position).into_iter().zip(self.links[slot as usize].around);
+            return around.for_each(|(position, slot)| visit(position, slot));
+        }
+        let cells = tile::cells_of(position).intersection(self.paving.cells);
+        let seen = cells.into_iter().flat_map(|cells| self.paving.seen_in(cells.grown(reach)));
+        seen.flat_map(|cells| tile::touched_by(cells).points()).for_each(|position| visit(position, self.slot(position)));
     }
 
-    /// Adds a tile to the plane, where there is none.
-    pub fn insert(&mut self, position: Point) -> Slot {
-        let slot = self.unused.pop().unwrap_or_else(|| {
-            self.positions.push(position);
-            self.links.push(UNBOUNDED);
-            (self.links.len() - 1) as Slot
-        });
-        self.plane_slots.insert(position, slot);
-        self.positions[slot as usize] = position;
-        self.links[slot as usize].around = surroundings(position).map(|neighbour| self.slot(neighbour));
-        self.point_neighbours_of(slot, slot);
-        slot
+    /// Adds tiles to an endless world, where there are none.
+    pub fn insert(&mut self, positions: impl IntoIterator<Item = Point>) -> Vec<Slot> {
+        let insert = |position| {
+            let slot = self.unused.pop().unwrap_or_else(|| {
+                self.positions.push(position);
+                self.links.push(UNBOUNDED);
+                (self.links.len() - 1) as Slot
+            });
+            self.plane_slots.insert(position, slot);
+            (self.positions[slot as usize], self.links[slot as usize]) = (position, self.links_at(position));
+            self.point_neighbours_of(slot, slot);
+            slot
+        };
+        let slots = positions.into_iter().map(insert).collect();
+        self.revision += 1;
+        self.join_edges();
+        slots
     }
 
-    /// Takes a tile out of the plane.
-    pub fn remove(&mut self, slot: Slot) {
-        self.plane_slots.remove(&self.positions[slot as usize]);
-        self.point_neighbours_of(slot, VOID);
-        self.links[slot as usize] = UNBOUNDED;
-        self.unused.push(slot);
+    /// Takes tiles out of an endless world.
+    pub fn remove(&mut self, slots: &[Slot]) {
+        for &slot in slots {
+            self.plane_slots.remove(&self.positions[slot as usize]);
+            self.point_neighbours_of(slot, VOID);
+            self.links[slot as usize] = UNBOUNDED;
+            self.unused.push(slot);
+        }
+        self.revision += 1;
+        self.join_edges();
     }
 
     fn point_neighbours_of(&mut self, slot: Slot, at: Slot) {

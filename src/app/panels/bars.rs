@@ -86,8 +86,10 @@ fn scale(pixels_per_cell: f64) -> String {
 
 pub fn status(desk: &mut Desk, ui: &mut Ui) {
     let status = &desk.status;
-    let world =
-        status.topology.bounds().map_or("open plane".into(), |grid| format!("{} × {}", grid.width(), grid.height()));
+    let world = match status.topology.sides() {
+        [0, 0] => "open plane".into(),
+        sides => sides.map(|side| if side == 0 { "endless".into() } else { side.to_string() }).join(" × "),
+    };
     let rule: String = status.rule.to_string().chars().take(28).collect();
     ui.spacing_mut().interact_size.y = 16.0;
     ui.horizontal(|ui| {

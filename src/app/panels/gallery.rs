@@ -1,7 +1,7 @@
 //! The built-in patterns, with thumbnails.
 
 use egui::{Align2, FontId, Sense, Ui, Vec2, vec2};
-use teralife::{BUILT_IN, BuiltIn, Overrides, Pattern, Theme};
+use teralife::{BuiltIn, Overrides, Pattern, Theme};
 
 use crate::app::desk::Desk;
 use crate::app::messages::Request;
@@ -13,7 +13,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     let patterns = &mut desk.forms.gallery;
     if patterns.is_empty() {
         patterns.extend(
-            BUILT_IN.iter().filter_map(|built_in| Some((*built_in, built_in.pattern(Overrides::default()).ok()?))),
+            BuiltIn::all().filter_map(|built_in| Some((built_in, built_in.pattern(Overrides::default()).ok()?))),
         );
     }
     ui.horizontal(|ui| text_field(ui, "Search", &mut desk.forms.search, "gun, period 2, c/4…", f32::INFINITY));
@@ -44,22 +44,22 @@ fn card(ui: &mut Ui, built_in: &BuiltIn, pattern: &Pattern, theme: Theme) -> egu
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), THUMBNAIL + 8.0), Sense::click());
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, built_in.name));
     let (Some(bounds), true) = (pattern.cells.bounds(), ui.is_rect_visible(area)) else { return response };
-    let (painter, visuals) = (ui.painter(), ui.visuals());
+    let (painter, visuals, palette) = (ui.painter(), ui.visuals(), theme.palette(&pattern.rule));
     if response.hovered() {
         painter.rect_filled(area, 5, visuals.widgets.inactive.bg_fill);
     }
     let picture = egui::Rect::from_min_size(area.min + Vec2::splat(4.0), Vec2::splat(THUMBNAIL));
-    painter.rect_filled(picture, 4, colour32(theme.dead));
+    painter.rect_filled(picture, 4, colour32(palette[0]));
     let extent = vec2(bounds.width() as f32, bounds.height() as f32);
     let pixel = ui.pixels_per_point().recip();
     let side = (((THUMBNAIL - 6.0) / extent.max_elem()).min(7.0) / pixel).floor().max(1.0) * pixel;
     // A mesh, because shapes one pixel wide are smoothed away.
     let mut cells = egui::Mesh::default();
-    for (cell, _) in pattern.cells.to_cells() {
+    for (cell, state) in pattern.cells.to_cells() {
         let offset = vec2((cell.x - bounds.min.x) as f32, (cell.y - bounds.min.y) as f32) - (extent / 2.0).round();
         cells.add_colored_rect(
             egui::Rect::from_min_size(picture.center() + offset * side, Vec2::splat(side)),
-            colour32(theme.alive),
+            colour32(palette[usize::from(state)]),
         );
     }
     painter.add(cells);

@@ -5,6 +5,7 @@ mod buttons;
 mod dialogs;
 mod gallery;
 mod graph;
+mod rules;
 mod tabs;
 mod unsaved;
 

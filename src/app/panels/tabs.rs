@@ -1,21 +1,33 @@
 //! The side panel's tabs.
 
 use egui::{DragValue, RichText, Ui};
-use teralife::{BigRect, Edges, Fill, LIMIT_POWER, NAMED_RULES, Size, Soup, THEMES, Topology, Transform, parse_count};
+use teralife::{BigRect, Edges, Fill, LIMIT_POWER, Size, Soup, THEMES, Transform, parse_count};
 
 use super::buttons::{button, buttons};
-use super::{gallery, graph};
+use super::{gallery, graph, rules};
 use crate::app::command::Command;
 use crate::app::desk::{Desk, Tab};
 use crate::app::messages::Request;
 use crate::app::widgets::{briefly, colour32, text_field, was_entered};
 
+const EDGES: [(Option<Edges>, &str); 6] = [
+    (Some(Edges::Wrap), "Wrap"),
+    (Some(Edges::Dead), "Dead"),
+    (None, "None"),
+    (Some(Edges::TwistedTopAndBottom), "Klein"),
+    (Some(Edges::CrossSurface), "Cross"),
+    (Some(Edges::Sphere), "Sphere"),
+];
+
 pub fn show(desk: &mut Desk, ui: &mut Ui, tab: Tab) {
     match tab {
         Tab::World => {
-            rule(desk, ui);
+            heading(ui, "How cells live");
+            rules::chooser(desk, ui);
             go_to(desk, ui);
             new_world(desk, ui);
+            heading(ui, "Other kinds of life");
+            rules::examples(desk, ui);
         }
         Tab::Patterns => gallery::show(desk, ui),
         Tab::Edit => edit(desk, ui),
@@ -29,36 +41,6 @@ fn heading(ui: &mut Ui, text: &str) {
         ui.add_space(10.0);
     }
     ui.label(RichText::new(text).strong().size(14.5));
-}
-
-fn rule(desk: &mut Desk, ui: &mut Ui) {
-    heading(ui, "How cells live");
-    let mut chosen =
-        ui.horizontal(|ui| was_entered(&text_field(ui, "Rule", &mut desk.forms.rule, "B3/S23", f32::INFINITY))).inner;
-    let present = desk.status.rule.to_string();
-    let name = NAMED_RULES.iter().find(|(_, rule)| *rule == present).map_or("Presets", |(name, _)| name);
-    let presets = egui::ComboBox::from_id_salt("presets")
-        .selected_text(name)
-        .width(ui.available_width())
-        .height(400.0)
-        .show_ui(ui, |ui| {
-            for &(name, rule) in NAMED_RULES {
-                if ui.selectable_label(rule == present, name).on_hover_text(rule).clicked() {
-                    (desk.forms.rule, chosen) = (rule.into(), true);
-                }
-            }
-        });
-    presets.response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::ComboBox, true, "Presets"));
-    match Topology::parse_rule(&desk.forms.rule) {
-        Ok((rule, topology)) if chosen => desk.request(Request::SetRule(rule, topology)),
-        Ok((rule, topology))
-            if rule != desk.status.rule || topology.is_some_and(|topology| topology != desk.status.topology) =>
-        {
-            ui.weak("Press Enter to use this rule");
-        }
-        Ok(_) => {}
-        Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string()),
-    }
 }
 
 fn go_to(desk: &mut Desk, ui: &mut Ui) {
@@ -95,8 +77,8 @@ fn new_world(desk: &mut Desk, ui: &mut Ui) {
         ui.end_row();
 
         ui.label("Edges");
-        ui.horizontal(|ui| {
-            for (edges, name) in [(Some(Edges::Wrap), "Wrap"), (Some(Edges::Dead), "Dead"), (None, "None")] {
+        ui.horizontal_wrapped(|ui| {
+            for (edges, name) in EDGES {
                 ui.selectable_value(&mut forms.soup.edges, edges, name);
             }
         });
@@ -130,7 +112,11 @@ fn new_world(desk: &mut Desk, ui: &mut Ui) {
 }
 
 fn edit(desk: &mut Desk, ui: &mut Ui) {
-    heading(ui, "History");
+    if desk.status.rule.states() > 2 {
+        heading(ui, "Draw in");
+        rules::palette(desk, ui);
+    }
+    heading(ui, "Changes");
     buttons(desk, ui, &[Command::Undo, Command::Redo]);
     heading(ui, "Selection");
     match &desk.selection {

@@ -249,13 +249,14 @@ impl Session {
     }
 
     pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let grid = self.world.topology().bounds().map(BigRect::from);
-        let continues = matches!(edit, Edit::Stroke { begins: false, .. }) && self.history.redo.is_empty();
+        let grid = self.world.topology().extent().map(BigRect::from);
+        let continues = matches!(edit, Edit::Stroke { pen: None, .. }) && self.history.redo.is_empty();
         let difference = match edit {
-            Edit::Stroke { origin, mut cells, begins } => {
+            Edit::Stroke { origin, mut cells, pen } => {
                 let area_of = |cell: Point| BigRect::from(Rect::new(cell, 1, 1)).moved(&origin);
-                if let Some(&first) = cells.first().filter(|_| begins) {
-                    self.ink = u8::from(self.world.read(&area_of(first))?.within_states(2)?.is_empty());
+                if let Some((&first, pen)) = cells.first().zip(pen) {
+                    let inked = Cells::from(Bitmap::from_cells([(first, pen)])?).moved(&origin)?;
+                    self.ink = if self.world.read(&area_of(first))?.difference(inked)?.is_empty() { 0 } else { pen };
                 }
                 cells.retain(|&cell| grid.as_ref().is_none_or(|grid| grid.intersection(&area_of(cell)).is_some()));
                 let inked: Vec<_> = cells.into_iter().map(|cell| (cell, self.ink)).collect();
@@ -271,12 +272,10 @@ impl Session {
             Edit::Fill(area, density) => {
                 let Some(area) = area.intersection(grid.as_ref().unwrap_or(&area)) else { return Ok(()) };
                 let size = area.size().near().map_err(|_| invalid!("that area is far too large to fill"))?;
-                let soup = Bitmap::soup(
-                    Rect::new(Point::default(), size.x, size.y),
-                    Fill::Density(density),
-                    Soup::draw_seed(),
-                )?;
-                self.world.difference_for_area(&area, Cells::from(soup).moved(&area.min)?)?
+                let (size, seed) = (Size::new(size.x as u64, size.y as u64)?, Soup::draw_seed());
+                let soup = Soup { rule: self.world.rule(), edges: None, fill: Fill::Density(density), seed };
+                let cells = soup.pattern(size)?.cells.moved(Point::default() - size.centred().min);
+                self.world.difference_for_area(&area, Cells::from(cells).moved(&area.min)?)?
             }
             Edit::Transform(area, transform) => {
                 let cells = self.world.read(&area)?;

@@ -182,7 +182,7 @@ impl Model {
 
 fn perform(session: &mut Session, action: &Action) -> Result<()> {
     match action.clone() {
-        Action::Draw(cells) => session.edit(Edit::Stroke { origin: BigPoint::default(), cells, begins: true }),
+        Action::Draw(cells) => session.edit(Edit::Stroke { origin: BigPoint::default(), cells, pen: Some(1) }),
         Action::Turn(area) => session.edit(Edit::Transform(area.into(), Transform::Clockwise)),
         Action::Run(generations) => {
             session.advance(&(session.world.exact_generation() + generations), Duration::MAX).map(drop)

@@ -25,7 +25,7 @@ fn draw_line(session: &mut Session, y: i64) {
         .edit(Edit::Stroke {
             origin: BigPoint::default(),
             cells: (0..40).map(|x| Point::new(x, y)).collect(),
-            begins: true,
+            pen: Some(1),
         })
         .unwrap();
 }

@@ -3,11 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Vectors, dispatch, u8x32, u32x8, u64x4};
 
-use crate::Rule;
-use crate::rule::circuit::Circuit;
-use crate::rule::logic::{self, Logic, Row, each_word};
+use crate::error::invalid;
+use crate::rule::Method;
+use crate::rule::logic::program::{Program, Sheet};
+use crate::rule::logic::{Row, counting, each_word};
 use crate::world::tile::MOST_BITPLANES;
 use crate::world::tree::{Forest, Quarters, leaf};
+use crate::{Result, Rule};
 
 /// Life cannot reach the middle leaf from outside the four in so many generations.
 pub const MOST_GENERATIONS: u32 = leaf::SIDE as u32 / 2;
@@ -15,18 +17,38 @@ pub const MOST_GENERATIONS: u32 = leaf::SIDE as u32 / 2;
 /// All that HashLife knows of a rule.
 pub struct LeafRule {
     vectors: Vectors,
-    /// For even and odd generations.
-    circuits: [Circuit; 2],
-    states: u16,
+    program: Program,
 }
 
 /// One bitplane of 32 x 32 cells. Each vector is a word of the tiles' layout, with a byte for each row.
 /// The logic's shifts carry bits from row to row, but only into the outermost columns, which are not kept.
 type Block<S> = Row<u32x8<S>>;
 
+/// All the bitplanes, and one for [`Program::tracks_changes`].
+struct Blocks<S: Simd>([Block<S>; MOST_BITPLANES + 1]);
+
+impl<S: Simd> Sheet<u32x8<S>> for Blocks<S> {
+    #[inline(always)]
+    fn load(&self, row: usize, bitplane: usize) -> Block<S> {
+        match (row, self.0[bitplane]) {
+            (0, block) => block,
+            (1, block) => each_word!(word => raised::<S, 1>(block[word])),
+            (_, block) => each_word!(word => raised::<S, 2>(block[word])),
+        }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, bitplane: usize, cells: Block<S>) {
+        self.0[bitplane] = cells;
+    }
+}
+
 impl LeafRule {
-    pub fn new(rule: &Rule, vectors: Vectors) -> Self {
-        Self { vectors, circuits: rule.circuits(), states: rule.states() }
+    pub fn new(rule: &Rule, vectors: Vectors) -> Result<Self> {
+        match rule.method() {
+            Method::Near(program) => Ok(Self { vectors, program }),
+            Method::Ranged(..) => Err(invalid!("HashLife cannot run Larger than Life")),
+        }
     }
 
     /// Appends the bitplanes of the leaf at the middle of each of the `blocks`, so many generations later.
@@ -38,62 +60,37 @@ impl LeafRule {
         odd: bool,
         out: &mut Vec<leaf::Bitplane>,
     ) {
-        let circuits = [&self.circuits[usize::from(odd)], &self.circuits[usize::from(!odd)]];
+        if !self.program.is_life() {
+            return self.run_any(forest, blocks, generations, odd, out);
+        }
         dispatch!(self.vectors, simd => {
-            if let ([Circuit::Life, Circuit::Life], 2) = (circuits, self.states) {
-                for &leaves in blocks {
-                    let mut block = gather(simd, forest, leaves, 0);
-                    for _ in 0..generations {
-                        block = logic::Life.next(rows_around(block));
-                    }
-                    out.push(middle(block, generations));
+            for &leaves in blocks {
+                let mut block = gather(simd, forest, leaves, 0);
+                for _ in 0..generations {
+                    block = counting::life(rows_around(block));
                 }
-            } else {
-                self.run_any(simd, forest, blocks, generations, circuits, out);
+                out.push(middle(block, generations));
             }
         });
     }
 
-    #[inline(always)]
-    fn run_any<S: Simd>(
-        &self,
-        simd: S,
-        forest: &Forest,
-        blocks: &[Quarters],
-        generations: u32,
-        circuits: [&Circuit; 2],
-        out: &mut Vec<leaf::Bitplane>,
-    ) {
-        let never = u32x8::splat(simd, 0);
-        let (mut signals, mut bitplanes) = (logic::signals_for(circuits, never), [[never; 4]; MOST_BITPLANES]);
-        let bitplanes = &mut bitplanes[..forest.bitplanes];
-        for &leaves in blocks {
-            for (bitplane, block) in bitplanes.iter_mut().enumerate() {
-                *block = gather(simd, forest, leaves, bitplane);
-            }
-            let Some((alive, ages)) = bitplanes.split_first_mut() else { return };
-            for done in 0..generations as usize {
-                let rows = rows_around(*alive);
-                *alive = match circuits[done % 2] {
-                    Circuit::Life => logic::Life.next(rows),
-                    Circuit::Total(terms) => logic::Total(*terms).next(rows),
-                    Circuit::Diagram(diagram) => logic::Choices { diagram, signals: &mut signals }.next(rows),
-                };
-                for word in 0..if ages.is_empty() { 0 } else { 4 } {
-                    let mut bits = [never; MOST_BITPLANES - 1];
-                    for (bits, block) in bits.iter_mut().zip(&*ages) {
-                        *bits = raised::<S, 1>(block[word]);
-                    }
-                    alive[word] = logic::age(rows[1][word], alive[word], &mut bits[..ages.len()], self.states - 2);
-                    for (bits, block) in bits.iter().zip(&mut *ages) {
-                        block[word] = *bits;
-                    }
+    fn run_any(&self, forest: &Forest, blocks: &[Quarters], generations: u32, odd: bool, out: &mut Vec<leaf::Bitplane>) {
+        dispatch!(self.vectors, simd => {
+            let all = u32x8::splat(simd, u32::MAX);
+            let (mut workspace, mut sheet) = (self.program.workspace(all), Blocks([[all; 4]; MOST_BITPLANES + 1]));
+            for &leaves in blocks {
+                for bitplane in 0..forest.bitplanes {
+                    sheet.store(bitplane, gather(simd, forest, leaves, bitplane));
+                }
+                sheet.store(forest.bitplanes, [all; 4]);
+                for done in 0..generations {
+                    self.program.step(simd, odd != (done % 2 == 1), &mut sheet, &mut workspace);
+                }
+                for &block in &sheet.0[..forest.bitplanes] {
+                    out.push(middle(block, generations));
                 }
             }
-            for &block in &*bitplanes {
-                out.push(middle(block, generations));
-            }
-        }
+        });
     }
 }
 

@@ -69,12 +69,12 @@ struct Attempt {
 
 impl HashLife {
     /// An empty plane.
-    pub fn new(rule: Rule, memory_limit: Option<u64>) -> Self {
-        Self {
+    pub fn new(rule: Rule, memory_limit: Option<u64>) -> Result<Self> {
+        Ok(Self {
             forest: Forest::new(tile::bitplanes_for(rule.states())),
             root: Root::EMPTY,
             rule,
-            leaf_rule: LeafRule::new(&rule, fearless_simd::Level::new()),
+            leaf_rule: LeafRule::new(&rule, fearless_simd::Level::new())?,
             crew: Crew::default(),
             tallies: Tallies::default(),
             stride: Stride::default(),
@@ -83,7 +83,7 @@ impl HashLife {
             world_bytes: 0,
             takes_short_steps: false,
             time_growing: Duration::ZERO,
-        }
+        })
     }
 
     pub fn rule(&self) -> Rule {
@@ -216,7 +216,8 @@ impl Engine for HashLife {
     }
 
     async fn population(&mut self) -> Result<Count> {
-        Ok(self.tallies.population(&self.forest, self.root))
+        let count = if self.rule.annotation().is_some() { Tallies::odd_population } else { Tallies::population };
+        Ok(count(&mut self.tallies, &self.forest, self.root))
     }
 
     async fn bounds(&mut self) -> Result<Option<BigRect>> {
@@ -224,7 +225,7 @@ impl Engine for HashLife {
     }
 
     async fn occupied_tiles(&mut self) -> Result<u64> {
-        Ok(self.size().0)
+        Ok(Tallies::default().tiles(&self.forest, self.root))
     }
 
     async fn sample(&mut self, level: Level, area: &BigRect) -> Result<Raster> {

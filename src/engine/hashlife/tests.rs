@@ -8,7 +8,7 @@ use crate::engine::Engine;
 use crate::{Bitmap, Count, Fill, Rect, Rule};
 
 fn soup(rule: Rule, side: i64, memory_limit: Option<u64>) -> HashLife {
-    let mut engine = HashLife::new(rule, memory_limit);
+    let mut engine = HashLife::new(rule, memory_limit).unwrap();
     engine.load(Bitmap::soup(Rect::centred(side, side), Fill::Density(0.4), 3).unwrap().into()).unwrap();
     engine
 }
@@ -38,7 +38,7 @@ fn every_width_of_vector_agrees_with_the_widest() {
         let (widest, _) = run(&mut soup(rule, 60, None), 45, Duration::MAX, |_| ());
         assert!(!widest.is_empty(), "{rule} died out");
         for vectors in crate::cpu::tests::levels() {
-            let mut engine = HashLife { leaf_rule: LeafRule::new(&rule, vectors), ..soup(rule, 60, None) };
+            let mut engine = HashLife { leaf_rule: LeafRule::new(&rule, vectors).unwrap(), ..soup(rule, 60, None) };
             assert!(run(&mut engine, 45, Duration::MAX, |_| ()).0 == widest, "{rule} at {vectors:?}");
         }
     }

@@ -30,11 +30,6 @@ pub struct Tiles {
     batch: u32,
 }
 
-/// Where the tiles of such a world start. On the plane they line up with a tree's leaves.
-pub fn origin_of(topology: Topology) -> Point {
-    topology.bounds().map_or(tree::CENTRE, |bounds| bounds.min)
-}
-
 impl Tiles {
     /// An empty plane under Life, which needs no memory.
     pub fn none() -> Self {
@@ -49,8 +44,8 @@ impl Tiles {
 
     /// An empty world, with room for the tiles of `map`.
     pub async fn new(rule: Rule, topology: Topology, map: TileMap, stepper: Box<dyn Stepper>) -> Result<Self> {
-        let schedule = Schedule::new(map, stepper, topology.bounds().is_some()).await?;
-        Ok(Self { rule, topology, origin: origin_of(topology), schedule, batch: 1 })
+        let schedule = Schedule::new(map, stepper, topology.bounds().is_some(), rule.range()).await?;
+        Ok(Self { rule, topology, origin: schedule.map.paving.origin, schedule, batch: 1 })
     }
 
     /// Continues on another stepper, and returns the present one. If that fails, nothing has changed.
@@ -126,7 +121,8 @@ impl Engine for Tiles {
     }
 
     async fn population(&mut self) -> Result<Count> {
-        Ok(self.schedule.population().await?.into())
+        let [occupied, in_odd_states] = self.schedule.populations().await?;
+        Ok(if self.rule.annotation().is_some() { in_odd_states } else { occupied }.into())
     }
 
     async fn bounds(&mut self) -> Result<Option<BigRect>> {

@@ -9,9 +9,6 @@ use crate::world::tile::{self, Tile};
 use crate::world::tile_map::{Slot, TileMap, VOID};
 use crate::{Point, Rect, Result, Rule, Topology};
 
-/// The generations for which life cannot cross a tile. Every occupied tile of the plane is given
-/// all its neighbours, and then this many can run without looking.
-const REACH: u64 = tile::WIDTH as u64;
 /// Tiles read at a time, to bound the memory in transit.
 const TILES_PER_READ: usize = 8192;
 
@@ -20,6 +17,7 @@ const TILES_PER_READ: usize = 8192;
 struct Counts {
     summaries: Vec<Summary>,
     population: u64,
+    in_odd_states: u64,
 }
 
 impl Counts {
@@ -27,6 +25,7 @@ impl Counts {
     fn enter(&mut self, slot: Slot, summary: Summary) -> Summary {
         let old = std::mem::replace(&mut self.summaries[slot as usize], summary);
         self.population = self.population + summary.population() - old.population();
+        self.in_odd_states = self.in_odd_states + u64::from(summary.odd) - u64::from(old.odd);
         old
     }
 
@@ -39,13 +38,17 @@ pub struct Schedule {
     pub map: TileMap,
     pub stepper: Box<dyn Stepper>,
     bounded: bool,
+    /// The rule's.
+    range: u32,
     /// Passes that look ahead let tiles alternate in their sleep, so they alternate between these two.
     /// Under other passes, the one that is not of the present phase is empty.
     counts: [Counts; 2],
     phase: usize,
     /// Whether the counts of the present phase are up to date.
     surveyed: bool,
-    /// The tiles that were found occupied and short of neighbours since the plane last grew.
+    /// For each slot, whether all the tiles within [`Self::reach`] are known to exist.
+    is_surrounded: Vec<bool>,
+    /// The tiles that were found occupied and not surrounded since the plane last grew.
     frontier: Vec<Slot>,
     /// How many tiles became empty since the plane last shrank.
     emptied: usize,
@@ -60,9 +63,9 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub async fn new(map: TileMap, mut stepper: Box<dyn Stepper>, bounded: bool) -> Result<Self> {
+    pub async fn new(map: TileMap, mut stepper: Box<dyn Stepper>, bounded: bool, range: u32) -> Result<Self> {
         stepper.reserve(map.slot_count()).await?;
-        Ok(Self::unreserved(map, stepper, bounded))
+        Ok(Self { range, ..Self::unreserved(map, stepper, bounded) })
     }
 
     /// An empty plane under Life.
@@ -79,7 +82,9 @@ impl Schedule {
             map,
             stepper,
             bounded,
+            range: 1,
             surveyed: false,
+            is_surrounded: Vec::new(),
             frontier: Vec::new(),
             emptied: 0,
             room: 0,
@@ -148,13 +153,25 @@ impl Schedule {
         Ok(count)
     }
 
+    /// In an endless world, all the tiles this near to an occupied one are made. Then no more are
+    /// needed until life has had time to cross that distance.
+    fn reach(&self) -> i64 {
+        i64::from(self.range).max(tile::WIDTH as i64)
+    }
+
     async fn make_room(&mut self) -> Result<()> {
         self.survey().await?;
-        let occupied = self.frontier.iter().filter(|&&slot| self.is_occupied_in_any_phase(slot));
-        let missing = occupied.flat_map(|&slot| self.map.missing_neighbours(slot)).collect();
+        self.frontier.sort_unstable();
+        self.frontier.dedup();
+        let occupied = Vec::from_iter(self.frontier.iter().copied().filter(|&slot| self.is_occupied_in_any_phase(slot)));
+        let mut missing = Vec::new();
+        for &slot in &occupied {
+            self.map.for_each_within(slot, self.reach(), |position, near| missing.extend((near == VOID).then_some(position)));
+        }
         self.insert(missing).await?;
+        occupied.into_iter().for_each(|slot| self.is_surrounded[slot as usize] = true);
         self.frontier.clear();
-        self.room = REACH;
+        self.room = self.reach() as u64 / u64::from(self.range);
         Ok(())
     }
 
@@ -169,7 +186,7 @@ impl Schedule {
         positions.sort_unstable();
         positions.dedup();
         self.stepper.reserve(self.map.slot_count_with(positions.len())).await?;
-        let slots: Vec<Slot> = positions.into_iter().map(|position| self.map.insert(position)).collect();
+        let slots = self.map.insert(positions);
         self.surveyed = false;
         self.stepper.relink(&self.map, &slots);
         Ok(())
@@ -180,11 +197,15 @@ impl Schedule {
         // A tile that has just emptied still holds cells in its other copy.
         let mut needed = vec![false; self.map.slot_count()];
         self.survey().await?.into_iter().for_each(|slot| needed[slot as usize] = true);
-        for slot in self.map.slots().filter(|&slot| self.is_occupied_in_any_phase(slot)) {
-            self.map.links[slot as usize].around.iter().for_each(|&near| needed[near as usize] = true);
+        for slot in self.map.slots() {
+            if self.is_occupied_in_any_phase(slot) {
+                self.map.for_each_within(slot, self.reach(), |_, near| needed[near as usize] = true);
+            } else {
+                self.is_surrounded[slot as usize] = false;
+            }
         }
         let unneeded: Vec<Slot> = self.map.slots().filter(|&slot| !needed[slot as usize]).collect();
-        unneeded.iter().for_each(|&slot| self.map.remove(slot));
+        self.map.remove(&unneeded);
         self.emptied = 0;
         self.stepper.relink(&self.map, &unneeded);
         Ok(())
@@ -198,10 +219,11 @@ impl Schedule {
         let changes = self.stepper.survey(&self.map, self.phase).await?;
         let counts = &mut self.counts[self.phase];
         counts.summaries.resize(self.map.slot_count(), Summary::default());
+        self.is_surrounded.resize(self.map.slot_count(), false);
         for &(slot, summary) in &changes {
             let old = counts.enter(slot, summary);
             self.emptied += usize::from(summary.is_empty() && !old.is_empty());
-            if !self.bounded && !summary.is_empty() && self.map.links[slot as usize].around.contains(&VOID) {
+            if !self.bounded && !summary.is_empty() && !self.is_surrounded[slot as usize] {
                 self.frontier.push(slot);
             }
         }
@@ -214,9 +236,10 @@ impl Schedule {
         self.counts[0].population.max(self.counts[1].population)
     }
 
-    pub async fn population(&mut self) -> Result<u64> {
+    /// The cells in any state but 0, and those in odd states.
+    pub async fn populations(&mut self) -> Result<[u64; 2]> {
         self.survey().await?;
-        Ok(self.counts[self.phase].population)
+        Ok([self.counts[self.phase].population, self.counts[self.phase].in_odd_states])
     }
 
     /// The tiles that hold cells, among the `positions` or anywhere.

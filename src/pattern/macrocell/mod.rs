@@ -13,6 +13,8 @@ use crate::world::tree::CENTRE;
 const PICTURE_LEVEL: u32 = 3;
 /// Comes before the root's level in the first line, so that a file cut after a whole subtree is noticed.
 const ROOT_LEVEL_TAG: &str = ", root level ";
+/// Starts each line of a rule table, which Golly passes over. The digit is the version of this addition.
+const TABLE_TAG: &str = "#T1 ";
 
 fn root_square(level: u32) -> Rect {
     Rect::centred(1 << level, 1 << level).moved(CENTRE)

@@ -1,6 +1,6 @@
 //! Reads a macrocell file straight into a tree.
 
-use super::{PICTURE_LEVEL, ROOT_LEVEL_TAG, root_square};
+use super::{PICTURE_LEVEL, ROOT_LEVEL_TAG, TABLE_TAG, root_square};
 use crate::error::{excerpt, invalid};
 use crate::pattern::draft::Draft;
 use crate::pattern::source::Source;
@@ -30,6 +30,13 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let root_level =
         line.split_once(ROOT_LEVEL_TAG).and_then(|(_, level)| level.trim_end().trim_end_matches(')').parse().ok());
     while source.read_line(&mut line)? {
+        if let Some(text) = line.strip_prefix(TABLE_TAG.trim_end()).filter(|text| !text.starts_with(char::is_numeric)) {
+            // Under another rule the table is of no use.
+            draft.take_table_line(text.strip_prefix(' ').unwrap_or(text), source.line())?;
+            continue;
+        } else if !line.trim().is_empty() && !line.trim().starts_with('#') {
+            draft.settle_rule()?;
+        }
         match line.trim() {
             "" => {}
             line if line.starts_with("#G") => draft.set_generation(&line[2..])?,
@@ -100,7 +107,7 @@ impl Reader {
     }
 
     fn bits_of_state(&self, written: u32, draft: &Draft) -> Result<u32> {
-        match u32::from(tile::encode(draft.states.meaning(written.into())?)) {
+        match u32::from(draft.states.meaning(written.into())?) {
             bits if bits >> self.forest.bitplanes == 0 => Ok(bits),
             _ => Err(invalid!("the rule must come before the first node")),
         }

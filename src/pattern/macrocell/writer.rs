@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{PICTURE_LEVEL, ROOT_LEVEL_TAG, root_square};
+use super::{PICTURE_LEVEL, ROOT_LEVEL_TAG, TABLE_TAG, root_square};
 use crate::pattern::heading::Heading;
 use crate::world::tile::{self, MOST_BITPLANES};
 use crate::world::tree::{EMPTY, Forest, Node, Quarters, Tree, leaf};
@@ -73,6 +73,7 @@ impl<'a> Writer<'a> {
             writeln!(out, "#G {}", heading.generation)?;
         }
         heading.write_credits(["#N ", "#O ", "#C "], out)?;
+        heading.write_table(TABLE_TAG, out)?;
         Ok(Self { out, two_states: heading.rule.states() == 2, numbers: FxHashMap::default(), count: 0 })
     }
 
@@ -141,7 +142,7 @@ impl<'a> Writer<'a> {
         if block.iter().all(|rows| rows[y..][..1 << level].iter().all(|row| row & columns == 0)) {
             Ok(0)
         } else if level == 0 {
-            Ok(tile::decode(block.iter().rev().fold(0, |bits, rows| bits << 1 | (rows[y] >> x & 1) as u16)).into())
+            Ok(block.iter().rev().fold(0, |bits, rows| bits << 1 | (rows[y] >> x & 1) as u32))
         } else if level == PICTURE_LEVEL && self.two_states {
             let rows = std::array::from_fn(|row| (block[0][y + row] >> x) as u8);
             self.write_node(level, Content::Picture(u64::from_le_bytes(rows)))

@@ -9,4 +9,4 @@ pub use reader::{find_after_words, is_unmistakable, looks_like, read};
 pub use writer::write;
 
 /// The states that each prefix letter spans.
-const LETTERS: u8 = 24;
+pub const LETTERS: u8 = 24;

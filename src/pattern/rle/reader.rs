@@ -6,7 +6,7 @@ use crate::error::invalid;
 use crate::pattern::draft::Draft;
 use crate::pattern::source::Source;
 use crate::world::tile;
-use crate::{Point, Result};
+use crate::{Error, Point, Result};
 
 /// How much of the body is searched for runs that would use up all memory.
 const BYTES_PREVIEWED: usize = 1 << 20;
@@ -57,13 +57,18 @@ fn find_header(line: &str) -> Option<usize> {
 
 pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     read_header_lines(source, draft)?;
+    let line = source.line();
     draft.cells.allow(fewest_tiles(source.peek(BYTES_PREVIEWED)?), 1)?;
     let mut cursor = Cursor::default();
     let has_end_mark = read_body(source, &mut cursor, draft)?;
     if !cursor.has_seen_live_cells && draft.declared_size.is_none() {
         return Err(invalid!("this has no live cells and no header such as \"x = 0, y = 0\", so it is no pattern"));
     }
-    if has_end_mark { read_afterword(source, draft) } else { check_whole(&cursor, draft) }
+    if has_end_mark { read_afterword(source, draft) } else { check_whole(&cursor, draft) }?;
+    draft.settle_rule().map_err(|error| match error {
+        Error::Rule(_) => Error::Pattern { file: String::new(), line, cause: error.into() },
+        located => located,
+    })
 }
 
 fn read_header_lines(source: &mut Source, draft: &mut Draft) -> Result<()> {
@@ -159,13 +164,15 @@ fn check_whole(cursor: &Cursor, draft: &Draft) -> Result<()> {
     Err(invalid!("the pattern is cut short: it has no \"!\" at the end, and {sign}"))
 }
 
-/// What follows the `!` is kept as comments, and changes nothing.
+/// What follows the `!` is kept as comments, unless it is the table of the pattern's rule.
 fn read_afterword(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let (mut line, mut blank_lines) = (String::new(), None);
     while source.read_line(&mut line)? {
         // Old files end in Ctrl+Z, or in zeros.
         let text = line.trim_end_matches(|c: char| c.is_whitespace() || c.is_control());
-        if text.is_empty() {
+        if draft.take_table_line(text, source.line())? {
+            continue;
+        } else if text.is_empty() {
             blank_lines = blank_lines.map(|count| count + 1);
             continue;
         }

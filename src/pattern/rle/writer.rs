@@ -37,7 +37,8 @@ pub fn write(heading: &Heading, cells: &Bitmap, out: &mut dyn Write) -> io::Resu
             out.write_all(&text)?;
         }
     }
-    writeln!(out, "!")
+    writeln!(out, "!")?;
+    heading.write_table("", out)
 }
 
 struct Encoded {

@@ -40,17 +40,17 @@ pub fn occupied(leaf: &[Bitplane]) -> Bitplane {
 }
 
 pub fn to_states(leaf: &Leaf) -> [[u8; SIDE]; SIDE] {
-    let mut bits = [[0u16; SIDE]; SIDE];
+    let mut bits = [[0; SIDE]; SIDE];
     for (place, &bitplane) in leaf.iter().enumerate().filter(|(_, bitplane)| **bitplane != [0; 4]) {
         for (cells, row) in bits.iter_mut().zip(to_rows(bitplane)) {
-            cells.iter_mut().enumerate().for_each(|(x, cell)| *cell |= (row >> x & 1) << place);
+            cells.iter_mut().enumerate().for_each(|(x, cell)| *cell |= ((row >> x & 1) as u8) << place);
         }
     }
-    bits.map(|row| row.map(tile::decode))
+    bits
 }
 
 pub fn from_states(states: [[u8; SIDE]; SIDE]) -> Leaf {
-    let bits = states.map(|row| row.map(tile::encode));
+    let bits = states.map(|row| row.map(u16::from));
     let row = |cells: [u16; SIDE], place| cells.iter().rev().fold(0, |row, cell| row << 1 | cell >> place & 1);
     std::array::from_fn(|place| from_rows(bits.map(|cells| row(cells, place))))
 }

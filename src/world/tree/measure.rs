@@ -13,6 +13,9 @@ pub struct Tallies {
     small: FxHashMap<Node, Tally>,
     /// The populations that a [`Tally`] cannot hold.
     large: FxHashMap<Node, Count>,
+    /// Whether only the cells in odd states count.
+    are_of_odd_states: bool,
+    of_odd_states: Option<Box<Self>>,
 }
 
 /// Both stop at `u64::MAX`.
@@ -25,7 +28,13 @@ struct Tally {
 
 impl Tallies {
     pub fn bytes(&self) -> u64 {
-        (self.small.capacity() * size_of::<(Node, Tally)>()) as u64
+        (self.small.capacity() * size_of::<(Node, Tally)>()) as u64 + self.of_odd_states.as_deref().map_or(0, Self::bytes)
+    }
+
+    /// The cells in odd states.
+    pub fn odd_population(&mut self, forest: &Forest, root: Root) -> Count {
+        let new = || Box::new(Self { are_of_odd_states: true, ..Self::default() });
+        self.of_odd_states.get_or_insert_with(new).population(forest, root)
     }
 
     pub fn population(&mut self, forest: &Forest, root: Root) -> Count {
@@ -68,7 +77,8 @@ impl Tallies {
         if node == EMPTY {
             Tally::default()
         } else if is_leaf(node) {
-            Tally { cells: forest.occupied(node).iter().map(|word| u64::from(word.count_ones())).sum(), squares: 1 }
+            let cells = if self.are_of_odd_states { forest.bitplane(node, 0) } else { forest.occupied(node) };
+            Tally { cells: cells.iter().map(|word| u64::from(word.count_ones())).sum(), squares: 1 }
         } else {
             self.small.get(&node).copied().unwrap_or_else(|| self.add_up(forest, node, level))
         }

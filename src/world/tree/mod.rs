@@ -71,14 +71,11 @@ impl Tree {
         self.forest.all_leaves().map(|leaf| leaf::highest_state(&self.forest.leaf(leaf))).max().unwrap_or(0)
     }
 
-    /// Only the cells whose state is below `states`.
-    pub fn within_states(&self, states: u16) -> Result<Self> {
-        let keep = |leaf: &leaf::Leaf| {
-            leaf::from_states(
-                leaf::to_states(leaf).map(|row| row.map(|state| state * u8::from(u16::from(state) < states))),
-            )
-        };
-        Self::build(self.forest.bitplanes, |forest| forest.import_as(&self.forest, self.root, [0, 1, 2, 3], &keep))
+    /// With each cell's state changed to the one at that index of `states`.
+    pub fn with_states(&self, states: &[u8]) -> Result<Self> {
+        let change =
+            |leaf: &leaf::Leaf| leaf::from_states(leaf::to_states(leaf).map(|row| row.map(|old| states[usize::from(old)])));
+        Self::build(self.forest.bitplanes, |forest| forest.import_as(&self.forest, self.root, [0, 1, 2, 3], &change))
     }
 }
 

@@ -1,15 +1,15 @@
 //! The truth table of a 3 x 3 block. An index holds the cells in reading order, north-west in
 //! bit 8, as Golly's MAP rules do.
 
-use super::Neighbourhood;
+use super::block::Neighbourhood;
 
 pub const CENTRE: u16 = 0b000_010_000;
 pub const FULL: u16 = 0b111_111_111;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Table([u64; 8]);
+pub struct Truth([u64; 8]);
 
-impl Table {
+impl Truth {
     pub fn from_fn(alive: impl Fn(u16) -> bool) -> Self {
         let mut words = [0; 8];
         for block in (0..=FULL).filter(|&block| alive(block)) {
@@ -29,7 +29,21 @@ impl Table {
         self.0[usize::from(block / 64)] >> (block % 64) & 1 == 1
     }
 
-    pub fn is_unchanged_by(&self, rearrange: impl Fn(u16) -> u16) -> bool {
+    /// Wolfram's elementary rule of that `number`, with each generation drawn below the last.
+    pub fn wolfram(number: u8) -> Self {
+        Self::from_fn(|block| block & CENTRE != 0 || number >> (block >> 6) & 1 == 1)
+    }
+
+    /// Whether it is the same seen in a mirror, left to right and top to bottom.
+    pub fn is_mirror_symmetric(&self) -> bool {
+        self.is_unchanged_by(mirror) && self.is_unchanged_by(|block| turn(turn(block)))
+    }
+
+    pub fn is_isotropic(&self) -> bool {
+        self.is_unchanged_by(mirror) && self.is_unchanged_by(turn)
+    }
+
+    fn is_unchanged_by(&self, rearrange: impl Fn(u16) -> u16) -> bool {
         (0..=FULL).all(|block| self.get(block) == self.get(rearrange(block)))
     }
 

@@ -1,0 +1,154 @@
+//! Rule tables that are too large for a circuit: each cell's next state is looked up, several neighbours at a time.
+
+use fearless_simd::prelude::*;
+
+use super::{Bits, never};
+use crate::rule::decisions::Decisions;
+
+/// The most bits that one step of a lookup goes by.
+pub const INDEX_BITS: usize = 16;
+/// Levels are merged into one step while its table stays this small. Few of the entries are ever in use.
+const MOST_ENTRIES: usize = 1 << 18;
+/// The words in the widest vector.
+const MOST_LANES: usize = 16;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Lookup {
+    pub bitplanes: usize,
+    pub steps: Vec<Step>,
+}
+
+/// Takes a node and the states in some places to another node, or in the last step to the next state.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The first one's state makes the lowest bits of the index, and the node the highest.
+    pub places: Vec<usize>,
+    /// Their number is a power of two.
+    pub entries: Vec<u16>,
+}
+
+impl Lookup {
+    pub fn of_table(decisions: &Decisions, bitplanes: usize) -> Self {
+        let (mut steps, mut levels, states) = (Vec::new(), &decisions.levels[..], decisions.states);
+        while let Some(first) = levels.first() {
+            let nodes = first.children.len() / states;
+            let fits = |count: &usize| count * bitplanes <= INDEX_BITS && nodes << (count * bitplanes) <= MOST_ENTRIES;
+            let (merged, rest) = levels.split_at((2..=levels.len()).take_while(fits).last().unwrap_or(1));
+            let bits = merged.len() * bitplanes;
+            let entry = |index: usize| {
+                merged.iter().enumerate().fold((index >> bits) as u16, |node, (depth, level)| {
+                    let state = index >> (depth * bitplanes) & ((1 << bitplanes) - 1);
+                    level.children[usize::from(node) * states + state.min(states - 1)]
+                })
+            };
+            let mut entries: Vec<u16> = (0..nodes << bits).map(entry).collect();
+            entries.resize(entries.len().next_power_of_two(), 0);
+            steps.push(Step { places: merged.iter().map(|level| level.place).collect(), entries });
+            levels = rest;
+        }
+        Self { bitplanes, steps }
+    }
+
+    /// The bitplanes of the next state for the `wanted` cells of one word. The others' are arbitrary.
+    /// `block` holds the bitplanes of each place in turn.
+    #[inline(always)]
+    pub fn next<S: Simd, B: SimdInt<S, Element = u32> + Bits>(
+        &self,
+        simd: S,
+        block: &[super::Wide<B>],
+        word: usize,
+        wanted: B,
+        room: &mut Room,
+    ) -> [B; INDEX_BITS] {
+        let cells = 32 * B::LEN;
+        let listed = room.list(wanted.as_slice());
+        room.nodes[..cells].fill(0);
+        for step in &self.steps {
+            let mut square = [never(wanted); INDEX_BITS];
+            for (bits, &place) in square.chunks_mut(self.bitplanes).zip(&step.places) {
+                for (bits, row) in bits.iter_mut().zip(&block[place * self.bitplanes..]) {
+                    *bits = row.0[word];
+                }
+            }
+            transpose(simd, &mut square);
+            for (indices, to) in square.iter().zip(room.indices.chunks_exact_mut(B::LEN)) {
+                indices.store_slice(to);
+            }
+            let (indices, bits): (&[u16], _) = (bytemuck::cast_slice(&room.indices), step.places.len() * self.bitplanes);
+            let last = step.entries.len() - 1;
+            let entries = &step.entries[..=last];
+            let follow = |node: u16, index: u16| entries[(usize::from(node) << bits | usize::from(index)) & last];
+            match listed {
+                Some(count) => {
+                    for &cell in &room.listed[..count] {
+                        let cell = usize::from(cell) % (32 * MOST_LANES);
+                        room.nodes[cell] = follow(room.nodes[cell], indices[cell]);
+                    }
+                }
+                None if step.entries.len() == 1 << bits => {
+                    room.nodes[..cells].iter_mut().zip(indices).for_each(|(node, &index)| *node = follow(0, index));
+                }
+                None => room.nodes[..cells].iter_mut().zip(indices).for_each(|(node, &index)| *node = follow(*node, index)),
+            }
+        }
+        let mut square = [wanted; INDEX_BITS];
+        for (states, from) in square.iter_mut().zip(bytemuck::cast_slice(&room.nodes).chunks_exact(B::LEN)) {
+            *states = B::from_slice(simd, from);
+        }
+        transpose(simd, &mut square);
+        square
+    }
+}
+
+/// Working memory, with a 16-bit number for each cell of a vector.
+#[repr(C, align(64))]
+pub struct Room {
+    nodes: [u16; 32 * MOST_LANES],
+    indices: [u32; INDEX_BITS * MOST_LANES],
+    listed: [u16; 32 * MOST_LANES],
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self { nodes: [0; _], indices: [0; _], listed: [0; _] }
+    }
+}
+
+impl Room {
+    /// Lists where the numbers of the `wanted` cells are and returns how many, unless taking all is quicker.
+    #[inline(always)]
+    fn list(&mut self, wanted: &[u32]) -> Option<usize> {
+        if wanted.iter().map(|bits| bits.count_ones() as usize).sum::<usize>() > 8 * wanted.len() {
+            return None;
+        }
+        let mut count = 0;
+        for (lane, mut bits) in wanted.iter().copied().enumerate() {
+            while bits != 0 {
+                let bit = bits.trailing_zeros() as usize;
+                self.listed[count] = (2 * (bit % 16 * wanted.len() + lane) + bit / 16) as u16;
+                (count, bits) = (count + 1, bits & (bits - 1));
+            }
+        }
+        Some(count)
+    }
+}
+
+/// Within each half of each word, exchanges bit `i` of vector `j` with bit `j` of vector `i`.
+/// So bitplanes become numbers, and numbers bitplanes.
+#[inline(always)]
+fn transpose<S: Simd, B: SimdInt<S, Element = u32> + Bits>(simd: S, square: &mut [B; INDEX_BITS]) {
+    exchange::<B, 8>(square, B::splat(simd, 0x00ff_00ff));
+    exchange::<B, 4>(square, B::splat(simd, 0x0f0f_0f0f));
+    exchange::<B, 2>(square, B::splat(simd, 0x3333_3333));
+    exchange::<B, 1>(square, B::splat(simd, 0x5555_5555));
+}
+
+#[inline(always)]
+fn exchange<B: Bits, const DISTANCE: usize>(square: &mut [B; INDEX_BITS], mask: B) {
+    for pair in 0..INDEX_BITS / 2 {
+        let low = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
+        let differing = (square[low] >> DISTANCE as u32 ^ square[low + DISTANCE]) & mask;
+        square[low + DISTANCE] = square[low + DISTANCE] ^ differing;
+        square[low] = square[low] ^ differing << DISTANCE as u32;
+    }
+}
