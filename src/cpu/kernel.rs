@@ -7,7 +7,8 @@ use fearless_simd::u32x8;
 
 use super::bands::{self, Bands, Marker, Marks, ROWS};
 use crate::memory;
-use crate::rule::logic::program::{Program, Sheet, Workspace};
+use crate::rule::logic::program::{Program, Workspace};
+use crate::rule::logic::sheet::{Cells, CellsMut, Sheet};
 use crate::rule::logic::{Row, counting, each_word};
 use crate::world::tile::{self, Bitplane, HALO, HEIGHT, Tile};
 use crate::world::tile_map::{Links, TileMap, VOID};
@@ -50,27 +51,47 @@ struct Window([[u32; WINDOW_ROWS]; 4]);
 
 /// A thread's working memory.
 pub struct Scratch<S: Simd> {
-    /// One for each bitplane, and perhaps one for [`Program::tracks_changes`].
+    /// One for each bitplane, and perhaps one for [`Program::needs_spare`].
     windows: Vec<Window>,
     workspace: Workspace<S::u32s>,
 }
 
-/// A vector's worth of rows in each window, from `row` on.
-struct Slice<'a, S: Simd> {
+/// Some `rows` of each window.
+struct Windows<'a, S: Simd> {
     simd: S,
-    windows: &'a mut [Window],
-    row: usize,
+    all: &'a mut [Window],
+    rows: Range<usize>,
 }
 
-impl<S: Simd> Sheet<S::u32s> for Slice<'_, S> {
+impl<S: Simd> Cells<S::u32s> for Windows<'_, S> {
     #[inline(always)]
     fn load(&self, row: usize, bitplane: usize) -> Row<S::u32s> {
-        self.windows[bitplane].load(self.simd, self.row + row.min(2))
+        self.all[bitplane].load(self.simd, self.rows.start + row.min(2))
+    }
+}
+
+impl<S: Simd> CellsMut<S::u32s> for Windows<'_, S> {
+    #[inline(always)]
+    fn store(&mut self, bitplane: usize, cells: Row<S::u32s>) {
+        self.all[bitplane].store::<S>(self.rows.start, cells);
+    }
+}
+
+impl<S: Simd> Sheet<S::u32s> for Windows<'_, S> {
+    #[inline(always)]
+    fn restarted(&mut self) -> impl Sheet<S::u32s> {
+        Windows { simd: self.simd, all: &mut *self.all, rows: self.rows.clone() }
+    }
+
+    /// The second bound spares the loads their checks.
+    #[inline(always)]
+    fn has_rows(&self) -> bool {
+        self.rows.start < self.rows.end.min(HEIGHT + 2 * HALO)
     }
 
     #[inline(always)]
-    fn store(&mut self, bitplane: usize, cells: Row<S::u32s>) {
-        self.windows[bitplane].store::<S>(self.row, cells);
+    fn move_down(&mut self) {
+        self.rows.start += S::u32s::LEN;
     }
 }
 
@@ -90,7 +111,7 @@ pub struct PassPlan<'a> {
 impl PassPlan<'_> {
     #[inline(always)]
     pub fn scratch<S: Simd>(&self, simd: S) -> Scratch<S> {
-        let windows = vec![Window([[0; WINDOW_ROWS]; 4]); self.bitplanes + usize::from(self.program.tracks_changes())];
+        let windows = vec![Window([[0; WINDOW_ROWS]; 4]); self.bitplanes + usize::from(self.program.needs_spare())];
         Scratch { windows, workspace: self.program.workspace(S::u32s::splat(simd, 0)) }
     }
 
@@ -107,13 +128,13 @@ impl PassPlan<'_> {
         if computed.is_empty() {
             return Marks::default();
         }
-        let (windows, changes) = scratch.windows.split_at_mut(self.bitplanes);
-        changes.fill(Window([[u32::MAX; WINDOW_ROWS]; 4]));
-        self.gather(simd, links, computed.start..computed.end + 2, windows);
+        self.gather(simd, links, computed.start..computed.end + 2, &mut scratch.windows[..self.bitplanes]);
+        let gathered = computed.start * ROWS..(computed.end + 2) * ROWS;
+        self.program.prepare(simd, &mut Windows { simd, all: &mut scratch.windows, rows: gathered });
         let needed = computed.start * ROWS + HALO - self.generations..computed.end * ROWS + HALO + self.generations;
         let occupied = occupied_rows(
             simd,
-            windows,
+            &scratch.windows[..self.bitplanes],
             bands::span(occupied & ((4 << computed.end) - (1 << computed.start))),
         );
         let ahead = self.bitplanes_ahead(upcoming);
@@ -203,15 +224,7 @@ impl PassPlan<'_> {
                 row += S::u32s::LEN;
             }
         } else {
-            simd.vectorize(
-                #[inline(always)]
-                || {
-                    while row < end {
-                        self.program.step(simd, self.odd == (done % 2 == 1), &mut Slice { simd, windows, row }, workspace);
-                        row += S::u32s::LEN;
-                    }
-                },
-            );
+            self.program.step(simd, self.odd == (done % 2 == 1), &mut Windows { simd, all: windows, rows }, workspace);
         }
         if self.map.has_dead_edges() && (links.around.contains(&VOID) || self.nears_far_edges(links)) {
             windows.iter_mut().for_each(|window| clear_outside_grid(window, links, HALO - done));

@@ -6,8 +6,8 @@ use crate::rule::logic::counting::{Total, WHEN_ALIVE, WHEN_DEAD};
 use crate::rule::logic::diagram::Diagram;
 use crate::rule::logic::lookup::Lookup;
 use crate::rule::logic::program::Program;
-use crate::rule::logic::sequel::{self, Ageing, Sequel};
-use crate::rule::logic::{Around, MIDDLE, never};
+use crate::rule::logic::sequel::{Ageing, Sequel};
+use crate::rule::logic::{Around, MIDDLE, annotation, never};
 use crate::rule::ranged::{Ranged, Sums};
 
 /// The arguments `above`, `middle` and `below`: each is `Cells`, or else one `Row`.
@@ -120,10 +120,11 @@ fn by_sequel(sequel: Sequel, bitplanes: usize) -> String {
             let mut ageing = Ageing::new(cells, last, lives);
             (0..bitplanes).map(|bitplane| ageing.next(cells.get(MIDDLE, bitplane))).collect()
         }
-        Sequel::History(neighbourhood) => sequel::history(cells, sequel::masks(neighbourhood, lives), lives).into(),
-        Sequel::Super(neighbourhood) => {
-            sequel::super_history(cells, sequel::masks(Some(neighbourhood), lives), lives).into()
+        Sequel::History(neighbourhood) => {
+            let beside_walls = annotation::beside_walls(cells, annotation::masks(neighbourhood, lives));
+            annotation::history([0, 1, 2].map(|bitplane| cells.get(MIDDLE, bitplane)), beside_walls, lives).into()
         }
+        Sequel::Super(neighbourhood) => annotation::super_history(cells, neighbourhood, lives).into(),
     };
     tracer.returning("Cells", &next)
 }

@@ -23,6 +23,12 @@ impl Neighbourhood {
         }
     }
 
+    /// Their places in the 3 x 3 block, in reading order.
+    #[inline(always)]
+    pub(crate) fn places(self) -> impl Iterator<Item = usize> {
+        (0..9).filter(move |place| self.mask() >> (8 - place) & 1 == 1)
+    }
+
     /// The bit of that index that each bit of a MAP rule's entry number stands for, lowest first.
     pub(super) fn map_order(self, has_more_states: bool) -> &'static [u16] {
         match self {

@@ -28,7 +28,7 @@ macro_rules! lanes {
         }
     )*};
 }
-lanes!(u16, u32);
+lanes!(u8, u16, u32);
 
 /// Strips as wide as a tile and in its layout, with each word cut into parts of a lane's size.
 /// A *line* is one such part for all the rows.

@@ -14,8 +14,9 @@ use self::sums::Adder;
 use super::alarms::SlotSet;
 use super::bands::Marks;
 use super::kernel::Stored;
-use crate::rule::logic::program::{self, Rows, Sheet};
+use crate::rule::logic::program::apart;
 use crate::rule::logic::sequel::Sequel;
+use crate::rule::logic::sheet::{Cells, CellsMut, Rows};
 use crate::rule::logic::{MIDDLE, Row, choose, each_word};
 use crate::rule::ranged::Ranged;
 use crate::world::seam::Patch;
@@ -102,19 +103,20 @@ impl Generation<'_> {
     #[inline(always)]
     fn compute_with<S: Simd>(&self, simd: S, region: &mut Region) {
         let [least, most] = self.rule.limits;
-        if most - least <= u16::MAX.into() {
-            self.compute_in::<S, S::u16s>(simd, region);
-        } else {
-            self.compute_in::<S, S::u32s>(simd, region);
+        match most - least {
+            ..=0xff => self.compute_in::<S, S::u8s>(simd, region),
+            0x100..=0xffff => self.compute_in::<S, S::u16s>(simd, region),
+            _ => self.compute_in::<S, S::u32s>(simd, region),
         }
     }
 
     #[inline(always)]
     fn compute_in<S: Simd, V: SimdInt<S, Element: Lane>>(&self, simd: S, region: &mut Region) {
         let adder = Adder::<S, V>::new(simd, self.rule, region.cells);
-        let verdicts = adder.judge(&self.gather(adder.window, adder.rows), self.odd, self.map.paving.parity);
+        let source = apart(simd, #[inline(always)] || self.gather(adder.window, adder.rows));
+        let verdicts = apart(simd, #[inline(always)] || adder.judge(&source, self.odd, self.map.paving.parity));
         for target in &mut region.tiles {
-            self.store(simd, region.cells, &verdicts, target);
+            apart(simd, #[inline(always)] || self.store(simd, region.cells, &verdicts, target));
         }
     }
 
@@ -173,7 +175,12 @@ impl Generation<'_> {
             let after = &mut target.stored.bitplanes;
             let band = &mut Band { simd, row, inside, before, after, differences: &mut differences };
             let (alive, born, survives) = (self.sequel.alive(&Rows(band), MIDDLE), band.of(&born), band.of(&survives));
-            program::finish(self.sequel, each_word!(word => choose(alive.0[word], born[word], survives[word])), band);
+            let lives = each_word!(word => choose(alive.0[word], born[word], survives[word]));
+            match self.sequel {
+                Sequel::Ageing { last } => _ = band.age(last, lives),
+                Sequel::History(_) => band.record_history([u32x8::splat(simd, 0); 4], lives),
+                Sequel::None | Sequel::Super(_) => band.store(0, lives),
+            }
         }
         target.changed = summary::bounds(&differences).map(|changed| changed.moved(corner));
     }
@@ -197,12 +204,14 @@ impl<S: Simd> Band<'_, S> {
     }
 }
 
-impl<S: Simd> Sheet<u32x8<S>> for Band<'_, S> {
+impl<S: Simd> Cells<u32x8<S>> for Band<'_, S> {
     #[inline(always)]
     fn load(&self, _: usize, bitplane: usize) -> Row<u32x8<S>> {
         self.of(self.before.get(bitplane).unwrap_or(&Bitplane::EMPTY))
     }
+}
 
+impl<S: Simd> CellsMut<u32x8<S>> for Band<'_, S> {
     #[inline(always)]
     fn store(&mut self, bitplane: usize, cells: Row<u32x8<S>>) {
         let (before, so_far) = (self.load(1, bitplane), self.of(self.differences));

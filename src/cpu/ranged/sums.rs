@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::columns::{Columns, Lane};
 use crate::Rect;
+use crate::rule::logic::each_word;
 use crate::rule::ranged::{Direction, Ranged, Sums, Tap};
 
 /// The vectors whose sums stay in registers while the taps are read.
@@ -23,8 +24,24 @@ pub struct Adder<S, V> {
     vector: PhantomData<V>,
 }
 
+/// Taps as the number of columns back from the newest, the row for the first cell, and the weight.
+/// Those of weight 1 come first, and then those of -1.
+struct Taps {
+    list: Vec<(usize, usize, i32)>,
+    /// Where those two kinds end.
+    ends: [usize; 2],
+}
+
+impl Taps {
+    fn new<'a>(taps: impl Iterator<Item = &'a Tap>, rightmost: i64, margin: i64) -> Self {
+        let place = |&([right, down], weight): &Tap| ((rightmost - right) as usize, (margin + down) as usize, weight);
+        let mut list: Vec<_> = taps.map(place).collect();
+        list.sort_by_key(|&(.., weight)| (weight != 1, weight != -1));
+        Self { ends: [list.partition_point(|tap| tap.2 == 1), list.partition_point(|tap| tap.2.abs() == 1)], list }
+    }
+}
+
 impl<S: Simd, V: SimdInt<S, Element: Lane>> Adder<S, V> {
-    #[inline(always)]
     pub fn new(simd: S, rule: &'static Ranged, cells: Rect) -> Self {
         let (margin, own_rows) = (rule.stencil().margin, (cells.height() as usize).next_multiple_of(GROUP * V::LEN));
         let rows = own_rows + (2 * margin as usize).next_multiple_of(V::LEN);
@@ -35,26 +52,28 @@ impl<S: Simd, V: SimdInt<S, Element: Lane>> Adder<S, V> {
     #[inline(always)]
     pub fn judge(&self, source: &[Columns<V::Element>], odd: bool, parity: i64) -> [Columns<V::Element>; 2] {
         let Self { rule, cells, window, rows, .. } = *self;
-        let stencil = rule.stencil();
+        let (stencil, conditions) = (rule.stencil(), &rule.conditions[usize::from(odd)]);
         // A square takes each column out again as it leaves, so it needs only the taps on its right side.
         let span = rule.is_square().then(|| 2 * rule.range() + 1);
         let is_needed = |tap: &&Tap| span.is_none() || tap.0[0] > 0;
-        let taps: Vec<Vec<Tap>> = stencil.taps.iter().map(|taps| taps.iter().filter(is_needed).copied().collect()).collect();
-        let offsets = || taps.iter().flatten().map(|tap| tap.0[0]);
+        let offsets = || stencil.taps.iter().flatten().filter(is_needed).map(|tap| tap.0[0]);
         let (leftmost, rightmost) = (offsets().min().unwrap_or(0), offsets().max().unwrap_or(0));
+        let kinds = Vec::from_iter(stencil.taps.iter().map(|taps| Taps::new(taps.iter().filter(is_needed), rightmost, stencil.margin)));
         let (sideways, downward) = stencil.directions.split_at(stencil.directions.partition_point(|&d| d != Direction::Down));
+        // On a triangular grid, each kind of cell is in every other row.
+        let marks = |parity: usize| V::from_fn(self.simd, |row| V::Element::wrap((kinds.len() == 1 || row % 2 == parity).into()));
+        let marks = [marks(0), marks(1)];
 
         // The last totals of the columns that taps still read, each in the place of the oldest.
-        let held = (rightmost - leftmost + 1) as usize;
+        let (held, width) = ((rightmost - leftmost + 1) as usize, window.width() as usize);
         let (mut recent, mut newest) = (vec![V::Element::default(); held * rows], 0);
-        let width = window.width() as usize;
         let mut totals = vec![vec![V::Element::default(); rows + width]; sideways.len()];
         let (mut values, mut places) = (vec![V::Element::default(); rows], Vec::new());
-        let mut verdicts = [Columns::new(cells, self.own_rows), Columns::new(cells, self.own_rows)];
+        let [mut born, mut survives] = [Columns::new(cells, self.own_rows), Columns::new(cells, self.own_rows)];
         for (index, x) in (window.min.x..cells.end.x + rightmost).enumerate() {
             let mut column;
             if let Some(span) = span {
-                let leaving = (x - span >= window.min.x).then(|| source[0].column(x - span));
+                let leaving = if x - span >= window.min.x { Some(source[0].column(x - span)) } else { None };
                 self.slide(source[0].column(x), leaving, &mut totals[0][..rows]);
                 column = &totals[0][..rows];
             } else {
@@ -73,25 +92,32 @@ impl<S: Simd, V: SimdInt<S, Element: Lane>> Adder<S, V> {
             newest = if newest + 1 == held { 0 } else { newest + 1 };
             self.total_down(column, downward.len(), &mut recent[newest * rows..][..rows]);
             let x = x - rightmost;
-            for (kind, taps) in taps.iter().enumerate().filter(|_| x >= cells.min.x) {
-                places.clear();
-                places.extend(taps.iter().map(|&([right, down], weight)| {
-                    let back = (rightmost - right) as usize;
-                    let column = if back > newest { newest + held - back } else { newest - back };
-                    (column * rows + (stencil.margin + down) as usize, V::Element::wrap(weight.into()))
-                }));
-                // On a triangular grid, each list of taps is for every other row.
-                let is_of_kind = |row: usize| !rule.is_triangular() || (x + cells.min.y + parity + (row + kind) as i64) % 2 == 0;
-                let lanes = V::from_fn(self.simd, |row| V::Element::wrap(is_of_kind(row % 2).into()));
-                self.compare(&recent, &places, &rule.conditions[usize::from(odd)], lanes, x, &mut verdicts);
+            for (kind, taps) in kinds.iter().enumerate().take(if x < cells.min.x { 0 } else { 2 }) {
+                places.resize(taps.list.len(), 0);
+                for (place, &(back, row, _)) in places.iter_mut().zip(&taps.list) {
+                    *place = (if back > newest { newest + held - back } else { newest - back }) * rows + row;
+                }
+                let ((born, bit), (survives, _)) = (born.column_mut(x), survives.column_mut(x));
+                let mark = marks[(x + cells.min.y + parity + kind as i64) as usize % 2] << bit;
+                for row in (0..self.own_rows).step_by(GROUP * V::LEN) {
+                    let sums = self.sums(&recent[row..], taps, &places);
+                    self.mark(sums, &conditions[0], mark, &mut born[row..][..GROUP * V::LEN]);
+                    self.mark(sums, &conditions[1], mark, &mut survives[row..][..GROUP * V::LEN]);
+                }
             }
         }
-        verdicts
+        [born, survives]
+    }
+
+    /// The vector at that `index` of `lanes`.
+    #[inline(always)]
+    fn load(&self, lanes: &[V::Element], index: usize) -> V {
+        V::from_slice(self.simd, &lanes[index * V::LEN..][..V::LEN])
     }
 
     #[inline(always)]
-    fn load(&self, lanes: &[V::Element]) -> V {
-        V::from_slice(self.simd, lanes)
+    fn store(&self, vector: V, lanes: &mut [V::Element], index: usize) {
+        vector.store_slice(&mut lanes[index * V::LEN..][..V::LEN]);
     }
 
     #[inline(always)]
@@ -99,24 +125,37 @@ impl<S: Simd, V: SimdInt<S, Element: Lane>> Adder<S, V> {
         V::splat(self.simd, V::Element::wrap(value))
     }
 
+    /// All ones in the lanes that have that `bit`, which is -1.
+    #[inline(always)]
+    fn minus_bit(&self, lanes: V, bit: V) -> V {
+        (lanes & bit).simd_eq(bit).select(self.splat(-1), self.splat(0))
+    }
+
     /// Adds the bits of one column to `totals`, and takes those of another away.
     #[inline(always)]
-    fn slide(&self, entering: (&[V::Element], u32), leaving: Option<(&[V::Element], u32)>, totals: &mut [V::Element]) {
-        let (one, counts) = (self.splat(1), self.splat(leaving.is_some().into()));
-        let leaving = leaving.unwrap_or(entering);
-        let columns = entering.0.chunks_exact(V::LEN).zip(leaving.0.chunks_exact(V::LEN));
-        for (total, (new, old)) in totals.chunks_exact_mut(V::LEN).zip(columns) {
-            let change = (self.load(new) >> entering.1 & one) - (self.load(old) >> leaving.1 & counts);
-            (self.load(total) + change).store_slice(total);
+    fn slide(&self, (new, bit): (&[V::Element], u32), leaving: Option<(&[V::Element], u32)>, totals: &mut [V::Element]) {
+        let (new, bit) = (&new[..totals.len()], self.splat(1 << bit));
+        let Some((old, old_bit)) = leaving else {
+            for index in 0..totals.len() / V::LEN {
+                self.store(self.load(totals, index) - self.minus_bit(self.load(new, index), bit), totals, index);
+            }
+            return;
+        };
+        let (old, old_bit) = (&old[..totals.len()], self.splat(1 << old_bit));
+        for index in 0..totals.len() / V::LEN {
+            let change = self.minus_bit(self.load(old, index), old_bit) - self.minus_bit(self.load(new, index), bit);
+            self.store(self.load(totals, index) + change, totals, index);
         }
     }
 
     #[inline(always)]
     fn read_values(&self, source: &[Columns<V::Element>], x: i64, values: &mut [V::Element]) {
         for (bitplane, columns) in source.iter().enumerate() {
-            let ((line, bit), lower) = (columns.column(x), self.splat((1 << bitplane) - 1));
-            for (value, bits) in values.chunks_exact_mut(V::LEN).zip(line.chunks_exact(V::LEN)) {
-                (self.load(value) & lower | (self.load(bits) >> bit & self.splat(1)) << bitplane as u32).store_slice(value);
+            let (line, bit) = columns.column(x);
+            let (line, bit, place) = (&line[..values.len()], self.splat(1 << bit), self.splat(1 << bitplane));
+            for index in 0..values.len() / V::LEN {
+                let lower = if bitplane == 0 { self.splat(0) } else { self.load(values, index) };
+                self.store(lower | self.minus_bit(self.load(line, index), bit) & place, values, index);
             }
         }
         if let Some(of_states) = &self.rule.values {
@@ -126,8 +165,9 @@ impl<S: Simd, V: SimdInt<S, Element: Lane>> Adder<S, V> {
 
     #[inline(always)]
     fn add(&self, column: &[V::Element], totals: &mut [V::Element]) {
-        for (total, values) in totals.chunks_exact_mut(V::LEN).zip(column.chunks_exact(V::LEN)) {
-            (self.load(total) + self.load(values)).store_slice(total);
+        let column = &column[..totals.len()];
+        for index in 0..totals.len() / V::LEN {
+            self.store(self.load(totals, index) + self.load(column, index), totals, index);
         }
     }
 
@@ -137,65 +177,77 @@ impl<S: Simd, V: SimdInt<S, Element: Lane>> Adder<S, V> {
         if times == 0 {
             return totals.copy_from_slice(column);
         }
-        let mut above = self.splat(0);
-        for (total, values) in totals.chunks_exact_mut(V::LEN).zip(column.chunks_exact(V::LEN)) {
-            self.running_total(self.load(values), &mut above).store_slice(total);
+        let (column, mut above) = (&column[..totals.len()], self.splat(0));
+        let last_in_block = V::ByteVector::from_fn(self.simd, |byte| (16 - size_of::<V::Element>() + byte % size_of::<V::Element>()) as u8);
+        for index in 0..totals.len() / V::LEN {
+            self.store(self.running_total(self.load(column, index), &mut above, last_in_block), totals, index);
         }
         for _ in 1..times {
-            for total in totals.chunks_exact_mut(V::LEN) {
-                self.running_total(self.load(total), &mut above).store_slice(total);
+            for index in 0..totals.len() / V::LEN {
+                self.store(self.running_total(self.load(totals, index), &mut above, last_in_block), totals, index);
             }
         }
     }
 
+    /// Moving lanes within a block of 16 bytes is far cheaper than between blocks, so those are added up first.
     #[inline(always)]
-    fn running_total(&self, mut values: V, above: &mut V) -> V {
-        let zero = V::Element::default();
-        values += values.shift_elements_right::<1>(zero);
-        values += values.shift_elements_right::<2>(zero);
-        if V::LEN > 4 {
-            values += values.shift_elements_right::<4>(zero);
+    fn running_total(&self, mut values: V, above: &mut V, last_in_block: V::ByteVector) -> V {
+        let zero = V::ByteVector::splat(self.simd, 0);
+        if size_of::<V::Element>() <= 1 {
+            values += V::from_bytes(zero.slide_within_blocks::<15>(values.to_bytes()));
         }
-        if V::LEN > 8 {
-            values += values.shift_elements_right::<8>(zero);
+        if size_of::<V::Element>() <= 2 {
+            values += V::from_bytes(zero.slide_within_blocks::<14>(values.to_bytes()));
         }
-        if V::LEN > 16 {
-            values += values.shift_elements_right::<16>(zero);
+        values += V::from_bytes(zero.slide_within_blocks::<12>(values.to_bytes()));
+        values += V::from_bytes(zero.slide_within_blocks::<8>(values.to_bytes()));
+        // What each block adds up to, which then grows to a pair of blocks and to the whole vector.
+        let mut whole = values.swizzle_dyn_within_blocks(last_in_block);
+        if size_of::<V>() == 64 {
+            let pairs = whole + V::from_bytes(whole.to_bytes().shift_elements_right::<16>(0));
+            let before = pairs + V::from_bytes(pairs.to_bytes().shift_elements_right::<32>(0));
+            values += before - whole;
+        } else if size_of::<V>() == 32 {
+            values += V::from_bytes(whole.to_bytes().shift_elements_right::<16>(0));
+        }
+        if size_of::<V>() >= 32 {
+            whole += V::from_bytes(whole.to_bytes().rotate_elements_right::<16>());
+        }
+        if size_of::<V>() == 64 {
+            whole += V::from_bytes(whole.to_bytes().rotate_elements_right::<32>());
         }
         let totals = values + *above;
-        *above += V::splat(self.simd, values.as_slice()[V::LEN - 1]);
+        *above += whole;
         totals
     }
 
-    /// Reads the taps of column `x` from their `places`, and marks the verdicts in those `lanes` that hold a 1.
     #[inline(always)]
-    fn compare(
-        &self,
-        totals: &[V::Element],
-        places: &[(usize, V::Element)],
-        conditions: &[Sums; 2],
-        lanes: V,
-        x: i64,
-        verdicts: &mut [Columns<V::Element>; 2],
-    ) {
-        let [(born, bit), (survives, _)] = verdicts.each_mut().map(|columns| columns.column_mut(x));
-        let (mark, length) = (lanes << bit, GROUP * V::LEN);
-        for (group, lines) in born.chunks_exact_mut(length).zip(survives.chunks_exact_mut(length)).enumerate() {
-            let mut sums = [self.splat(0); GROUP];
-            for &(place, weight) in places {
-                let (totals, weight) = (&totals[place + group * length..][..length], V::splat(self.simd, weight));
-                for (sum, totals) in sums.iter_mut().zip(totals.chunks_exact(V::LEN)) {
-                    *sum += self.load(totals) * weight;
-                }
-            }
-            for (line, Sums(runs)) in [(lines.0, &conditions[0]), (lines.1, &conditions[1])] {
-                for &[first, last] in runs {
-                    let (first, extent) = (self.splat(first), self.splat(last - first));
-                    for (&sum, bits) in sums.iter().zip(line.chunks_exact_mut(V::LEN)) {
-                        (self.load(bits) | (sum - first).simd_le(extent).select(mark, self.splat(0))).store_slice(bits);
-                    }
-                }
-            }
+    fn sums(&self, totals: &[V::Element], taps: &Taps, places: &[usize]) -> [V; GROUP] {
+        let (mut sums, [plus, minus]) = ([self.splat(0); GROUP], taps.ends);
+        for &place in &places[..plus] {
+            let totals = &totals[place..][..GROUP * V::LEN];
+            sums = each_word!(index => sums[index] + self.load(totals, index));
+        }
+        for &place in &places[plus..minus] {
+            let totals = &totals[place..][..GROUP * V::LEN];
+            sums = each_word!(index => sums[index] - self.load(totals, index));
+        }
+        for tap in minus..places.len() {
+            let (totals, weight) = (&totals[places[tap]..][..GROUP * V::LEN], self.splat(taps.list[tap].2.into()));
+            sums = each_word!(index => sums[index] + self.load(totals, index) * weight);
+        }
+        sums
+    }
+
+    /// Sets `mark` in those lanes of `line` whose sums are among the `runs`.
+    #[inline(always)]
+    fn mark(&self, sums: [V; GROUP], Sums(runs): &Sums, mark: V, line: &mut [V::Element]) {
+        for &[first, last] in runs {
+            let (first, extent) = (self.splat(first), self.splat(last - first));
+            each_word!(index => {
+                let marked = (sums[index] - first).simd_le(extent).select(mark, self.splat(0));
+                self.store(self.load(line, index) | marked, line, index)
+            });
         }
     }
 }

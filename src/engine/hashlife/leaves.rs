@@ -5,7 +5,8 @@ use fearless_simd::{Level as Vectors, dispatch, u8x32, u32x8, u64x4};
 
 use crate::error::invalid;
 use crate::rule::Method;
-use crate::rule::logic::program::{Program, Sheet};
+use crate::rule::logic::program::Program;
+use crate::rule::logic::sheet::{Cells, CellsMut, Sheet};
 use crate::rule::logic::{Row, counting, each_word};
 use crate::world::tile::MOST_BITPLANES;
 use crate::world::tree::{Forest, Quarters, leaf};
@@ -24,22 +25,44 @@ pub struct LeafRule {
 /// The logic's shifts carry bits from row to row, but only into the outermost columns, which are not kept.
 type Block<S> = Row<u32x8<S>>;
 
-/// All the bitplanes, and one for [`Program::tracks_changes`].
-struct Blocks<S: Simd>([Block<S>; MOST_BITPLANES + 1]);
+/// All the bitplanes, and a spare one. A vector holds all their rows.
+struct Blocks<'a, S: Simd> {
+    all: &'a mut [Block<S>; MOST_BITPLANES + 1],
+    has_rows: bool,
+}
 
-impl<S: Simd> Sheet<u32x8<S>> for Blocks<S> {
+impl<S: Simd> Cells<u32x8<S>> for Blocks<'_, S> {
     #[inline(always)]
     fn load(&self, row: usize, bitplane: usize) -> Block<S> {
-        match (row, self.0[bitplane]) {
+        match (row, self.all[bitplane]) {
             (0, block) => block,
             (1, block) => each_word!(word => raised::<S, 1>(block[word])),
             (_, block) => each_word!(word => raised::<S, 2>(block[word])),
         }
     }
+}
 
+impl<S: Simd> CellsMut<u32x8<S>> for Blocks<'_, S> {
     #[inline(always)]
     fn store(&mut self, bitplane: usize, cells: Block<S>) {
-        self.0[bitplane] = cells;
+        self.all[bitplane] = cells;
+    }
+}
+
+impl<S: Simd> Sheet<u32x8<S>> for Blocks<'_, S> {
+    #[inline(always)]
+    fn restarted(&mut self) -> impl Sheet<u32x8<S>> {
+        Blocks { all: &mut *self.all, has_rows: true }
+    }
+
+    #[inline(always)]
+    fn has_rows(&self) -> bool {
+        self.has_rows
+    }
+
+    #[inline(always)]
+    fn move_down(&mut self) {
+        self.has_rows = false;
     }
 }
 
@@ -76,17 +99,18 @@ impl LeafRule {
 
     fn run_any(&self, forest: &Forest, blocks: &[Quarters], generations: u32, odd: bool, out: &mut Vec<leaf::Bitplane>) {
         dispatch!(self.vectors, simd => {
-            let all = u32x8::splat(simd, u32::MAX);
-            let (mut workspace, mut sheet) = (self.program.workspace(all), Blocks([[all; 4]; MOST_BITPLANES + 1]));
+            let none = u32x8::splat(simd, 0);
+            let mut workspace = self.program.workspace(none);
+            let mut sheet = Blocks { all: &mut [[none; 4]; MOST_BITPLANES + 1], has_rows: true };
             for &leaves in blocks {
                 for bitplane in 0..forest.bitplanes {
                     sheet.store(bitplane, gather(simd, forest, leaves, bitplane));
                 }
-                sheet.store(forest.bitplanes, [all; 4]);
+                self.program.prepare(simd, &mut sheet);
                 for done in 0..generations {
                     self.program.step(simd, odd != (done % 2 == 1), &mut sheet, &mut workspace);
                 }
-                for &block in &sheet.0[..forest.bitplanes] {
+                for &block in &sheet.all[..forest.bitplanes] {
                     out.push(middle(block, generations));
                 }
             }

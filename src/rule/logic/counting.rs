@@ -1,6 +1,6 @@
 //! Circuits for rules in which only the number of live neighbours matters.
 
-use super::{Bits, Gates, Row, each_word, never, polynomial, terms_for};
+use super::{Bits, Gates, Row, each_term, each_word, never, polynomial, terms_for};
 use crate::rule::Neighbourhood;
 use crate::rule::truth::{CENTRE, Truth, with_count};
 
@@ -91,9 +91,10 @@ impl Total {
             let shared_ones = a.ones ^ b.ones;
             let shared_twos = add(a.twos, b.twos, a.ones & b.ones);
             let twos = add(shared_twos.ones, outer.twos, shared_ones & outer.ones);
-            let term = |index: usize| values[usize::from(self.0[index] & 3)][word];
+            let terms = each_term!(index => values[usize::from(self.0[index] & 3)][word]);
+            let last_term = values[usize::from(self.0[8] & 3)][word];
             let low_bits = [shared_ones ^ outer.ones, twos.ones, shared_twos.twos ^ twos.twos];
-            polynomial(low_bits, std::array::from_fn(term)) ^ shared_twos.twos & twos.twos & term(8)
+            polynomial(low_bits, terms) ^ shared_twos.twos & twos.twos & last_term
         })
     }
 }
@@ -128,10 +129,7 @@ impl Few {
     #[inline(always)]
     fn by_count<B: Gates>(&self, centre: B, bits: [B; 3], most: usize) -> B {
         let never = never(centre);
-        let (values, mut terms) = ([never, !centre, centre, !never], [never; 8]);
-        for count in 0..most + 1 {
-            terms[count] = values[usize::from(self.0[count] & 3)];
-        }
-        polynomial(bits, terms)
+        let values = [never, !centre, centre, !never];
+        polynomial(bits, each_term!(count => if count <= most { values[usize::from(self.0[count] & 3)] } else { never }))
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Around, Gates, choose};
+use super::{Around, Gates, choose, each_word};
 use crate::rule::decisions::Decisions;
 use crate::rule::truth::{FULL, Truth};
 
@@ -107,7 +107,7 @@ impl Diagram {
             let (is_single, (earlier, later)) = (first == second, signals.split_at_mut(known));
             let (first, second) = (cells.get(first.0, first.1), cells.get(second.0, second.1));
             for (signal, choice) in later.iter_mut().zip(choices) {
-                let [a, b, c, d] = [0, 1, 2, 3].map(|index| &earlier[usize::from(choice[index])]);
+                let [a, b, c, d] = each_word!(index => &earlier[usize::from(choice[index])]);
                 let lower = choose(first, *a, *b);
                 *signal = if is_single { lower } else { choose(second, lower, choose(first, *c, *d)) };
             }

@@ -3,7 +3,7 @@
 //! Each cell's block is reflected until its four edge neighbours stand in one of six standard ways. That leaves
 //! 6 x 16 arrangements of edges and corners, and the rule is a polynomial over those.
 
-use super::{Gates, never, polynomial, terms_for};
+use super::{Gates, each_term, never, polynomial, terms_for};
 use crate::rule::truth::{FULL, Truth};
 
 /// For each way of the edges, the terms of a polynomial in [`Standard::corners`]. A term is a function of the
@@ -66,20 +66,19 @@ impl Isotropic {
     pub fn next<B: Gates>(&self, block: [B; 9]) -> B {
         let Standard { edges: [either, both, either_two, both_two], parity, corners } = standardise(block);
         // Loading a term from this table is free.
-        let mut values = [never(parity); 16];
-        for (bit, part) in [!never(parity), block[4], parity, block[4] & parity].into_iter().enumerate() {
-            for index in 0..1 << bit {
-                values[1 << bit | index] = values[index] ^ part;
-            }
-        }
-        let two_and_more = self.way(4, corners, &values) ^ both_two & self.way(5, corners, &values);
-        let on_both_axes = self.way(2, corners, &values) ^ either_two & two_and_more;
-        let on_any = both & on_both_axes ^ either_two & self.way(3, corners, &values) ^ self.way(1, corners, &values);
-        either & on_any ^ self.way(0, corners, &values)
+        let (centre, product) = (block[4], block[4] & parity);
+        let [a, b, c, d] = [never(centre), !never(centre), centre, !centre];
+        let low = [a, b, c, d, a ^ parity, b ^ parity, c ^ parity, d ^ parity];
+        let values = [low, each_term!(index => low[index] ^ product)];
+        let values = values.as_flattened();
+        let two_and_more = self.way(4, corners, values) ^ both_two & self.way(5, corners, values);
+        let on_both_axes = self.way(2, corners, values) ^ either_two & two_and_more;
+        let on_any = both & on_both_axes ^ either_two & self.way(3, corners, values) ^ self.way(1, corners, values);
+        either & on_any ^ self.way(0, corners, values)
     }
 
     #[inline(always)]
-    fn way<B: Gates>(&self, way: usize, corners: [B; 3], values: &[B; 16]) -> B {
-        polynomial(corners, std::array::from_fn(|index| values[usize::from(self.0[way][index] & 15)]))
+    fn way<B: Gates>(&self, way: usize, corners: [B; 3], values: &[B]) -> B {
+        polynomial(corners, each_term!(index => values[usize::from(self.0[way][index] & 15)]))
     }
 }

@@ -2,7 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Bits, never};
+use super::sheet::{Cells, CellsMut};
+use super::{Bits, MIDDLE, Wide, choose, each_word, in_column, never};
 use crate::rule::decisions::Decisions;
 
 /// The most bits that one step of a lookup goes by.
@@ -49,13 +50,56 @@ impl Lookup {
         Self { bitplanes, steps }
     }
 
+    /// Stores the next generation. Only cells that have something around them, and saw a change there, are looked up.
+    /// The bitplane after the states holds the changes, and `block` is room for the bitplanes of nine places.
+    #[inline(always)]
+    pub fn step<S: Simd, B: SimdInt<S, Element = u32> + Bits>(
+        &self,
+        simd: S,
+        cells: &mut impl CellsMut<B>,
+        block: &mut [Wide<B>],
+        room: &mut Room,
+    ) {
+        let (bitplanes, mut changed) = (self.bitplanes, Wide([B::splat(simd, 0); 4]));
+        let mut occupied = changed;
+        for bitplane in 0..bitplanes {
+            occupied = occupied | in_any_row(cells, bitplane);
+        }
+        let wanted = widened(occupied) & widened(in_any_row(cells, bitplanes));
+        let is_wanted = each_word!(word => wanted.0[word].simd_ne(B::splat(simd, 0)).any_true());
+        if is_wanted == [false; 4] {
+            for bitplane in 0..bitplanes {
+                cells.store(bitplane, cells.load(1, bitplane));
+            }
+            return cells.store(bitplanes, changed.0);
+        }
+        for bitplane in 0..bitplanes {
+            for (row, loaded) in cells.rows(bitplane).into_iter().enumerate() {
+                block[3 * row * bitplanes + bitplane] = Wide(in_column(loaded, 0));
+                block[(3 * row + 1) * bitplanes + bitplane] = Wide(loaded);
+                block[(3 * row + 2) * bitplanes + bitplane] = Wide(in_column(loaded, 2));
+            }
+        }
+        for word in (0..4).filter(|&word| is_wanted[word]) {
+            let next = self.next(simd, block, word, wanted.0[word], room);
+            for (own, &next) in block[MIDDLE * bitplanes..][..bitplanes].iter_mut().zip(&next) {
+                let (before, after) = (own.0[word], choose(wanted.0[word], own.0[word], next));
+                (own.0[word], changed.0[word]) = (after, changed.0[word] | before ^ after);
+            }
+        }
+        for bitplane in 0..bitplanes {
+            cells.store(bitplane, block[MIDDLE * bitplanes + bitplane].0);
+        }
+        cells.store(bitplanes, changed.0);
+    }
+
     /// The bitplanes of the next state for the `wanted` cells of one word. The others' are arbitrary.
     /// `block` holds the bitplanes of each place in turn.
     #[inline(always)]
-    pub fn next<S: Simd, B: SimdInt<S, Element = u32> + Bits>(
+    fn next<S: Simd, B: SimdInt<S, Element = u32> + Bits>(
         &self,
         simd: S,
-        block: &[super::Wide<B>],
+        block: &[Wide<B>],
         word: usize,
         wanted: B,
         room: &mut Room,
@@ -65,14 +109,14 @@ impl Lookup {
         room.nodes[..cells].fill(0);
         for step in &self.steps {
             let mut square = [never(wanted); INDEX_BITS];
-            for (bits, &place) in square.chunks_mut(self.bitplanes).zip(&step.places) {
-                for (bits, row) in bits.iter_mut().zip(&block[place * self.bitplanes..]) {
-                    *bits = row.0[word];
+            for (index, &place) in step.places.iter().enumerate() {
+                for bitplane in 0..self.bitplanes {
+                    square[index * self.bitplanes + bitplane] = block[place * self.bitplanes + bitplane].0[word];
                 }
             }
             transpose(simd, &mut square);
-            for (indices, to) in square.iter().zip(room.indices.chunks_exact_mut(B::LEN)) {
-                indices.store_slice(to);
+            for (bit, indices) in square.iter().enumerate() {
+                indices.store_slice(&mut room.indices[bit * B::LEN..][..B::LEN]);
             }
             let (indices, bits): (&[u16], _) = (bytemuck::cast_slice(&room.indices), step.places.len() * self.bitplanes);
             let last = step.entries.len() - 1;
@@ -92,12 +136,23 @@ impl Lookup {
             }
         }
         let mut square = [wanted; INDEX_BITS];
-        for (states, from) in square.iter_mut().zip(bytemuck::cast_slice(&room.nodes).chunks_exact(B::LEN)) {
-            *states = B::from_slice(simd, from);
+        for (bit, states) in square.iter_mut().enumerate() {
+            *states = B::from_slice(simd, &bytemuck::cast_slice(&room.nodes)[bit * B::LEN..][..B::LEN]);
         }
         transpose(simd, &mut square);
         square
     }
+}
+
+#[inline(always)]
+fn in_any_row<B: Bits>(cells: &impl Cells<B>, bitplane: usize) -> Wide<B> {
+    let [above, middle, below] = cells.rows(bitplane);
+    Wide(above) | Wide(middle) | Wide(below)
+}
+
+#[inline(always)]
+fn widened<B: Bits>(cells: Wide<B>) -> Wide<B> {
+    Wide(in_column(cells.0, 0)) | cells | Wide(in_column(cells.0, 2))
 }
 
 /// Working memory, with a 16-bit number for each cell of a vector.

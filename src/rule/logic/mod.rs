@@ -2,6 +2,7 @@
 //!
 //! Nothing here takes a closure on its hot path: one could be compiled without the vector features.
 
+pub mod annotation;
 pub mod circuit;
 pub mod counting;
 pub mod diagram;
@@ -9,6 +10,7 @@ pub mod isotropic;
 pub mod lookup;
 pub mod program;
 pub mod sequel;
+pub mod sheet;
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
@@ -58,6 +60,21 @@ macro_rules! each_word {
     };
 }
 pub(crate) use each_word;
+
+/// The same up to 7, for the terms of a polynomial.
+macro_rules! each_term {
+    ($index:ident => $value:expr) => {{
+        let [[a, b, c, d], [e, f, g, h]] = [
+            $crate::rule::logic::each_word!($index => $value),
+            $crate::rule::logic::each_word!(low => {
+                let $index = 4 + low;
+                $value
+            }),
+        ];
+        [a, b, c, d, e, f, g, h]
+    }};
+}
+use each_term;
 
 /// The cells in the `column` to the west of each of a row's (0), in its own (1), or to the east (2).
 #[inline(always)]
