@@ -139,11 +139,7 @@ fn draw_overlay(desk: &Desk, overlay: &Overlay) {
     }
     let Some(cell) = desk.pointer.map(|pixel| overlay.camera.cell_under(pixel)) else { return };
     if let Some(floating) = &desk.floating {
-        overlay.area(
-            &floating.bounds.moved(&cell).grown(1),
-            colour32(theme.dead).gamma_multiply(0.7),
-            outline,
-        );
+        overlay.area(&floating.bounds.moved(&cell).grown(1), colour32(theme.dead).gamma_multiply(0.7), outline);
         let [x, y] = overlay.place_of(&cell);
         let place_of = |corner: Point| [x + corner.x as f64, y + corner.y as f64];
         floating

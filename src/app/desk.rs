@@ -4,7 +4,10 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use teralife::{BigPoint, BigRect, BuiltIn, Count, Edges, Fill, Look, Pattern, Rule, RuleError, Size, Snapshot, Soup, Theme, Topology};
+use teralife::{
+    BigPoint, BigRect, BuiltIn, Count, Edges, Fill, Look, Pattern, Rule, RuleError, Size, Snapshot, Soup, Theme,
+    Topology,
+};
 
 use super::autosave::WorkId;
 use super::command::Command;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use teralife::render::Renderer;
-use teralife::{Backend, Error, Raster, Result, Samples, Values, invalid};
+use teralife::{Backend, Error, Result, Values, invalid};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -223,10 +223,10 @@ impl Running {
             match effect {
                 Effect::Forget => renderer.forget(),
                 // These were made on a GPU that has since failed.
-                Effect::Paint(Samples { raster: Raster { values: Values::Device(_), .. }, .. })
-                    if !self.opener.losses.is_empty() => {}
+                Effect::Paint(samples)
+                    if matches!(samples.raster.values, Values::Device(_)) && !self.opener.losses.is_empty() => {}
                 Effect::Paint(samples) => {
-                    renderer.paint(samples, look.theme)?;
+                    renderer.paint(*samples, look.theme)?;
                     self.captures.record(renderer, &camera, look)?;
                     continue;
                 }

@@ -1,6 +1,6 @@
 //! The one place where commands take effect. It needs no window or GPU.
 
-use teralife::{Backend, BigRect, Level, Samples, Size, Snapshot, Soup, THEMES, Topology};
+use teralife::{Backend, BigRect, Fill, Level, Samples, Size, Snapshot, Soup, THEMES, Topology};
 
 use super::command::Command;
 use super::desk::{Action, Desk, Dialog, speeds};
@@ -17,7 +17,7 @@ const GRAPH_POINTS: usize = 600;
 pub enum Effect {
     /// The next samples are of another world.
     Forget,
-    Paint(Samples),
+    Paint(Box<Samples>),
     Screenshot,
     ToggleRecording(&'static str),
     ToggleFullScreen,
@@ -131,7 +131,7 @@ impl Workbench {
             match event {
                 Event::Frame(frame) => {
                     self.take_status(frame.status);
-                    self.effects.extend(frame.samples.map(Effect::Paint));
+                    self.effects.extend(frame.samples.map(|samples| Effect::Paint(samples.into())));
                 }
                 Event::Replaced => self.expects_new_world = true,
                 Event::Copied(text) => context.copy_text(text),
@@ -175,6 +175,9 @@ impl Workbench {
         }
         if is_new_world || status.rule != self.desk.status.rule {
             (self.desk.forms.rule, self.desk.forms.read_rule) = (status.rule.to_string(), None);
+        }
+        if self.desk.forms.soup.fill == Fill::suiting(&self.desk.status.rule) {
+            self.desk.forms.soup.fill = Fill::suiting(&status.rule);
         }
         while self.desk.graph.pop_back_if(|(generation, _)| *generation >= status.generation).is_some() {}
         self.desk.graph.push_back((status.generation.clone(), status.population.clone()));

@@ -159,7 +159,7 @@ pub struct WorldArgs {
     /// A folder of .rule files, to be searched before those in TERALIFE_RULES. May be repeated
     #[arg(long, value_name = "DIR", value_parser = folder, value_hint = ValueHint::DirPath, help_heading = "World")]
     pub rules: Vec<PathBuf>,
-    /// Fill the grid at this density, from 0 to 1 [default: 0.35]
+    /// Fill the grid at this density, from 0 to 1 [default: 0.35, or 0.5 for Larger than Life]
     #[arg(long, value_name = "DENSITY", value_parser = density, help_heading = "World", allow_negative_numbers = true)]
     pub random: Option<f64>,
     /// Scatter exactly this many live cells

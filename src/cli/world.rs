@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use teralife::{Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Ribbon, Rule, Size, Snapshot, Soup, Topology, add_rule_folder};
+use teralife::{
+    Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Ribbon, Rule, Size, Snapshot, Soup, Topology,
+    add_rule_folder,
+};
 
 use super::args::{EdgesName, WorldArgs};
 use super::{Failure, usage};
@@ -97,7 +100,7 @@ impl WorldArgs {
     }
 
     fn soup(&self, rule: Rule, edges: Option<Edges>) -> Soup {
-        let fill = self.cells.map(Fill::Cells).or(self.random.map(Fill::Density)).unwrap_or_default();
+        let fill = self.cells.map(Fill::Cells).or(self.random.map(Fill::Density)).unwrap_or(Fill::suiting(&rule));
         Soup { rule, edges, fill, seed: self.seed.unwrap_or_else(Soup::draw_seed) }
     }
 

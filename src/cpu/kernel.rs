@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::bands::{self, Bands, Marker, Marks, ROWS};
+use super::window::{Window, Windows};
 use crate::memory;
 use crate::rule::logic::program::{Program, Workspace};
-use crate::rule::logic::sheet::{Cells, CellsMut, Sheet};
-use crate::rule::logic::{Row, counting, each_word};
+use crate::rule::logic::{Row, each_word};
 use crate::world::tile::{self, Bitplane, HALO, HEIGHT, Tile};
 use crate::world::tile_map::{Links, TileMap, VOID};
 
@@ -31,68 +31,11 @@ pub struct Job<'a> {
     pub target: &'a mut Stored,
 }
 
-/// The tile, its halo, and room for the widest vector to run over the end.
-const WINDOW_ROWS: usize = HEIGHT + 2 * HALO + 32;
-
-/// One bitplane of a tile with its halo. Each generation overwrites the last one row higher up,
-/// which is safe in place, so after `g` of them the tile's first row has the index `HALO - g`.
-///
-/// ```text
-/// index                  at the start         after one generation
-/// 0                      halo row -8          halo row -7
-/// HALO - 1               halo row -1          the tile's row 0
-/// HALO                   the tile's row 0     the tile's row 1
-/// HALO + HEIGHT          halo row 128         halo row 129
-/// 2 HALO + HEIGHT - 1    halo row 135         no longer right, and nor is the one before
-/// ```
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Window([[u32; WINDOW_ROWS]; 4]);
-
 /// A thread's working memory.
 pub struct Scratch<S: Simd> {
     /// One for each bitplane, and perhaps one for [`Program::needs_spare`].
     windows: Vec<Window>,
     workspace: Workspace<S::u32s>,
-}
-
-/// Some `rows` of each window.
-struct Windows<'a, S: Simd> {
-    simd: S,
-    all: &'a mut [Window],
-    rows: Range<usize>,
-}
-
-impl<S: Simd> Cells<S::u32s> for Windows<'_, S> {
-    #[inline(always)]
-    fn load(&self, row: usize, bitplane: usize) -> Row<S::u32s> {
-        self.all[bitplane].load(self.simd, self.rows.start + row.min(2))
-    }
-}
-
-impl<S: Simd> CellsMut<S::u32s> for Windows<'_, S> {
-    #[inline(always)]
-    fn store(&mut self, bitplane: usize, cells: Row<S::u32s>) {
-        self.all[bitplane].store::<S>(self.rows.start, cells);
-    }
-}
-
-impl<S: Simd> Sheet<S::u32s> for Windows<'_, S> {
-    #[inline(always)]
-    fn restarted(&mut self) -> impl Sheet<S::u32s> {
-        Windows { simd: self.simd, all: &mut *self.all, rows: self.rows.clone() }
-    }
-
-    /// The second bound spares the loads their checks.
-    #[inline(always)]
-    fn has_rows(&self) -> bool {
-        self.rows.start < self.rows.end.min(HEIGHT + 2 * HALO)
-    }
-
-    #[inline(always)]
-    fn move_down(&mut self) {
-        self.rows.start += S::u32s::LEN;
-    }
 }
 
 /// What all the tiles of a pass have in common.
@@ -111,7 +54,7 @@ pub struct PassPlan<'a> {
 impl PassPlan<'_> {
     #[inline(always)]
     pub fn scratch<S: Simd>(&self, simd: S) -> Scratch<S> {
-        let windows = vec![Window([[0; WINDOW_ROWS]; 4]); self.bitplanes + usize::from(self.program.needs_spare())];
+        let windows = vec![Window::EMPTY; self.bitplanes + usize::from(self.program.needs_spare())];
         Scratch { windows, workspace: self.program.workspace(S::u32s::splat(simd, 0)) }
     }
 
@@ -216,13 +159,8 @@ impl PassPlan<'_> {
     #[inline(always)]
     fn evolve<S: Simd>(&self, simd: S, links: &Links, done: usize, rows: Range<usize>, scratch: &mut Scratch<S>) {
         let Scratch { windows, workspace } = scratch;
-        let (mut row, end) = (rows.start, rows.end.min(HEIGHT + 2 * HALO));
         if let ([alive], true) = (&mut windows[..], self.program.is_life()) {
-            while row < end {
-                let next = counting::life([alive.load(simd, row), alive.load(simd, row + 1), alive.load(simd, row + 2)]);
-                alive.store::<S>(row, next);
-                row += S::u32s::LEN;
-            }
+            alive.run_life(simd, rows);
         } else {
             self.program.step(simd, self.odd == (done % 2 == 1), &mut Windows { simd, all: windows, rows }, workspace);
         }
@@ -303,18 +241,6 @@ fn clear_stale_bands(awake: Bands, computed: &Range<usize>, target: &mut Stored)
         words.for_each(|word| word[band * ROWS..][..ROWS].fill(0));
     }
     target.occupied.0.iter_mut().for_each(|bands| *bands &= !(awake | computed));
-}
-
-impl Window {
-    #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, row: usize) -> Row<S::u32s> {
-        each_word!(word => S::u32s::from_slice(simd, &self.0[word][row..][..S::u32s::LEN]))
-    }
-
-    #[inline(always)]
-    fn store<S: Simd>(&mut self, row: usize, cells: Row<S::u32s>) {
-        each_word!(word => cells[word].store_slice(&mut self.0[word][row..][..S::u32s::LEN]));
-    }
 }
 
 /// One word of the band that starts at `row`.

@@ -7,6 +7,7 @@ mod ranged;
 mod sample;
 #[cfg(test)]
 pub mod tests;
+mod window;
 
 use async_trait::async_trait;
 use fearless_simd::{Level as Vectors, dispatch};
@@ -82,7 +83,8 @@ impl CpuStepper {
             Method::Ranged(rule, sequel) => {
                 self.changes.extend(self.alarms.drain().map(|(slot, _)| tile::cells_of(map.position(slot as Slot))));
                 let Self { vectors, bitplanes, .. } = *self;
-                let generation = Generation { vectors, rule, sequel, odd: pass.odd, bitplanes, map, source: &self.current };
+                let generation =
+                    Generation { vectors, rule, sequel, odd: pass.odd, bitplanes, map, source: &self.current };
                 let awake_tiles = generation.run(&mut self.changes, &mut self.previous, &self.unsurveyed);
                 std::mem::swap(&mut self.current, &mut self.previous);
                 return awake_tiles;

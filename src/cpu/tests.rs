@@ -16,15 +16,17 @@ type Outcome = (Vec<Tile>, Vec<(Slot, Summary)>, Vec<Vec<u8>>);
 fn run(rule: &Rule, edges: Edges, vectors: Level) -> Outcome {
     let size = Size::new(250, 270).unwrap();
     let map = TileMap::new(Topology::Grid(size, edges));
-    let soup =
-        Bitmap::soup(size.centred(), Fill::Density(0.4), 5).unwrap().with_bitplanes(tile::bitplanes_for(rule.states()));
+    let mut soup = Bitmap::soup(size.centred(), Fill::Density(0.4), 5).unwrap();
+    soup.scatter_states(rule.states(), 5).unwrap();
     let mut stepper = CpuStepper::with_vectors(rule, vectors);
     stepper.resize(map.slot_count());
     block_on(stepper.write(&map, soup.tiles.into_iter().map(|(position, tile)| (map.slot(position), tile)).collect()))
         .unwrap();
     for (generations, count) in [(8, 12), (4, 2), (2, 2), (1, 1)] {
+        let longest = Pass::longest(8, rule, None);
         stepper.wake_all(&map);
-        block_on(stepper.run(&map, Pass { generations, odd: false, looks_ahead: generations == 1 }, count)).unwrap();
+        block_on(stepper.run(&map, Pass::new(generations.min(longest), longest, rule, false), count.min(longest * 2)))
+            .unwrap();
     }
     let slots: Vec<_> = map.slots().collect();
     let samples =
@@ -49,7 +51,11 @@ pub fn levels() -> Vec<Level> {
 /// The other tests run only the widest vectors, and judge those by the reference.
 #[test]
 fn every_width_of_vector_agrees_with_the_widest() {
-    for rule in ["B3/S23", "B36/S23", "B03/S23", "B2-a/S12", "B2/S34H", "345/2/4", "2/13/200"] {
+    let near = ["B3/S23", "B36/S23", "B03/S23", "B2-a/S12", "B2/S34H", "W30", "345/2/4", "2/13/200"];
+    let with_states = ["LifeHistory", "LifeSuper", "WireWorld", "Langtons-Loops"];
+    let squares = ["R3,C0,S1-20,B1-20", "R9,C3,S1-99,B1-99", "R70,C0,S1-7900,B1-7900", "R130,C0,S1-27000,B1-27000"];
+    let others = ["R4,C0,S1-14,B1-14,NN", "R9,C0,S1-200,B1-200,NL", "R20,C0,S1-78000,B1-78000,NG"];
+    for rule in [&near[..], &with_states, &squares, &others].concat() {
         for edges in [Edges::Wrap, Edges::Dead, Edges::TwistedSides] {
             let rule = rule.parse().unwrap();
             let widest = run(&rule, edges, Level::new());

@@ -167,7 +167,13 @@ impl Atlas {
     }
 
     /// Makes the tables anew if they depend on which tiles exist, and that has changed.
-    pub async fn follow(&mut self, map: &TileMap, gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier) -> Result<()> {
+    pub async fn follow(
+        &mut self,
+        map: &TileMap,
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        courier: &mut Courier,
+    ) -> Result<()> {
         let depend_on_tiles = map.has_joined_edges() || matches!(self.tables, Tables::Ranged(_));
         if depend_on_tiles && self.tables_revision != map.revision {
             self.tables = Tables::new(gpu, pipelines, courier, map, self.layout.slots()).await?;
@@ -188,7 +194,11 @@ impl Atlas {
 
     /// Binds the present as `source`, for a dispatch that starts at `first_awake`.
     pub fn bind_for_reading(&self, pass: &mut wgpu::ComputePass, first_awake: usize) {
-        pass.set_bind_group(0, &self.groups[self.current.get()], &[(first_awake / SLOTS_PER_SLICE * UNIFORM_STRIDE) as u32]);
+        pass.set_bind_group(
+            0,
+            &self.groups[self.current.get()],
+            &[(first_awake / SLOTS_PER_SLICE * UNIFORM_STRIDE) as u32],
+        );
     }
 
     /// Binds the present as `destination`.

@@ -10,7 +10,7 @@ use super::pipelines::Pipelines;
 use super::shaders::{Kernel, WORKGROUP};
 use crate::rule::ranged::{Direction, Ranged};
 use crate::world::paving::{self, Turn};
-use crate::world::tile::{self, HEIGHT, WIDTH};
+use crate::world::tile::{self, HEIGHT};
 use crate::world::tile_map::{TileMap, VOID};
 use crate::{Point, Rect, Result};
 
@@ -80,7 +80,13 @@ pub struct Batch {
 pub struct Batches(pub Vec<Batch>);
 
 impl Batches {
-    pub async fn new(gpu: &Gpu, pipelines: &Pipelines, courier: &mut Courier, map: &TileMap, rule: &Ranged) -> Result<Self> {
+    pub async fn new(
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        courier: &mut Courier,
+        map: &TileMap,
+        rule: &Ranged,
+    ) -> Result<Self> {
         let (stencil, all) = (rule.stencil(), Lists::of(map, rule));
         let most = |size: fn(&Lists) -> usize| all.iter().map(size).max().unwrap_or(0);
         let totals = gpu.storage("totals", 4 * most(|lists| lists.cells as usize).max(4))?;
@@ -124,12 +130,11 @@ impl Lists {
     fn of(map: &TileMap, rule: &Ranged) -> Vec<Self> {
         // Blocks grow with the range, so that margins stay a small share of them.
         let most_cells = MOST_CELLS.min(MOST_WORK / rule.stencil().cost().max(1) as u64);
-        let side = (4 * rule.range() as usize).max(2 * HEIGHT).min(most_cells.isqrt() as usize);
-        let [across, down] = [WIDTH, HEIGHT].map(|tile| (side / tile).max(1) as i64);
+        let size = map.paving.block_size((4 * rule.range()).max(2 * HEIGHT as i64).min(most_cells.isqrt() as i64));
         let mut blocks: BTreeMap<Point, Rect> = BTreeMap::new();
         for position in map.slots().map(|slot| map.position(slot)) {
-            let (block, cells) = (Rect::new(position, 1, 1).blocks(across, down).min, tile::cells_of(position));
-            blocks.entry(block).and_modify(|all| *all = all.union(cells)).or_insert(cells);
+            let cells = tile::cells_of(position);
+            blocks.entry(cells.blocks(size.x, size.y).min).and_modify(|all| *all = all.union(cells)).or_insert(cells);
         }
         let mut all: Vec<Self> = Vec::new();
         for cells in blocks.into_values().filter_map(|cells| cells.intersection(map.paving.cells)) {
@@ -145,7 +150,8 @@ impl Lists {
     }
 
     fn add(&mut self, map: &TileMap, cells: Rect, window: Rect) {
-        let (number, first_piece, stride) = (self.windows.len() as u32, self.pieces.len() as u32, window.width() as u32);
+        let (number, first_piece, stride) =
+            (self.windows.len() as u32, self.pieces.len() as u32, window.width() as u32);
         let place = |cell: Point| {
             let Point { x, y } = cell - window.min;
             self.cells as u32 + y as u32 * stride + x as u32

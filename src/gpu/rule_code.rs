@@ -55,7 +55,8 @@ pub fn ranged(rule: &Ranged, sequel: Sequel, bitplanes: usize, odd: bool) -> Str
     let [birth, survival] = rule.conditions[usize::from(odd)].each_ref().map(is_among);
     let state = if let Sequel::History(_) = sequel { "(state & 1u)" } else { "state" };
     let values = rule.values.as_deref().unwrap_or(&[0, 1]).iter().enumerate();
-    let values: String = values.map(|(of, &value)| format!("value += u32({state} == {of}u) * {}u;\n", value as u32)).collect();
+    let values: String =
+        values.map(|(of, &value)| format!("value += u32({state} == {of}u) * {}u;\n", value as u32)).collect();
     format!(
         "const FIRST_KIND_TAPS = {}u;
 const TRIANGULAR = {};
@@ -135,7 +136,8 @@ fn by_lookup(lookup: &Lookup) -> String {
     for step in &lookup.steps {
         let bitplanes = |&place: &usize| (0..lookup.bitplanes).map(move |bitplane| cells_in(place, Some(bitplane)));
         let inputs: Vec<String> = step.places.iter().flat_map(bitplanes).collect();
-        let index = Vec::from_iter(inputs.iter().enumerate().map(|(to, cells)| format!("move_bits({cells}, bit, {to}u)")));
+        let index =
+            Vec::from_iter(inputs.iter().enumerate().map(|(to, cells)| format!("move_bits({cells}, bit, {to}u)")));
         steps += &format!("nodes = follow({start}u, nodes, {}u, {});\n", inputs.len(), index.join(" | "));
         start += step.entries.len();
         occupied.extend(inputs);

@@ -25,7 +25,9 @@ pub enum Kernel {
     WakeWindows,
     Unpack,
     Total(Direction),
-    Judge { odd: bool },
+    Judge {
+        odd: bool,
+    },
     Upload,
     Download,
     Survey,

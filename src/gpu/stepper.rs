@@ -278,7 +278,13 @@ impl Passes {
 }
 
 /// So many generations of Larger than Life.
-fn record_ranged(job: &mut Job, dispatcher: &Dispatcher, (atlas, batches): (&Atlas, &Batches), pass: Pass, count: u32) -> Result<()> {
+fn record_ranged(
+    job: &mut Job,
+    dispatcher: &Dispatcher,
+    (atlas, batches): (&Atlas, &Batches),
+    pass: Pass,
+    count: u32,
+) -> Result<()> {
     let (mut work, mut recorded) = (0, 0);
     for _ in 0..count {
         for batch in &batches.0 {

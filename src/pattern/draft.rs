@@ -170,8 +170,7 @@ impl Draft {
         }
         // A word such as "#Name:" is no tag.
         let is_tag = |(tag, text): &(&str, &str)| {
-            !text.starts_with(char::is_alphabetic)
-                || tag.eq_ignore_ascii_case("#r") && self.is_rule(text)
+            !text.starts_with(char::is_alphabetic) || tag.eq_ignore_ascii_case("#r") && self.is_rule(text)
         };
         let (tag, text) = line.split_at_checked(2).filter(is_tag).unwrap_or_default();
         match (tag, Point::read(text)) {

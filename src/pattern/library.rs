@@ -79,4 +79,21 @@ pub const BUILT_IN: &[BuiltIn] = &[
 /// A starting pattern for each of the other families of rules. The tests check each description.
 #[rustfmt::skip]
 pub const EXAMPLES: &[BuiltIn] = &[
+    built_in("Bosco", "Larger than Life: a blob that sends out bugs",
+        "rule = 5,34,45,34,58\n2bob3obo3b2obo$2o4b3o$obo4b3o5bo$b2ob3obob2o2bo$3obob3o2b4o$bo2bobo2bo2bo$4bo4b3o$b2obo2bo\
+        b2obo2bo$3bobo3b2o3b2o$bo3bo3b2ob2o$b4obo7bo$o5bob4obo$2o2bobobob3o$2obob2o2b2o2bobo$5bo2b3ob2o$b2o4bobo\
+        bo2b2o!"),
+    built_in("WireWorld", "two clocks and an exclusive-or gate",
+        "rule = WireWorld\n.BA4C$C6.8C$.6C8.C$14.4C$14.C2.20C$14.4C$.8C6.C$C8.6C$.BA6C!"),
+    built_in("Langton's ant", "builds a highway after 10,000 steps", "rule = Langtons-Ant\nB!"),
+    built_in("Langton's loops", "copies itself every 151 generations",
+        "rule = Langtons-Loops\n.8B$BAG.AD.ADB$B.6B.B$BGB4.BAB$BAB4.BAB$B.B4.BAB$BGB4.BAB$BA6BA5B$B.GA.GA.G5AB$.1\
+        3B!"),
+    built_in("LifeHistory", "the R-pentomino, and all the ground it covers", "rule = LifeHistory\n.2C$2C$.C!"),
+    built_in("LifeSuper", "two R-pentominoes that leave their own colours",
+        "rule = LifeSuper\n.2I57.2K$2I59.2K$.I59.K!"),
+    built_in("Rule 30", "one-dimensional: each row follows from the last", "rule = W30\no!"),
+    built_in("Star Wars", "Generations: a spark that builds and fires", "rule = 345/2/4\n.2A$3A$.A.A!"),
+    built_in("Snowflake", "hexagonal: grows with sixfold symmetry", "rule = B135/S0123456H\no!"),
+    built_in("tlife", "non-totalistic: the T-tetromino flies", "rule = B3/S2-i34q\n3o$bo!"),
 ];

@@ -60,7 +60,8 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     }
     let cursor = cursor.ok_or_else(|| invalid!("there are no cells: those are in lines that start with #L"))?;
     if let Some((board, bounds)) = settings.board.map(Size::centred).zip(cursor.bounds) {
-        let corner = board.min + Point::new(board.width() + 1 - bounds.width() >> 1, board.height() + 1 - bounds.height() >> 1);
+        let corner = board.min
+            + Point::new((board.width() + 1 - bounds.width()) / 2, (board.height() + 1 - bounds.height()) / 2);
         draft.position = board.encloses(bounds.moved(corner)).then(|| BigPoint::from(corner));
     }
     Ok(())
@@ -77,7 +78,9 @@ impl Settings {
             _ if draft.has_other_rule() => "",
             _ => {
                 let game = excerpt(&self.game);
-                return Err(invalid!("MCell's \"{game}\" rules are not supported; a line \"#GOLLY name\" can name a table"));
+                return Err(invalid!(
+                    "MCell's \"{game}\" rules are not supported; a line \"#GOLLY name\" can name a table"
+                ));
             }
         };
         let kind = if self.wraps { 'T' } else { 'P' };

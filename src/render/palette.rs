@@ -16,7 +16,8 @@ impl Theme {
     pub fn for_rule(self, rule: &Rule) -> Self {
         let Some(table) = rule.table() else { return self };
         let (own, stock) = (&table.appearance.colours, self.name.parse().unwrap_or(self));
-        let is_light = own[0].map_or(stock.dead.is_light() && own.iter().all(Option::is_none), |own| Colour(own).is_light());
+        let is_light =
+            own[0].map_or(stock.dead.is_light() && own.iter().all(Option::is_none), |own| Colour(own).is_light());
         let fitting = [stock].into_iter().chain(THEMES.iter().copied()).find(|theme| theme.dead.is_light() == is_light);
         // A background that was asked for stays.
         let theme = match fitting.filter(|_| self.dead == stock.dead) {

@@ -214,12 +214,7 @@ impl World {
     /// Samples that cover at least `area`, which should be a few thousand of them across at most.
     pub async fn sample(&mut self, level: Level, area: &BigRect) -> Result<Samples> {
         let raster = self.attempt(async |world| world.engine().sample(level, area).await).await?;
-        Ok(Samples {
-            raster,
-            generation: self.generation.clone(),
-            rule: self.rule,
-            grid: self.topology.extent(),
-        })
+        Ok(Samples { raster, generation: self.generation.clone(), rule: self.rule, grid: self.topology.extent() })
     }
 
     /// A copy of the whole world, from which a run resumes exactly.

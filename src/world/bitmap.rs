@@ -178,8 +178,11 @@ impl Bitmap {
                 let (Some(source), Some(shared)) = (self.tiles.get(&source), source_cells.intersection(cells)) else {
                     continue;
                 };
-                let patch =
-                    Patch::new(shared.min - source_cells.min, shared.moved(Point::default() - cells.min), Turn::default());
+                let patch = Patch::new(
+                    shared.min - source_cells.min,
+                    shared.moved(Point::default() - cells.min),
+                    Turn::default(),
+                );
                 source.iter().zip(&mut assembled).for_each(|(from, to)| patch.apply(from, &mut to.0, 0));
             }
             (!tile::is_empty(&assembled)).then_some((position, assembled))

@@ -60,6 +60,15 @@ impl Paving {
         }
     }
 
+    /// Of blocks of whole tiles that are about `side` across and down, and that divide a grid evenly.
+    pub fn block_size(&self, side: i64) -> Point {
+        let along = |length: i64, tile: usize| {
+            let blocks = ((length + side / 2) / side).max(1) as u64;
+            (length as u64).div_ceil(blocks).next_multiple_of(tile as u64) as i64
+        };
+        Point::new(along(self.cells.width(), tile::WIDTH), along(self.cells.height(), tile::HEIGHT))
+    }
+
     /// The cells that `window` shows, in one rectangle for each copy of the grid.
     pub fn seen_in(&self, window: Rect) -> impl Iterator<Item = Rect> {
         let seen = move |slab: Slab| Some(slab.to_grid(window.intersection(slab.cells)?, self.cells));

@@ -61,7 +61,11 @@ impl Patch {
 
     /// Copies `piece` to its place relative to `corner`.
     pub fn of(piece: &Piece, corner: Point) -> Self {
-        Self::new(piece.from.min - tile::cells_of(piece.tile).min, piece.to.moved(Point::default() - corner), piece.turn)
+        Self::new(
+            piece.from.min - tile::cells_of(piece.tile).min,
+            piece.to.moved(Point::default() - corner),
+            piece.turn,
+        )
     }
 
     pub fn covers_row(&self, row: i32) -> bool {
@@ -78,10 +82,15 @@ impl Patch {
                 continue;
             }
             let source = &source.0[self.source_word[word] as usize];
-            let place = |bits: u32| bits.rotate_left(self.rotation[word]) & self.mask[word];
+            let (rotation, mask) = (self.rotation[word], self.mask[word]);
+            let place = |bits: u32| bits.rotate_left(rotation) & mask;
             if self.mirrored == 0 && self.row_step == 1 {
-                // The same as below, in a form that vectorises.
-                target.iter_mut().zip(&source[self.source_row as usize..]).for_each(|(to, &from)| *to |= place(from));
+                // The same as below, in forms that vectorise.
+                let rows = target.iter_mut().zip(&source[self.source_row as usize..]);
+                match rotation {
+                    0 => rows.for_each(|(to, &from)| *to |= from & mask),
+                    _ => rows.for_each(|(to, &from)| *to |= place(from)),
+                }
                 continue;
             }
             for (row, to) in (0..).zip(target) {

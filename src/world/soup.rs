@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::tile::{self, Bitplane};
 use super::{Bitmap, Point, Rect};
 use crate::error::invalid;
-use crate::{Result, memory};
+use crate::{Result, Rule, memory};
 
 /// How full a soup is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,13 @@ pub enum Fill {
 impl Default for Fill {
     fn default() -> Self {
         Self::Density(0.35)
+    }
+}
+
+impl Fill {
+    /// The default for `rule`. Under Larger than Life, a thin soup is far too even for anything to be born.
+    pub fn suiting(rule: &Rule) -> Self {
+        if rule.range() > 1 { Self::Density(0.5) } else { Self::default() }
     }
 }
 
@@ -66,7 +73,8 @@ impl Bitmap {
                     for (bit, bitplane) in scattered.iter_mut().enumerate() {
                         let (drawn, word) = (random.next_u32(), &mut bitplane.0.as_flattened_mut()[index]);
                         (*word, any) = (*word & !undecided | drawn & undecided, any | drawn);
-                        is_too_high = if (states - 1) >> bit & 1 == 1 { is_too_high & drawn } else { is_too_high | drawn };
+                        is_too_high =
+                            if (states - 1) >> bit & 1 == 1 { is_too_high & drawn } else { is_too_high | drawn };
                     }
                     undecided &= !any | is_too_high;
                 }

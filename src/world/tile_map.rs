@@ -164,7 +164,8 @@ impl TileMap {
         }
         let cells = tile::cells_of(position).intersection(self.paving.cells);
         let seen = cells.into_iter().flat_map(|cells| self.paving.seen_in(cells.grown(reach)));
-        seen.flat_map(|cells| tile::touched_by(cells).points()).for_each(|position| visit(position, self.slot(position)));
+        seen.flat_map(|cells| tile::touched_by(cells).points())
+            .for_each(|position| visit(position, self.slot(position)));
     }
 
     /// Adds tiles to an endless world, where there are none.

@@ -106,7 +106,9 @@ impl Topology {
         let ([width, height], least) = (self.sides(), if rule.ranged().is_some() { 2 * rule.range() } else { 1 });
         match self {
             Self::Ribbon(Ribbon { breadth, .. }) => _ = Size::new(breadth.into(), breadth.into())?,
-            Self::Grid(size, Edges::Sphere) if width != height => return Err(invalid!("a sphere is square, not {size}")),
+            Self::Grid(size, Edges::Sphere) if width != height => {
+                return Err(invalid!("a sphere is square, not {size}"));
+            }
             _ => {}
         }
         // Golly would enlarge the grid without a word.

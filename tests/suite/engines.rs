@@ -47,14 +47,15 @@ fn assert_follows_reference(pattern: &Pattern, backend: &Backend, turns: &[Turn]
     assert_runs_like_reference(on_tiles(pattern.clone(), backend), pattern, turns);
 }
 
-pub fn assert_runs_like_reference(mut world: Simulation, pattern: &Pattern, turns: &[Turn]) {
-    let mut reference = Reference::new(pattern);
+pub fn assert_runs_like_reference(world: Simulation, pattern: &Pattern, turns: &[Turn]) {
+    assert_runs_like(world, Reference::new(pattern), turns);
+}
+
+pub fn assert_runs_like(mut world: Simulation, mut reference: Reference, turns: &[Turn]) {
+    let ([width, height], has_marks) = (world.topology().sides().map(i64::from), world.rule().annotation().is_some());
     for (edit, generations) in turns {
-        let inside = |cell: Point| {
-            pattern.topology.bounds().map_or(cell, |grid| {
-                grid.min + Point::new(cell.x.rem_euclid(grid.width()), cell.y.rem_euclid(grid.height()))
-            })
-        };
+        let within = |place: i64, side: i64| if side == 0 { place } else { place.rem_euclid(side) - side / 2 };
+        let inside = |cell: Point| Point::new(within(cell.x, width), within(cell.y, height));
         let edit: Vec<_> = edit.iter().map(|&(cell, state)| (inside(cell), state)).collect();
         if !edit.is_empty() {
             world.set_cells(&edit).unwrap();
@@ -72,7 +73,8 @@ pub fn assert_runs_like_reference(mut world: Simulation, pattern: &Pattern, turn
             cells.len(),
             expected.len()
         );
-        assert_eq!(world.population().unwrap(), expected.len() as u64);
+        let population = expected.iter().filter(|(_, state)| !has_marks || state % 2 == 1).count();
+        assert_eq!(world.population().unwrap(), population as u64);
         assert_eq!(
             world.bounding_box().unwrap(),
             expected.iter().map(|&(cell, _)| Rect::new(cell, 1, 1)).reduce(Rect::union)
@@ -80,7 +82,7 @@ pub fn assert_runs_like_reference(mut world: Simulation, pattern: &Pattern, turn
     }
 }
 
-fn any_steps() -> impl Strategy<Value = Vec<Turn>> {
+pub fn any_steps() -> impl Strategy<Value = Vec<Turn>> {
     prop::collection::vec((Just(Vec::new()), 0u64..20), 1..4)
 }
 

@@ -1,5 +1,6 @@
 //! Golly reads what teralife writes, and both get the same answer.
 
+use std::path::Path;
 use std::process::Command;
 
 use proptest::prelude::*;
@@ -8,21 +9,32 @@ use teralife::{Backend, Overrides, Pattern, Point, Rule, Size, Soup, Topology};
 use crate::support::*;
 
 /// The cells up to translation, because bgolly writes no position.
-fn shape(pattern: Pattern) -> Vec<(Point, u8)> {
+pub fn shape(pattern: Pattern) -> Vec<(Point, u8)> {
     let corner = pattern.cells.bounds().map_or(Point::default(), |bounds| bounds.min);
     pattern.cells.moved(Point::default() - corner).to_cells()
 }
 
-fn in_golly(pattern: &Pattern, ending: &str, generations: u64) -> Pattern {
+pub fn in_golly(pattern: &Pattern, ending: &str, generations: u64) -> Pattern {
     let folder = tempfile::tempdir().unwrap();
     let (input, output) = (folder.path().join(format!("in.{ending}")), folder.path().join("out.rle"));
     pattern.save(&input).unwrap();
     let algorithm = match (pattern.rule.states(), ending) {
+        _ if !pattern.rule.suits_hashlife() => "Larger than Life",
+        // This version has a table for LifeHistory, and reads none from a pattern.
+        _ if pattern.rule.is_table() || pattern.rule.annotation().is_some() => "RuleLoader",
         (3.., _) => "Generations",
         (_, "mc") => "HashLife",
         _ => "QuickLife",
     };
     let mut command = Command::new("bgolly");
+    let rules = match pattern.to_rle().unwrap().split_once("@RULE") {
+        Some((_, table)) => {
+            std::fs::write(folder.path().join(format!("{}.rule", pattern.rule)), format!("@RULE{table}")).unwrap();
+            folder.path()
+        }
+        None => Path::new("/usr/share/golly/Rules"),
+    };
+    command.arg("-s").arg(rules.join(""));
     command.args([
         "-q",
         "-q",
@@ -40,7 +52,11 @@ fn in_golly(pattern: &Pattern, ending: &str, generations: u64) -> Pattern {
         .output()
         .expect("these tests need bgolly, from Debian's golly package");
     assert!(output.exists(), "{}", String::from_utf8_lossy(&ran.stdout));
-    Pattern::load(output, Overrides { rule: None, topology: Some(Topology::Plane) }).unwrap()
+    Pattern::load(
+        output,
+        Overrides { rule: pattern.rule.is_table().then_some(pattern.rule), topology: Some(Topology::Plane) },
+    )
+    .unwrap()
 }
 
 proptest! {
@@ -113,6 +129,20 @@ fn golly_opens_every_format() {
                 shape(in_golly(&pattern, ending, 20)) == shape(after(&pattern, &Backend::Cpu, 20)),
                 "{rule} as {ending}"
             );
+        }
+    }
+}
+
+#[test]
+fn wolframs_rules_history_and_the_built_in_tables_agree() {
+    let wolfram = (2..256).step_by(14).chain([30, 110]).map(|number| format!("W{number}"));
+    for rule in
+        ["LifeHistory", "WireWorld", "Langtons-Ant", "Langtons-Loops"].map(String::from).into_iter().chain(wolfram)
+    {
+        let is_wolfram = rule.starts_with('W') && rule != "WireWorld";
+        for seed in 0..if is_wolfram { 1 } else { 12 } {
+            let pattern = soup(rule.parse().unwrap(), Topology::parse_rule("Life:T200,150").unwrap().1.unwrap(), seed);
+            assert!(shape(in_golly(&pattern, "rle", 9)) == shape(after(&pattern, &Backend::Cpu, 9)), "{rule} {seed}");
         }
     }
 }

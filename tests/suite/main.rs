@@ -1,8 +1,10 @@
 //! The tests that go through the public library and the program. They are one binary, to link once.
 
+mod annotations;
 #[cfg(feature = "cli")]
 mod command_line;
 mod engines;
+mod examples;
 mod formats;
 mod fuzz;
 mod golly;
@@ -11,12 +13,15 @@ mod gpus;
 mod hashlife;
 #[cfg(all(feature = "cli", target_os = "linux"))]
 mod long_runs;
+mod mcell;
 mod patterns;
 #[cfg(feature = "cli")]
 mod pictures;
+mod ranged;
 mod reference;
 mod rules;
 mod support;
+mod tables;
 mod trees;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use teralife::{NAMED_RULES, Rule, Topology};
 
-use crate::support::{any_rule, seeded};
+use crate::support::{any_rule, any_topology, seeded};
 
 #[test]
 fn every_spelling_gives_gollys_own() {
@@ -32,6 +32,15 @@ fn every_spelling_gives_gollys_own() {
         ("34/2/4H", &["B2/S34H/4", "B2/S34/C4H"]),
         ("B13/S012V", &["012/13v"]),
         ("B2-a/S12", &["B2cekin/S12", "12/2-a"]),
+        ("W30", &["w30", "Rule 30"]),
+        ("W184", &["rule184"]),
+        ("2/2/25", &["Faders"]),
+        ("LifeHistory", &["History", "B3/S23History", "lifehistory", "23/3 History"]),
+        ("B36/S23Super", &["HighLifeSuper", "b36s23super"]),
+        ("R5,C0,M1,S34..58,B34..45,NM", &["5,34,45,34,58", "Bosco", "Bugs", "r5, c2, m1, s34..58, b34..45, nm"]),
+        ("R3,C0,S0,7-12,B8", &["R3,C2,S7-9,0,10-12,B8,NM", "R3,C1,S0,7-12,B8"]),
+        ("R2,C4,S,B3,N+", &["r2,c4,s,b3,n+"]),
+        ("Langtons-Ant", &["Langton's Ant", "langtonsant"]),
         ("B2cin/S", &["B2nic/S"]),
         ("B4aceikny/S", &["B4-qjrtwz/S"]),
         ("B23/S", &["B2aceikn3/S", "B2-3/S"]),
@@ -46,17 +55,30 @@ fn every_spelling_gives_gollys_own() {
 }
 
 #[test]
-fn what_is_not_built_is_refused_by_name() {
+fn a_refusal_names_the_rule_and_the_cause() {
     for (rule, cause) in [
-        ("R5,C0,M1,S34..58,B34..45,NM", "Larger than Life"),
-        ("WireWorld", "rule tables"),
-        ("W110", "Wolfram"),
+        ("NoSuchRule", "no table of that name in ."),
+        ("LifeInvestigator", "Investigator"),
+        ("W111", "even"),
+        ("W256", "254"),
+        ("345/2/4History", "two states"),
+        ("BoscoSuper", "range 1"),
+        ("R501,C0,S1,B1", "1 to 500"),
+        ("R251,C0,S1,B1,NL", "1 to 250"),
+        ("R2,C0,S1,B25", "25 is too many"),
+        ("R2,C0,S5-3,B1", "backwards"),
+        ("R2,C0,S1,B1,NQ", "no neighbourhood"),
+        ("R2,C0,S1,B1,N@ff", "6 digits"),
+        ("R1,C3,S1,B1,NW111101111,01", "each of the 3 states"),
+        ("R2,C3,S1,B0", "empty space"),
+        ("R2,C257,S1,B1", "256"),
+        ("R2,C0,X4,S1,B1", "is written"),
         ("B2o/S2m34H", "non-totalistic hexagonal"),
         ("23/03/4", "B0"),
-        ("B3/S23:C10,10", "cross-surface"),
-        ("B3/S23:S10", "sphere"),
-        ("B3/S23:T10+1,10", "shifted"),
-        ("B3/S23:T0,10", "side of 0"),
+        ("B3/S23:C0,10", "endless"),
+        ("B3/S23:S10,12", ":S30"),
+        ("B3/S23:T10+1,10+1", "one pair"),
+        ("B3/S23:P10+1,10", "one pair"),
         ("B3/S23:T9999999999,1", "limit"),
         ("B39/S23", "9 is too many"),
         ("B5/S2V", "5 is too many"),
@@ -77,5 +99,10 @@ proptest! {
     #[test]
     fn a_rule_reads_back_as_itself(rule in any_rule()) {
         prop_assert_eq!(rule.to_string().parse::<Rule>(), Ok(rule));
+    }
+
+    #[test]
+    fn a_grid_reads_back_as_itself(topology in any_topology()) {
+        prop_assert_eq!(Topology::parse_rule(&format!("Life{}", topology.suffix())).unwrap().1.unwrap_or_default(), topology);
     }
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use base64::Engine;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use teralife::{Backend, Edges, EngineName, Gpu, Options, Overrides, Pattern, Rule, Simulation, Size, Topology};
+use rand::{Rng, SeedableRng};
+use teralife::{Annotation, Backend, EngineName, Gpu, Options, Overrides, Pattern, Rule, Simulation, Size, Topology};
 
 /// With no adapter this fails, and the error says what to install.
 pub fn gpu() -> Gpu {
@@ -41,7 +42,7 @@ pub fn after(pattern: &Pattern, backend: &Backend, generations: u64) -> Pattern 
     world.to_pattern().unwrap()
 }
 
-/// Text for a random rule of any family.
+/// Text for a random rule of range 1 that needs no table.
 pub fn any_rule_text() -> impl Strategy<Value = String> {
     const LETTERS: [&str; 9] = ["", "ce", "aceikn", "aceijknqry", "aceijknqrtwyz", "aceijknqry", "aceikn", "ce", ""];
     let counts = |from: u32, to: u32| {
@@ -86,8 +87,13 @@ pub fn any_rule_text() -> impl Strategy<Value = String> {
     ]
 }
 
+/// Those, and the two-state ones with History or Super.
 pub fn any_rule() -> impl Strategy<Value = Rule> {
-    any_rule_text().prop_map(|text| text.parse().unwrap())
+    let annotation = prop::sample::select(&[None, None, None, Some(Annotation::History), Some(Annotation::Super)]);
+    (any_rule_text(), annotation).prop_map(|(text, annotation)| {
+        let rule: Rule = text.parse().unwrap();
+        rule.with_annotation(annotation).unwrap_or(rule)
+    })
 }
 
 /// Sides that are tiny, or just around a tile's, or anything.
@@ -96,18 +102,32 @@ pub fn any_size() -> impl Strategy<Value = Size> {
     (side(), side()).prop_map(|(width, height)| Size::new(width, height).unwrap())
 }
 
-pub fn any_edges() -> impl Strategy<Value = Edges> {
-    prop::sample::select(&[Edges::Wrap, Edges::Wrap, Edges::Dead, Edges::TwistedSides, Edges::TwistedTopAndBottom])
-}
-
+/// Each in the spelling that Golly gives it.
 pub fn any_topology() -> impl Strategy<Value = Topology> {
-    prop_oneof![1 => Just(Topology::Plane), 3 => (any_size(), any_edges()).prop_map(|(size, edges)| Topology::Grid(size, edges))]
+    const SUFFIXES: [&str; 20] = [
+        "", "", "", "", ":Tw,h", ":Tw,h", ":Tw,h", ":Pw,h", ":Kw*,h", ":Kw,h*", ":Kw*+1,h", ":Kw,h*+1", ":Tws,h",
+        ":Tw,hs", ":Cw,h", ":Sw", ":T0,h", ":Tw,0", ":P0,h", ":Pw,0",
+    ];
+    (prop::sample::select(&SUFFIXES), any_size(), -300..300).prop_map(|(suffix, size, shift)| {
+        let suffix = suffix.replace('w', &size.width().to_string()).replace('h', &size.height().to_string());
+        let (_, topology) =
+            Topology::parse_rule(&format!("Life{}", suffix.replace('s', &format!("{shift:+}")))).unwrap();
+        topology.unwrap_or_default()
+    })
 }
 
-/// A soup that fills its grid, or that lies across four tiles of the plane.
+/// A soup that reaches each edge of its world, or that lies across four tiles of the plane. Under History, Super
+/// and tables, its cells are in a few of the states or in all.
 pub fn soup(rule: Rule, topology: Topology, seed: u64) -> Pattern {
-    let area = topology.bounds().unwrap_or(Size::new(30, 24).unwrap().centred());
-    let cells = teralife::Bitmap::soup(area, teralife::Fill::Density(0.4), seed).unwrap().to_cells();
+    let [width, height] = topology.sides().map(u64::from);
+    let size = Size::new(if width == 0 { 30 } else { width }, if height == 0 { 24 } else { height }).unwrap();
+    let mut cells = teralife::Bitmap::soup(size.centred(), teralife::Fill::Density(0.4), seed).unwrap().to_cells();
+    if rule.annotation().is_some() || rule.is_table() {
+        let mut random = rand::rngs::Xoshiro256PlusPlus::seed_from_u64(seed);
+        let kinds = [2, 4, 50][random.next_u32() as usize % 3];
+        let states = Vec::from_iter((0..kinds).map(|_| 1 + random.next_u32() % u32::from(rule.states() - 1)));
+        cells.iter_mut().for_each(|(_, state)| *state = states[random.next_u32() as usize % kinds] as u8);
+    }
     Pattern { cells: teralife::Bitmap::from_cells(cells).unwrap(), rule, topology, ..Pattern::default() }
 }
 

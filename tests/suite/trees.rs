@@ -71,7 +71,8 @@ proptest! {
         let (tree, bitmap, other) = (as_tree(&first).cells, Cells::from(first.cells), Cells::from(second.cells));
         let difference = tree.clone().difference(other.clone()).unwrap();
         prop_assert_eq!(cells_of(bitmap.clone().difference(difference)), cells_of(Ok(other)));
-        prop_assert_eq!(cells_of(tree.within_states(states)), cells_of(bitmap.within_states(states)));
+        let [from, to] = [256, states].map(|states| format!("/2/{states}").parse().unwrap());
+        prop_assert_eq!(cells_of(tree.under_rule(&from, &to)), cells_of(bitmap.under_rule(&from, &to)));
     }
 
     #[test]

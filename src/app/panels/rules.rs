@@ -88,16 +88,20 @@ pub fn examples(desk: &mut Desk, ui: &mut Ui) {
 /// A swatch for each state but 0.
 pub fn palette(desk: &mut Desk, ui: &mut Ui) {
     let rule = desk.status.rule;
-    let describe = |state: u8| rule.state_name(state).map_or(format!("State {state}"), |name| format!("State {state}: {name}"));
+    let describe =
+        |state: u8| rule.state_name(state).map_or(format!("State {state}"), |name| format!("State {state}: {name}"));
     ui.label(describe(desk.pen()));
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = egui::Vec2::splat(3.0);
         for (state, colour) in (0..=u8::MAX).zip(desk.look.theme.palette(&rule)).skip(1) {
             let (area, swatch) = ui.allocate_exact_size(egui::Vec2::splat(24.0), egui::Sense::click());
             let is_picked = state == desk.pen();
-            swatch.widget_info(|| egui::WidgetInfo::selected(egui::Role::RadioButton, true, is_picked, format!("State {state}")));
+            swatch.widget_info(|| {
+                egui::WidgetInfo::selected(egui::Role::RadioButton, true, is_picked, format!("State {state}"))
+            });
             let ink = if colour.is_light() { egui::Color32::BLACK } else { egui::Color32::WHITE };
-            let outline = if is_picked { (2.0, ui.visuals().strong_text_color()).into() } else { ui.visuals().window_stroke };
+            let outline =
+                if is_picked { (2.0, ui.visuals().strong_text_color()).into() } else { ui.visuals().window_stroke };
             ui.painter().rect(area.shrink(2.0), 3, colour32(colour), outline, egui::StrokeKind::Outside);
             ui.painter().text(area.center(), egui::Align2::CENTER_CENTER, state, egui::FontId::proportional(10.0), ink);
             if swatch.on_hover_text(describe(state)).clicked() {

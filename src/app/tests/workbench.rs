@@ -489,3 +489,61 @@ fn the_fastest_speed_keeps_doubling_the_step() {
     // One step a frame would take an hour to get here.
     window.until("a far generation", |window| window.workbench().desk.status.generation.bits() > 18);
 }
+
+#[test]
+fn history_is_turned_on_drawn_in_copied_and_turned_off() {
+    let mut window = Window::open(Some("blinker"));
+    let toggle = |window: &mut Window| {
+        window.click("World");
+        window.harness.get_by_label("Keep history").click();
+        window.settle();
+    };
+    let states = |window: &mut Window| {
+        let path = window.folder.path().join("saved.rle");
+        window.workbench().link.send(Request::Save(path.clone()));
+        window.settle();
+        Vec::from_iter(Pattern::load(path, Overrides::default()).unwrap().cells.to_cells().iter().map(|cell| cell.1))
+    };
+    toggle(&mut window);
+    window.click("Step");
+    assert_eq!((window.counts(), states(&mut window)), ((1, 3), vec![2, 1, 1, 1, 2]));
+
+    window.click("Edit");
+    window.harness.get_by_label("State 6").click();
+    window.settle();
+    window.harness.get_by_label("State 6: wall");
+    window.drag(Modifiers::NONE, (-1, 6), (1, 6));
+    window.drag(Modifiers::NONE, (0, 6), (0, 6));
+    assert_eq!(states(&mut window), [2, 1, 1, 1, 2, 6, 6]);
+
+    toggle(&mut window);
+    assert_eq!(states(&mut window), [1, 1, 1]);
+    // Pasted marks bring their rule with them.
+    window.harness.event(egui::Event::Paste("x = 1, y = 1, rule = LifeHistory\nD!".into()));
+    window.settle();
+    window.drag(Modifiers::NONE, (0, 6), (0, 6));
+    assert_eq!(states(&mut window), [1, 1, 1, 4]);
+}
+
+#[test]
+fn each_family_has_an_example_and_a_table_can_be_opened() {
+    let mut window = Window::open(Some("glider"));
+    window.click("World");
+    for example in teralife::EXAMPLES {
+        window.click(example.name);
+        let pattern = example.pattern(Overrides::default()).unwrap();
+        assert_eq!(
+            (window.workbench().desk.status.rule, window.counts().1),
+            (pattern.rule, pattern.cells.population())
+        );
+    }
+    let path = window.folder.path().join("Fade.rule");
+    std::fs::write(&path, "@TABLE\nn_states:2\nneighborhood:oneDimensional\nsymmetries:none\n1,1,1,0\n").unwrap();
+    window.workbench().at_desk(|desk| desk.open(path));
+    window.settle();
+    window.enter("Rule", "Fade:T0,20");
+    window.click("Step");
+    assert_eq!((window.counts(), window.workbench().desk.status.topology.sides()), ((1, 3), [0, 20]));
+    window.click("New soup");
+    assert!(window.counts().1 > 1000 && window.workbench().desk.status.topology.sides() == [0, 20]);
+}

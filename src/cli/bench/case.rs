@@ -47,10 +47,10 @@ impl Case {
     }
 
     /// A world for the CPU to check the result with, and the area in which the two must agree.
-    /// Nothing travels faster than a cell a generation, so of a large world a part is enough.
+    /// Nothing travels further in a generation than the rule's range, so of a large world a part is enough.
     fn witness(&self, world: &mut Simulation) -> Result<(Pattern, Rect)> {
         let area = Rect::centred(CHECKED_SIDE, CHECKED_SIDE);
-        let cone = area.grown(self.generations as i64);
+        let cone = area.grown(self.generations as i64 * i64::from(self.soup.rule.range()));
         if !self.size.centred().encloses(cone) {
             return Ok((world.to_pattern()?, self.size.centred()));
         }

@@ -17,7 +17,21 @@ use super::args::BenchArgs;
 use super::{Failure, describe, print, tell, usage};
 use crate::choices::BackendName;
 
-const RULES: [&str; 4] = ["B36/S23", "B2/S34H", "B3/S2-i34q", "345/2/4"];
+/// One of each family, with how many times fewer generations it is given. Each stays lively on a soup for those.
+const RULES: [(&str, u64); 12] = [
+    ("B3/S23", 1),
+    ("B36/S23", 1),
+    ("B2/S34H", 1),
+    ("B3/S2-i34q", 1),
+    ("345/2/4", 1),
+    ("LifeHistory", 1),
+    ("LifeSuper", 2),
+    ("WireWorld", 4),
+    ("Langtons-Loops", 16),
+    ("Bosco", 16),
+    ("R7,C0,S1-88,B1-88,NC", 16),
+    ("R100,C0,S1-20200,B1-20200", 16),
+];
 
 #[derive(Default)]
 struct Report {
@@ -67,8 +81,9 @@ impl Report {
         self.time(&Case::new("window", [1920, 1080], 256)?, backend)?;
         self.time(&Case::new("large", [4096; 2], 1024)?, backend)?;
         let rate = self.time(&huge(backend)?, backend)?;
-        for rule in ["B3/S23"].into_iter().chain(RULES) {
-            let mut case = Case::new(&format!("rule {rule}"), [4096; 2], if slow { 32 } else { 128 })?;
+        for (rule, fewer) in RULES {
+            let (side, generations) = if slow && fewer > 4 { (1024, 128) } else { (4096, if slow { 32 } else { 128 }) };
+            let mut case = Case::new(&format!("rule {rule}"), [side; 2], generations / fewer)?;
             case.soup.rule = rule.parse().map_err(teralife::Error::from)?;
             self.time(&case, backend)?;
         }

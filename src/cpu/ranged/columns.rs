@@ -1,34 +1,28 @@
 //! One bit of each cell of a large rectangle, arranged so that a vector takes many rows of one column.
 
+use super::lanes::{Aligned, Lane};
 use crate::world::tile::{self, Bitplane, HALO, HEIGHT, WIDTH};
 use crate::{Point, Rect};
 
-/// What sums are held in.
-pub trait Lane: Copy + Default {
-    const BITS: usize;
-    /// The lowest bits of `value`.
-    fn wrap(value: i64) -> Self;
-    fn widen(self) -> u32;
+/// The cells to compute, and the columns that they are computed from.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub cells: Rect,
+    /// The cells with their margin.
+    pub window: Rect,
+    /// Of a column of the window, and of one of the cells. Both are padded to whole vectors.
+    pub rows: usize,
+    pub own_rows: usize,
 }
 
-macro_rules! lanes {
-    ($($lane:ty),*) => {$(
-        impl Lane for $lane {
-            const BITS: usize = <$lane>::BITS as usize;
-
-            #[inline(always)]
-            fn wrap(value: i64) -> Self {
-                value as Self
-            }
-
-            #[inline(always)]
-            fn widen(self) -> u32 {
-                self.into()
-            }
-        }
-    )*};
+impl Layout {
+    /// For vectors of so many `lanes`, of which a `group` is handled at a time.
+    pub fn new(cells: Rect, margin: i64, lanes: usize, group: usize) -> Self {
+        let own_rows = (cells.height() as usize).next_multiple_of(group * lanes);
+        let rows = own_rows + (2 * margin as usize).next_multiple_of(lanes);
+        Self { cells, window: cells.grown(margin), rows, own_rows }
+    }
 }
-lanes!(u8, u16, u32);
 
 /// Strips as wide as a tile and in its layout, with each word cut into parts of a lane's size.
 /// A *line* is one such part for all the rows.
@@ -37,7 +31,7 @@ pub struct Columns<T> {
     /// The first strip, and the first row.
     start: Point,
     rows: usize,
-    lines: Vec<T>,
+    lines: Aligned<T>,
 }
 
 impl<T: Lane> Columns<T> {
@@ -46,7 +40,7 @@ impl<T: Lane> Columns<T> {
     /// Empty, with lines of so many `rows`.
     pub fn new(cells: Rect, rows: usize) -> Self {
         let strips = tile::touched_by(cells);
-        let lines = vec![T::default(); strips.width() as usize * 4 * Self::PARTS * rows];
+        let lines = Aligned::new(strips.width() as usize * 4 * Self::PARTS * rows);
         Self { start: Point::new(strips.min.x, cells.min.y), rows, lines }
     }
 
@@ -94,7 +88,7 @@ impl<T: Lane> Columns<T> {
             for piece in 0..Self::PARTS {
                 let line = &self.lines[self.line_start(position.x, word, piece) + first..];
                 for (to, bits) in rows[part.min.y as usize..part.end.y as usize].iter_mut().zip(line) {
-                    *to |= bits.widen() << (piece * T::BITS);
+                    *to |= (bits.unsigned() as u32) << (piece * T::BITS);
                 }
             }
         }

@@ -2,6 +2,8 @@
 //! tiles, each with a margin of its own, and only near the cells that changed last time.
 
 mod columns;
+mod lanes;
+mod square;
 mod sums;
 
 use fearless_simd::prelude::*;
@@ -9,24 +11,27 @@ use fearless_simd::{Level as Vectors, dispatch, u32x8};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use self::columns::{Columns, Lane};
-use self::sums::Adder;
+use self::columns::{Columns, Layout};
+use self::lanes::{Lane, Lanes};
 use super::alarms::SlotSet;
 use super::bands::Marks;
 use super::kernel::Stored;
 use crate::rule::logic::program::apart;
 use crate::rule::logic::sequel::Sequel;
-use crate::rule::logic::sheet::{Cells, CellsMut, Rows};
-use crate::rule::logic::{MIDDLE, Row, choose, each_word};
+use crate::rule::logic::sheet::{Cells, CellsMut};
+use crate::rule::logic::{Row, Wide, choose, each_word};
 use crate::rule::ranged::Ranged;
 use crate::world::seam::Patch;
 use crate::world::summary;
-use crate::world::tile::{self, Bitplane, HEIGHT, WIDTH};
+use crate::world::tile::{self, Bitplane, WIDTH};
 use crate::world::tile_map::{Slot, TileMap, VOID};
 use crate::{Point, Rect};
 
 /// The fewest cells that are worth handing to other threads.
 const CELLS_TO_SHARE: u64 = 1 << 16;
+
+/// The side of a block at short ranges.
+const LEAST_BLOCK: i64 = 448;
 
 pub struct Generation<'a> {
     pub vectors: Vectors,
@@ -72,8 +77,7 @@ impl Generation<'_> {
 
     /// At most one in each block of tiles. Blocks grow with the range, so that margins stay a small share of them.
     fn regions(&self, changes: impl Iterator<Item = Rect>, targets: &mut [Stored]) -> Vec<Region> {
-        let side = |tile: usize, least: usize| (4 * self.rule.range() as usize).max(least).next_multiple_of(tile) as i64;
-        let (width, height) = (side(WIDTH, 2 * WIDTH), side(HEIGHT, 4 * HEIGHT));
+        let Point { x: width, y: height } = self.map.paving.block_size((4 * self.rule.range()).max(LEAST_BLOCK));
         let mut awake: FxHashMap<Point, Rect> = FxHashMap::default();
         for seen in changes.flat_map(|changed| self.map.paving.seen_in(changed.grown(self.rule.range()))) {
             for block in seen.blocks(width, height).points() {
@@ -96,39 +100,77 @@ impl Generation<'_> {
         awake.into_values().filter_map(region).collect()
     }
 
+    /// In the narrowest lanes that hold the sums.
     fn compute(&self, region: &mut Region) {
         dispatch!(self.vectors, simd => self.compute_with(simd, region));
     }
 
     #[inline(always)]
     fn compute_with<S: Simd>(&self, simd: S, region: &mut Region) {
-        let [least, most] = self.rule.limits;
-        match most - least {
-            ..=0xff => self.compute_in::<S, S::u8s>(simd, region),
-            0x100..=0xffff => self.compute_in::<S, S::u16s>(simd, region),
-            _ => self.compute_in::<S, S::u32s>(simd, region),
+        let ([least, most], changes_fit_a_byte) = (self.rule.limits, 2 * self.rule.range() < i8::MAX.into());
+        match (self.rule.is_square(), most - least) {
+            (true, ..=0xff) => self.by_square::<S, S::u8s, S::u8s>(simd, region),
+            (true, _) if changes_fit_a_byte => self.by_square::<S, S::u8s, S::u16s>(simd, region),
+            (true, ..=0xffff) => self.by_square::<S, S::u16s, S::u16s>(simd, region),
+            (true, _) => self.by_square::<S, S::u16s, S::u32s>(simd, region),
+            (false, ..=0xff) => self.by_taps::<S, S::u8s>(simd, region),
+            (false, ..=0xffff) => self.by_taps::<S, S::u16s>(simd, region),
+            (false, _) => self.by_taps::<S, S::u32s>(simd, region),
         }
     }
 
-    #[inline(always)]
-    fn compute_in<S: Simd, V: SimdInt<S, Element: Lane>>(&self, simd: S, region: &mut Region) {
-        let adder = Adder::<S, V>::new(simd, self.rule, region.cells);
-        let source = apart(simd, #[inline(always)] || self.gather(adder.window, adder.rows));
-        let verdicts = apart(simd, #[inline(always)] || adder.judge(&source, self.odd, self.map.paving.parity));
+    fn by_square<S: Simd, V: SimdInt<S, Element: Lane>, W: square::Sum<S, V>>(&self, simd: S, region: &mut Region) {
+        let (range, conditions) = (self.rule.range(), &self.rule.conditions[usize::from(self.odd)]);
+        let layout = Layout::new(region.cells, range + 1, V::LEN, 1);
+        let alive = &self.gather(simd, layout)[0];
+        let verdicts = apart(
+            simd,
+            #[inline(always)]
+            || square::judge::<S, V, W>(simd, alive, layout, range, conditions),
+        );
+        self.store(simd, region, &verdicts);
+    }
+
+    fn by_taps<S: Simd, V: SimdInt<S, Element: Lane>>(&self, simd: S, region: &mut Region) {
+        let (parity, conditions) = (self.map.paving.parity, &self.rule.conditions[usize::from(self.odd)]);
+        let layout = Layout::new(region.cells, self.rule.stencil().margin, V::LEN, sums::GROUP);
+        let source = self.gather(simd, layout);
+        let verdicts = apart(
+            simd,
+            #[inline(always)]
+            || Lanes::<S, V>::new(simd).judge(&source, layout, self.rule, conditions, parity),
+        );
+        self.store(simd, region, &verdicts);
+    }
+
+    fn gather<S: Simd, T: Lane>(&self, simd: S, Layout { window, rows, .. }: Layout) -> Vec<Columns<T>> {
+        apart(
+            simd,
+            #[inline(always)]
+            || self.columns_of(window, rows),
+        )
+    }
+
+    fn store<S: Simd, T: Lane>(&self, simd: S, region: &mut Region, verdicts: &[Columns<T>; 2]) {
         for target in &mut region.tiles {
-            apart(simd, #[inline(always)] || self.store(simd, region.cells, &verdicts, target));
+            apart(
+                simd,
+                #[inline(always)]
+                || self.store_tile(simd, region.cells, verdicts, target),
+            );
         }
     }
 
     /// The live cells in `window` or, if states have values, each bitplane.
     #[inline(always)]
-    fn gather<T: Lane>(&self, window: Rect, rows: usize) -> Vec<Columns<T>> {
+    fn columns_of<T: Lane>(&self, window: Rect, rows: usize) -> Vec<Columns<T>> {
         let has_values = self.rule.values.is_some();
         let (read, kept) = match self.sequel {
             Sequel::Ageing { .. } => (self.bitplanes, if has_values { self.bitplanes } else { 1 }),
             _ => (1, 1),
         };
-        let (mut gathered, mut words) = (vec![Columns::new(window, rows); kept], vec![[(); 4].map(|()| vec![0; rows]); read]);
+        let (mut gathered, mut words) =
+            (vec![Columns::new(window, rows); kept], vec![[(); 4].map(|()| vec![0; rows]); read]);
         let tiles = tile::touched_by(window);
         for strip in tiles.min.x..tiles.end.x {
             let corner = Point::new(strip * WIDTH as i64, window.min.y);
@@ -153,7 +195,7 @@ impl Generation<'_> {
 
     /// Gives a tile its next generation within `cells`, from where those would be born and where they would survive.
     #[inline(always)]
-    fn store<S: Simd, T: Lane>(&self, simd: S, cells: Rect, verdicts: &[Columns<T>; 2], target: &mut Target) {
+    fn store_tile<S: Simd, T: Lane>(&self, simd: S, cells: Rect, verdicts: &[Columns<T>; 2], target: &mut Target) {
         let corner = tile::cells_of(target.position).min;
         let Some(part) = cells.moved(Point::default() - corner).intersection(tile::CELLS) else { return };
         let [mut born, mut survives] = [Bitplane::EMPTY; 2];
@@ -174,9 +216,10 @@ impl Generation<'_> {
             let inside = each_word!(word => rows & columns[word]);
             let after = &mut target.stored.bitplanes;
             let band = &mut Band { simd, row, inside, before, after, differences: &mut differences };
-            let (alive, born, survives) = (self.sequel.alive(&Rows(band), MIDDLE), band.of(&born), band.of(&survives));
-            let lives = each_word!(word => choose(alive.0[word], born[word], survives[word]));
+            let (born, survives) = (Wide(band.of(&born)), Wide(band.of(&survives)));
+            let lives = choose(Wide(band.load(1, 0)), born, survives).0;
             match self.sequel {
+                // What is marked for a dying cell does not matter.
                 Sequel::Ageing { last } => _ = band.age(last, lives),
                 Sequel::History(_) => band.record_history([u32x8::splat(simd, 0); 4], lives),
                 Sequel::None | Sequel::Super(_) => band.store(0, lives),

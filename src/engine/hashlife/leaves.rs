@@ -97,7 +97,14 @@ impl LeafRule {
         });
     }
 
-    fn run_any(&self, forest: &Forest, blocks: &[Quarters], generations: u32, odd: bool, out: &mut Vec<leaf::Bitplane>) {
+    fn run_any(
+        &self,
+        forest: &Forest,
+        blocks: &[Quarters],
+        generations: u32,
+        odd: bool,
+        out: &mut Vec<leaf::Bitplane>,
+    ) {
         dispatch!(self.vectors, simd => {
             let none = u32x8::splat(simd, 0);
             let mut workspace = self.program.workspace(none);

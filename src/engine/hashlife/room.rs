@@ -35,11 +35,9 @@ impl HashLife {
             None if held < SMALL => 16 * SMALL,
             None => (held / 2).saturating_add(memory::free_bytes() / 2),
         };
-        allowed.saturating_sub(self.tallies.bytes())
-    }
-
-    fn room_wanted(&self) -> u64 {
-        if self.takes_short_steps { ROOM_FOR_SHORT_STEPS.max(ROOM_PER_WORLD * self.world_bytes) } else { u64::MAX }
+        let wanted =
+            if self.takes_short_steps { ROOM_FOR_SHORT_STEPS.max(ROOM_PER_WORLD * self.world_bytes) } else { u64::MAX };
+        allowed.saturating_sub(self.tallies.bytes()).min(wanted)
     }
 
     /// Grows each table that is full, and returns whether all could.
@@ -59,7 +57,7 @@ impl HashLife {
     /// After a descent has stopped.
     pub(super) fn make_room(&mut self) -> Remedy {
         let started = Instant::now();
-        if !self.is_full() || self.grow(Some(self.limit().min(self.room_wanted()))).unwrap_or(false) {
+        if !self.is_full() || self.grow(Some(self.limit())).unwrap_or(false) {
             self.time_growing += started.elapsed();
             return Remedy::Growth;
         }
@@ -109,7 +107,7 @@ impl HashLife {
         let is_crowded = self.forest.branches.len() > self.forest.branches.capacity() / 8 * 7;
         if is_crowded
             && self.forest.bytes() > SMALL.max(4 * self.world_bytes)
-            && self.forest.bytes() > self.limit().min(self.room_wanted()) / 3 * 2
+            && self.forest.bytes() > self.limit() / 3 * 2
         {
             self.collect(&self.mark_world());
         }

@@ -163,10 +163,13 @@ impl Schedule {
         self.survey().await?;
         self.frontier.sort_unstable();
         self.frontier.dedup();
-        let occupied = Vec::from_iter(self.frontier.iter().copied().filter(|&slot| self.is_occupied_in_any_phase(slot)));
+        let occupied =
+            Vec::from_iter(self.frontier.iter().copied().filter(|&slot| self.is_occupied_in_any_phase(slot)));
         let mut missing = Vec::new();
         for &slot in &occupied {
-            self.map.for_each_within(slot, self.reach(), |position, near| missing.extend((near == VOID).then_some(position)));
+            self.map.for_each_within(slot, self.reach(), |position, near| {
+                missing.extend((near == VOID).then_some(position))
+            });
         }
         self.insert(missing).await?;
         occupied.into_iter().for_each(|slot| self.is_surrounded[slot as usize] = true);

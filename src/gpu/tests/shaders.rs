@@ -10,22 +10,18 @@ use wgpu::Backend;
 
 use crate::gpu::layout::MOST_PAGES;
 use crate::gpu::shape::Tuning;
-use crate::gpu::{atlas, baseline};
+use crate::gpu::{atlas, baseline, ranged};
 use crate::render::renderer;
 use crate::world::{seam, tile_map};
 use crate::{Edges, KernelShape};
 
-/// Each kind of circuit, alone and in alternation, and each number of bitplanes.
-const RULES: [&str; 16] = [
-    "B3/S23",
-    "B36/S23",
-    "B03/S23",
-    "B13/S012V",
-    "B24/S35H",
-    "B3/S2-i34q",
-    "B02a/S2-i34q",
+/// Each kind of circuit, alone and in alternation, with each kind of edge.
+const RULES: [&str; 8] =
+    ["B3/S23", "B36/S23", "B03/S23", "B13/S012V", "B24/S35H", "B3/S2-i34q", "B02a/S2-i34q", "345/2/4"];
+/// Each number of bitplanes, and the other families. Their edges work as above.
+const MORE_RULES: [&str; 18] = [
+    "W30",
     "23/3/3",
-    "345/2/4",
     "345/2/6",
     "345/2/10",
     "345/2/18",
@@ -33,6 +29,15 @@ const RULES: [&str; 16] = [
     "345/2/66",
     "2/13/256",
     "2-i34q/3/5",
+    "LifeHistory",
+    "LifeSuper",
+    "WireWorld",
+    "Langtons-Ant",
+    "Langtons-Loops",
+    "BoscoHistory",
+    "R9,C5,S1,B2,4,NL",
+    "R4,C0,S1,B0,NN",
+    "R1,C3,S1,B9,NW123405678,012",
 ];
 
 /// The modules for each rule with each kind of edge, and for Life in each shape and with more pages.
@@ -47,6 +52,7 @@ fn every_shader(api: Backend) -> BTreeSet<String> {
         variants.push(variant(RULES[0], edges, Tuning { three_input_gates: true, ..tuning }, 1));
         variants.push(variant(RULES[0], edges, tuning, 2));
     }
+    variants.extend(MORE_RULES.map(|rule| variant(rule, Some(Edges::Dead), tuning, 1)));
     variants.extend([32, 128, 256].map(|workgroup| variant(RULES[0], None, Tuning { workgroup, ..tuning }, 1)));
     variants.push(variant("345/2/4", Some(Edges::Wrap), tuning, MOST_PAGES));
     let kernels = variants
@@ -129,6 +135,9 @@ fn structs_have_one_size_in_rust_and_wgsl() {
         ("Links", size_of::<tile_map::Links>()),
         ("Patch", size_of::<seam::Patch>()),
         ("Entry", size_of::<atlas::SurveyEntry>()),
+        ("Window", size_of::<ranged::Window>()),
+        ("Piece", size_of::<ranged::Piece>()),
+        ("Task", size_of::<ranged::Task>()),
         ("Paint", size_of::<renderer::Paint>()),
         ("Projection", size_of::<renderer::Projection>()),
     ] {

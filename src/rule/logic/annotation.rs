@@ -99,7 +99,8 @@ impl<B: Gates> Company<B> {
     #[inline(always)]
     fn of(cells: &impl Around<B>, neighbourhood: Neighbourhood) -> Self {
         let no = never(cells.get(MIDDLE, 0));
-        let mut all = Self { wall: no, stir: no, labels: [no; 3], plain: no, marked: [no; 4], set: [no; 4], clear: [no; 4] };
+        let mut all =
+            Self { wall: no, stir: no, labels: [no; 3], plain: no, marked: [no; 4], set: [no; 4], clear: [no; 4] };
         for place in neighbourhood.places() {
             let other = States::at(cells, place);
             let marked = [other.is::<3>(), other.is::<7>(), other.is::<9>(), other.is::<11>()];

@@ -15,9 +15,9 @@ fn term(dead: bool, alive: bool) -> Term {
 
 /// A count from 0 to 3, for each bit.
 #[derive(Clone, Copy)]
-struct Count<B> {
-    ones: B,
-    twos: B,
+pub(super) struct Count<B> {
+    pub ones: B,
+    pub twos: B,
 }
 
 #[inline(always)]
@@ -26,17 +26,22 @@ fn add<B: Gates>(a: B, b: B, c: B) -> Count<B> {
     Count { ones: differ ^ c, twos: a & b | differ & c }
 }
 
-/// The live cells in each column of three, from the left of word 0 to the right of word 3.
+/// The live cells in each column of three.
 #[inline(always)]
 fn count_columns<B: Bits>([above, middle, below]: [Row<B>; 3]) -> [Count<B>; 6] {
-    let [a, b, c, d] = each_word!(word => add(above[word], middle[word], below[word]));
+    with_outer_columns(each_word!(word => add(above[word], middle[word], below[word])))
+}
+
+/// From the left of word 0 to the right of word 3.
+#[inline(always)]
+pub(super) fn with_outer_columns<B: Bits>([a, b, c, d]: Row<Count<B>>) -> [Count<B>; 6] {
     [Count { ones: d.ones << 1, twos: d.twos << 1 }, a, b, c, d, Count { ones: a.ones >> 1, twos: a.twos >> 1 }]
 }
 
 /// The two columns that words 0 and 1, or 2 and 3, have in common, and the third that `word` adds.
 /// Both words of a pair name the same two, so the compiler adds those up only once.
 #[inline(always)]
-fn columns_around<B: Bits>(columns: &[Count<B>; 6], word: usize) -> [Count<B>; 3] {
+pub(super) fn columns_around<B: Bits>(columns: &[Count<B>; 6], word: usize) -> [Count<B>; 3] {
     let first = (word & 2) + 1;
     [columns[first], columns[first + 1], columns[word + 2 * (word & 1)]]
 }
@@ -130,6 +135,9 @@ impl Few {
     fn by_count<B: Gates>(&self, centre: B, bits: [B; 3], most: usize) -> B {
         let never = never(centre);
         let values = [never, !centre, centre, !never];
-        polynomial(bits, each_term!(count => if count <= most { values[usize::from(self.0[count] & 3)] } else { never }))
+        polynomial(
+            bits,
+            each_term!(count => if count <= most { values[usize::from(self.0[count] & 3)] } else { never }),
+        )
     }
 }

@@ -71,7 +71,9 @@ impl Diagram {
                 for bit in 0..bitplanes {
                     // A code that is no state acts like the one without its top bit, which saves a choice.
                     let state = |code: usize| if code < states { code } else { code - (1 << (bitplanes - 1)) };
-                    options.extend((0..1 << bitplanes).map(|code| below[usize::from(children[state(code)]) * bitplanes + bit]));
+                    options.extend(
+                        (0..1 << bitplanes).map(|code| below[usize::from(children[state(code)]) * bitplanes + bit]),
+                    );
                 }
             }
             below = diagram.decide(&Vec::from_iter((0..bitplanes).map(|bit| (level.place, bit))), options)?;

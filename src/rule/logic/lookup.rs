@@ -118,7 +118,8 @@ impl Lookup {
             for (bit, indices) in square.iter().enumerate() {
                 indices.store_slice(&mut room.indices[bit * B::LEN..][..B::LEN]);
             }
-            let (indices, bits): (&[u16], _) = (bytemuck::cast_slice(&room.indices), step.places.len() * self.bitplanes);
+            let (indices, bits): (&[u16], _) =
+                (bytemuck::cast_slice(&room.indices), step.places.len() * self.bitplanes);
             let last = step.entries.len() - 1;
             let entries = &step.entries[..=last];
             let follow = |node: u16, index: u16| entries[(usize::from(node) << bits | usize::from(index)) & last];
@@ -132,7 +133,9 @@ impl Lookup {
                 None if step.entries.len() == 1 << bits => {
                     room.nodes[..cells].iter_mut().zip(indices).for_each(|(node, &index)| *node = follow(0, index));
                 }
-                None => room.nodes[..cells].iter_mut().zip(indices).for_each(|(node, &index)| *node = follow(*node, index)),
+                None => {
+                    room.nodes[..cells].iter_mut().zip(indices).for_each(|(node, &index)| *node = follow(*node, index))
+                }
             }
         }
         let mut square = [wanted; INDEX_BITS];

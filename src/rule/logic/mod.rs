@@ -11,11 +11,16 @@ pub mod lookup;
 pub mod program;
 pub mod sequel;
 pub mod sheet;
+#[cfg(any(target_arch = "x86_64", test))]
+pub mod ternary;
 
 use std::ops::{BitAnd, BitOr, BitXor, Not, Shl, Shr};
 
 /// One bit of each of many cells.
-pub trait Gates: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self> {}
+pub trait Gates:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+}
 
 impl<B> Gates for B where B: Copy + BitAnd<Output = B> + BitOr<Output = B> + BitXor<Output = B> + Not<Output = B> {}
 

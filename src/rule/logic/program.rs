@@ -72,7 +72,8 @@ impl Program {
 
     #[inline(always)]
     pub fn workspace<B: Bits>(&self, any: B) -> Workspace<B> {
-        let signals_in = |circuit: &Circuit| if let Circuit::Diagram(diagram) = circuit { diagram.signals() } else { 0 };
+        let signals_in =
+            |circuit: &Circuit| if let Circuit::Diagram(diagram) = circuit { diagram.signals() } else { 0 };
         let length = match self {
             Self::Circuits([even, odd], _) => signals_in(even).max(signals_in(odd)),
             Self::Diagram(diagram) => diagram.signals(),
@@ -146,8 +147,12 @@ fn by_circuit<S: Simd, B: Bits>(
     match *circuit {
         Circuit::Life => judge!(alive => counting::life(alive.0)),
         Circuit::Total(total) => judge!(alive => total.next(alive.0)),
-        Circuit::Hexagonal(few) => judge!(alive => each_word!(word => few.hexagonal(Loaded::block(&alive.columns(), word)))),
-        Circuit::VonNeumann(few) => judge!(alive => each_word!(word => few.von_neumann(Loaded::block(&alive.columns(), word)))),
+        Circuit::Hexagonal(few) => {
+            judge!(alive => each_word!(word => few.hexagonal(Loaded::block(&alive.columns(), word))))
+        }
+        Circuit::VonNeumann(few) => {
+            judge!(alive => each_word!(word => few.von_neumann(Loaded::block(&alive.columns(), word))))
+        }
         Circuit::Isotropic(isotropic) => judge!(alive => {
             // In a loop, so that one word at a time has all the registers.
             let (columns, mut next) = (alive.columns(), alive.0[1]);

@@ -9,7 +9,9 @@ pub enum Sequel {
     None,
     /// Generations: only state 1 is alive. A cell that fails to survive counts up to the `last` state and then
     /// clears, and nothing is born there meanwhile.
-    Ageing { last: u8 },
+    Ageing {
+        last: u8,
+    },
     /// See `annotation.rs`. Walls kill the cells that they are neighbours of, if there is a neighbourhood.
     History(Option<Neighbourhood>),
     Super(Neighbourhood),

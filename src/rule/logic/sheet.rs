@@ -23,9 +23,9 @@ pub trait CellsMut<B: Bits>: Cells<B> + Sized {
     fn record_history(&mut self, beside_walls: Row<B>, lives: Row<B>) {
         let [odd, two, four] = [self.load(1, 0), self.load(1, 1), self.load(1, 2)];
         let next = each_word!(word => history([odd[word], two[word], four[word]], beside_walls[word], lives[word]));
-        for bitplane in 0..3 {
-            self.store(bitplane, each_word!(word => next[word][bitplane]));
-        }
+        self.store(0, each_word!(word => next[word][0]));
+        self.store(1, each_word!(word => next[word][1]));
+        self.store(2, each_word!(word => next[word][2]));
     }
 
     /// Stores the next states of a Generations rule, given which cells `live` by its circuit. Returns the live ones.

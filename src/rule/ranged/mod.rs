@@ -73,7 +73,8 @@ impl Ranged {
         }
         // Under B0 the stored cells are those that differ from the background, as with range 1.
         let full = (positive + negative) * i64::from(all_values[1]);
-        let inverse = [&survival, &birth].map(|sums| sums.mapped(|[first, last]| [full - last, full - first]).within(limits));
+        let inverse =
+            [&survival, &birth].map(|sums| sums.mapped(|[first, last]| [full - last, full - first]).within(limits));
         let opposite = |rule: &[Sums; 2]| rule.each_ref().map(|sums| sums.others(limits));
         let alternates = is_b0 && !survival.contains(full);
         let conditions = match [birth, survival] {

@@ -56,13 +56,16 @@ pub fn parse(text: &str) -> Result<Kept<Ranged>, String> {
         }
         let ([negative, positive], excess) = (shape.totals(), shape.excess(middle == Some(1)));
         let most = positive * i64::from(weights.iter().flatten().copied().max().unwrap_or(1)) - excess;
-        if let Some(count) = birth.0.iter().chain(&survival.0).map(|run| run[1]).find(|&count| count > most.max(positive - 1)) {
+        if let Some(count) =
+            birth.0.iter().chain(&survival.0).map(|run| run[1]).find(|&count| count > most.max(positive - 1))
+        {
             return Err(format!("the count reaches only {most} in this neighbourhood, so {count} is too many"));
         }
         let of_dead = weights.as_ref().map_or(0, |weights| weights[0]);
         let values = weights.map(|weights| weights.iter().map(|weight| weight - of_dead).collect());
         let in_empty_space = i64::from(of_dead) * (positive + negative);
-        let as_sums = |counts: &Sums, excess: i64| counts.mapped(|run| run.map(|count| count + excess - in_empty_space));
+        let as_sums =
+            |counts: &Sums, excess: i64| counts.mapped(|run| run.map(|count| count + excess - in_empty_space));
         Ranged::new(spelling.clone(), shape, states, values, [as_sums(&birth, 0), as_sums(&survival, excess)])
     })
 }

@@ -29,7 +29,7 @@ impl Shape {
             return Err(format!("the range must be from 1 to {most}"));
         }
         let is_listed = "@W".contains(letter);
-        if !is_listed && !("MNC2BD+X*#HA3LG".contains(letter) && rest.is_empty()) {
+        if !(is_listed || "MNC2BD+X*#HA3LG".contains(letter) && rest.is_empty()) {
             return Err(format!("N{} is no neighbourhood; N is followed by one of MNC2BD+X*#HA3LG@W", excerpt(text)));
         }
         let (is_hexagonal, is_triangular) =
@@ -39,7 +39,8 @@ impl Shape {
             Some((list, of_states)) if letter == 'W' => (list, Some(hexadecimal(of_states)?)),
             _ => (rest, None),
         };
-        let weights = if is_listed { weights(letter, hexadecimal(list)?, (2 * range as usize + 1).pow(2))? } else { vec![] };
+        let weights =
+            if is_listed { weights(letter, hexadecimal(list)?, (2 * range as usize + 1).pow(2))? } else { vec![] };
         Ok((Self { letter, range, weights, is_hexagonal, is_triangular }, of_states))
     }
 
@@ -109,7 +110,9 @@ fn weights(letter: char, digits: Vec<i32>, cells: usize) -> Result<Vec<i32>, Str
         }
         '@' => Err(format!("at this range N@ takes {} digits, not {}", cells / 4, digits.len())),
         _ if digits.len() == cells => Ok(digits.iter().map(|&digit| signed(digit, 8)).collect()),
-        _ if digits.len() == 2 * cells => Ok(digits.chunks(2).map(|pair| signed(pair[0] << 4 | pair[1], 128)).collect()),
+        _ if digits.len() == 2 * cells => {
+            Ok(digits.chunks(2).map(|pair| signed(pair[0] << 4 | pair[1], 128)).collect())
+        }
         _ => Err(format!("at this range NW takes {cells} digits or {}, not {}", 2 * cells, digits.len())),
     }
 }

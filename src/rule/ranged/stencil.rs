@@ -52,7 +52,7 @@ impl Stencil {
             taps[1].sort_unstable();
         }
         let plain = Self { directions: Vec::new(), taps, margin: shape.reach() };
-        // The CPU has a short cut that starts from this one.
+        // A square is the commonest, and would take the longest to search.
         if shape.letter == 'M' { plain.along(Direction::Right).along(Direction::Down) } else { plain.improved(0) }
     }
 

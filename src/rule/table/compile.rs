@@ -37,6 +37,8 @@ impl StateSet {
 type SetNumber = u32;
 /// An index into [`Compiler::remainders`].
 type RemainderNumber = u32;
+/// What the next cell may be, and what then remains.
+type Move = (SetNumber, RemainderNumber);
 
 /// What a transition asks of the cells that have not been read yet.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -53,10 +55,10 @@ pub struct Compiler {
     members: Vec<Vec<u8>>,
     numbers: FxHashMap<Remainder, RemainderNumber>,
     remainders: Vec<Remainder>,
-    /// For each remainder, once needed: what the next cell may be, and what then remains.
-    moves: Vec<Option<Rc<[(SetNumber, RemainderNumber)]>>>,
+    /// For each remainder, once they are needed.
+    moves: Vec<Option<Rc<[Move]>>>,
     /// Each transition's move at the centre, which is read first.
-    transitions: Vec<(SetNumber, RemainderNumber)>,
+    transitions: Vec<Move>,
     nodes: FxHashMap<Vec<RemainderNumber>, u16>,
     work: usize,
 }
@@ -101,7 +103,7 @@ impl Compiler {
         })
     }
 
-    fn moves_of(&mut self, number: RemainderNumber) -> Rc<[(SetNumber, RemainderNumber)]> {
+    fn moves_of(&mut self, number: RemainderNumber) -> Rc<[Move]> {
         if let Some(moves) = &self.moves[number as usize] {
             return moves.clone();
         }
@@ -116,17 +118,12 @@ impl Compiler {
     }
 
     /// The node that reads the cell at that `depth`, given the `moves` of the transitions that still match.
-    fn node(
-        &mut self,
-        builder: &mut Builder,
-        states: usize,
-        depth: usize,
-        moves: &[(SetNumber, RemainderNumber)],
-    ) -> Result<u16, String> {
+    fn node(&mut self, builder: &mut Builder, states: usize, depth: usize, moves: &[Move]) -> Result<u16, String> {
         // For each state: what remains, up to the first remainder that is sure to match.
         let mut lists = vec![(Vec::new(), false); states];
         for &(set, rest) in moves {
-            let is_sure = self.remainders[rest as usize].sets.iter().all(|&set| self.members[set as usize].len() == states);
+            let is_sure =
+                self.remainders[rest as usize].sets.iter().all(|&set| self.members[set as usize].len() == states);
             self.work += self.members[set as usize].len();
             for &state in &self.members[set as usize] {
                 if let (list, is_closed @ false) = &mut lists[usize::from(state)] {

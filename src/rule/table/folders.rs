@@ -56,7 +56,8 @@ pub fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Kept<Table>>, Stri
 /// A name that `is_taken` is changed, so that a saved pattern does not open under another rule.
 pub fn load(path: &Path, is_taken: impl Fn(&str) -> bool) -> Result<Kept<Table>, String> {
     let (text, stem) = (read_text(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
-    let name = text.lines().find_map(name_in).filter(|name| is_name(name)).unwrap_or(stem.trim()).replace(is_barred, "_");
+    let name =
+        text.lines().find_map(name_in).filter(|name| is_name(name)).unwrap_or(stem.trim()).replace(is_barred, "_");
     let name = if is_taken(&name) || !is_name(&name) { format!("{name:.50}-table") } else { name };
     read(&name, text, path)
 }
@@ -75,7 +76,8 @@ fn read(name: &str, mut text: String, path: &Path) -> Result<Kept<Table>, String
 
 fn read_text(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
-    let read = |file| encoding_rs_io::DecodeReaderBytes::new(file).take(LARGEST_TEXT as u64 + 1).read_to_end(&mut bytes);
+    let read =
+        |file| encoding_rs_io::DecodeReaderBytes::new(file).take(LARGEST_TEXT as u64 + 1).read_to_end(&mut bytes);
     match File::open(path).and_then(read) {
         Ok(..=LARGEST_TEXT) => Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
         Ok(_) => Err(format!("{} is larger than the limit of {} MiB", path.display(), LARGEST_TEXT >> 20)),

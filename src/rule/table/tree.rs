@@ -30,9 +30,8 @@ pub fn read(start: usize, lines: &[Line]) -> Result<(Decisions, Neighbourhood), 
     }
     let (mut builder, mut known) = (Builder::new(states, places), Vec::new());
     for &(line, text) in nodes {
-        let node = read_node(text, states, places.len(), &known).and_then(|(height, children)| {
-            Ok((height, builder.node(places.len() - height, children)?))
-        });
+        let node = read_node(text, states, places.len(), &known)
+            .and_then(|(height, children)| Ok((height, builder.node(places.len() - height, children)?)));
         known.push(node.map_err(|cause| Flaw { line, cause })?);
     }
     match known.last() {

@@ -28,7 +28,8 @@ struct Tally {
 
 impl Tallies {
     pub fn bytes(&self) -> u64 {
-        (self.small.capacity() * size_of::<(Node, Tally)>()) as u64 + self.of_odd_states.as_deref().map_or(0, Self::bytes)
+        (self.small.capacity() * size_of::<(Node, Tally)>()) as u64
+            + self.of_odd_states.as_deref().map_or(0, Self::bytes)
     }
 
     /// The cells in odd states.

@@ -73,8 +73,9 @@ impl Tree {
 
     /// With each cell's state changed to the one at that index of `states`.
     pub fn with_states(&self, states: &[u8]) -> Result<Self> {
-        let change =
-            |leaf: &leaf::Leaf| leaf::from_states(leaf::to_states(leaf).map(|row| row.map(|old| states[usize::from(old)])));
+        let change = |leaf: &leaf::Leaf| {
+            leaf::from_states(leaf::to_states(leaf).map(|row| row.map(|old| states[usize::from(old)])))
+        };
         Self::build(self.forest.bitplanes, |forest| forest.import_as(&self.forest, self.root, [0, 1, 2, 3], &change))
     }
 }
