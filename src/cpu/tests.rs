@@ -53,7 +53,8 @@ pub fn levels() -> Vec<Level> {
 fn every_width_of_vector_agrees_with_the_widest() {
     let near = ["B3/S23", "B36/S23", "B03/S23", "B2-a/S12", "B2/S34H", "W30", "345/2/4", "2/13/200"];
     let with_states = ["LifeHistory", "LifeSuper", "WireWorld", "Langtons-Loops"];
-    let squares = ["R3,C0,S1-20,B1-20", "R9,C3,S1-99,B1-99", "R70,C0,S1-7900,B1-7900", "R130,C0,S1-27000,B1-27000"];
+    let squares =
+        ["R3,C0,S1-20,B1-20", "R9,C3,S1-300,B60-80", "R70,C0,S0-19000,B7900-7990", "R130,C0,S0-68000,B27100-27300"];
     let others = ["R4,C0,S1-14,B1-14,NN", "R9,C0,S1-200,B1-200,NL", "R20,C0,S1-78000,B1-78000,NG"];
     for rule in [&near[..], &with_states, &squares, &others].concat() {
         for edges in [Edges::Wrap, Edges::Dead, Edges::TwistedSides] {

@@ -8,6 +8,7 @@ use super::proof::proven_pipelines;
 use super::shape::{Splitting, Tuning};
 use super::stepper::{GpuStepper, Supplier};
 use super::{Gpu, KernelShape, tuner};
+use crate::rule::table::Law;
 use crate::world::tile;
 use crate::world::tile_map::TileMap;
 use crate::{Edges, Error, Result, Rule};
@@ -29,6 +30,10 @@ impl Plan {
         gpu.check()?;
         if !gpu.can_simulate() {
             return Err(gpu.unfit("through OpenGL it only draws, and a world needs Vulkan, Metal or DX12"));
+        }
+        if rule.table().is_some_and(|table| matches!(table.law, Law::List(_))) {
+            // A shader that went through such a list could outlast the system's watchdog.
+            return Err(Error::GpuMemory(format!("the table {rule} is too tangled for a tree")));
         }
         Layout::new(&gpu.device.limits(), slots, tile::bitplanes_for(rule.states()))
     }

@@ -84,7 +84,7 @@ pub const EXAMPLES: &[BuiltIn] = &[
         b2obo2bo$3bobo3b2o3b2o$bo3bo3b2ob2o$b4obo7bo$o5bob4obo$2o2bobobob3o$2obob2o2b2o2bobo$5bo2b3ob2o$b2o4bobo\
         bo2b2o!"),
     built_in("WireWorld", "two clocks and an exclusive-or gate",
-        "rule = WireWorld\n.BA4C$C6.8C$.6C8.C$14.4C$14.C2.20C$14.4C$.8C6.C$C8.6C$.BA6C!"),
+        "rule = WireWorld\n.BA3C$C5.9C$.5C9.C$14.4C$14.C2.20C$14.4C$.8C6.C$C8.6C$.BA6C!"),
     built_in("Langton's ant", "builds a highway after 10,000 steps", "rule = Langtons-Ant\nB!"),
     built_in("Langton's loops", "copies itself every 151 generations",
         "rule = Langtons-Loops\n.8B$BAG.AD.ADB$B.6B.B$BGB4.BAB$BAB4.BAB$B.B4.BAB$BGB4.BAB$BA6BA5B$B.GA.GA.G5AB$.1\
@@ -93,7 +93,7 @@ pub const EXAMPLES: &[BuiltIn] = &[
     built_in("LifeSuper", "two R-pentominoes that leave their own colours",
         "rule = LifeSuper\n.2I57.2K$2I59.2K$.I59.K!"),
     built_in("Rule 30", "one-dimensional: each row follows from the last", "rule = W30\no!"),
-    built_in("Star Wars", "Generations: a spark that builds and fires", "rule = 345/2/4\n.2A$3A$.A.A!"),
+    built_in("Star Wars", "Generations: a spark that builds and fires", "rule = 345/2/4\n.A2.A$.A2.A$2A2.2A$2A2.2A$.A2.A$.A2.A!"),
     built_in("Snowflake", "hexagonal: grows with sixfold symmetry", "rule = B135/S0123456H\no!"),
     built_in("tlife", "non-totalistic: the T-tetromino flies", "rule = B3/S2-i34q\n3o$bo!"),
 ];

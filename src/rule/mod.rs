@@ -1,6 +1,7 @@
 //! Rules of every family: from their text to the logic that steppers run.
 
 mod block;
+mod checklist;
 mod decisions;
 mod hensel;
 mod kept;
@@ -86,7 +87,7 @@ impl Rule {
             (Some(Annotation::Super), _) => 26,
             (None, Family::Block(block)) => block.states,
             (None, Family::Ranged(rule)) => rule.0.states,
-            (None, Family::Table(table)) => table.0.decisions.states as u16,
+            (None, Family::Table(table)) => table.0.law.states() as u16,
         }
     }
 

@@ -22,11 +22,11 @@ fn each_is_what_it_says() {
         };
         let holds = match name {
             "Bosco" => width(1500) > 1000 && count(1500, 1) < 1000,
-            // The clocks' periods are 14 and 18.
+            // The clocks' periods are 12 and 18, and where two pulses meet neither gets through.
             "WireWorld" => {
                 let is_lit = |generation| cells_after(name, generation).get(Point::new(30, 4)) == 1;
-                matches!(behaviour(name), Behaviour::Repeats { period: 126, .. })
-                    && (200..326).filter(|&at| is_lit(at)).count() == 7 + 9 - 2
+                matches!(behaviour(name), Behaviour::Repeats { period: 36, .. })
+                    && (100..136).filter(|&at| is_lit(at)).count() == 3 + 2 - 2
             }
             "Langton's ant" => width(12_040) == width(11_000) + 20 && count(12_040, 1) == count(11_000, 1) + 120,
             "Langton's loops" => {

@@ -34,8 +34,6 @@ pub const GLIDERS: &[&str] = &[
     "x\u{a0}=\u{a0}3,\u{a0}y = 3\n\u{a0}bo$2bo\u{200b}$3o!",
     "x = 3, y = 3\nbo$\n#C between rows\n2bo$3o!",
     "#R 5 5\nx = 3, y = 3\nbx$2by$3x!",
-    "x = 3, y = 3, rule = LifeHistory\nBA$DBC$AEA!",
-    "x = 3, y = 3, rule = LifeSuper\nHG$2.pA$3I!",
     "!Name: Glider\n.O\n..O\nOOO\n",
     "  .*.\n  ..*\n  ***",
     "#Life 1.05\n#N\n#P -1 -1\n.*\n#P -1 0\n..*\n***\n",
@@ -143,9 +141,9 @@ fn errors_give_the_file_the_line_and_the_cause() {
         ("x = 1, y = 1\n99999999999999999999o!", 2, "limit"),
         ("x = 1, y = 1\n99999999999999o!", 2, "memory"),
         ("x = 1, y = 1\n\nAB!", 3, "state 2"),
-        ("x = 1, y = 1, rule = LifeHistory\nF!", 2, "wall"),
+        ("x = 1, y = 1, rule = LifeHistory\nG!", 2, "state 7"),
         ("x = 1, y = 1, rule = /2/256\nyP!", 2, "255"),
-        ("#C\nx = 1, y = 1, rule = WireWorld\no!", 2, "WireWorld"),
+        ("#C\nx = 1, y = 1, rule = Unheard\no!", 2, "Unheard"),
         ("x = 9, y = 1, rule = B3/S23:T8,8\n9o!", 2, "would fit in 9x8"),
         ("#CXRLE Gen=-4\no!", 1, "generation"),
         ("!\n.O\n.Q", 3, "'Q'"),
@@ -180,7 +178,7 @@ fn errors_give_the_file_the_line_and_the_cause() {
         (&format!("[M2]\n*$\n{tower}"), 58, "memory"),
         (&format!("x = 1, y = 1\n{}", "9000000o200$".repeat(50_000)), 1, "memory"),
         ("xq4_15?", 1, "'?'"),
-        ("#MCell 4.20", 1, "MCell"),
+        ("#MCell 4.20\n#GAME Margolus\n#RULE MS,D0\n#L A", 4, "Margolus"),
     ] {
         let message = read(text).unwrap_err().to_string();
         assert!(message.starts_with(&format!("file:{line}: ")) && message.contains(cause), "{text:?}: {message}");

@@ -191,10 +191,10 @@ fn ranges_that_outgrow_a_tile_agree_with_golly() {
         ('M', 64, 400, Some(Edges::Dead)),
         ('M', 127, 500, Some(Edges::Wrap)),
         ('M', 128, 500, None),
-        ('M', 500, 1100, Some(Edges::Wrap)),
+        ('M', 500, 1100, Some(Edges::Dead)),
         ('N', 190, 500, None),
     ] {
-        let half = if letter == 'M' { 2 } else { 1 } * range * range;
+        let half = if letter == 'M' { 2 * range * (range + 1) } else { range * (range + 1) };
         let rule = format!("R{range},C0,M1,S{}..{half},B{}..{half},N{letter}", half / 2, half / 4).parse().unwrap();
         let pattern =
             Soup { rule, edges, fill: Fill::Density(0.5), seed: 1 }.pattern(Size::new(side, side).unwrap()).unwrap();
@@ -220,7 +220,7 @@ fn bugs_fly_alike_on_both_backends_while_the_world_grows_shrinks_and_sleeps() {
 
 #[test]
 fn a_settled_world_costs_nothing() {
-    let soup = Soup { rule: "Majority".parse().unwrap(), fill: Fill::Density(0.5), seed: 2, edges: Some(Edges::Dead) };
+    let soup = Soup { rule: "Majority".parse().unwrap(), fill: Fill::Density(0.5), seed: 2, edges: Some(Edges::Wrap) };
     let pattern = soup.pattern(Size::new(150, 140).unwrap()).unwrap();
     let Behaviour::Repeats { after: settled, period: 1, .. } =
         identify(&pattern, 2000, &Backend::Cpu, || true).unwrap()

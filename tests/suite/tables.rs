@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use proptest::prelude::*;
-use teralife::{Backend, Format, Overrides, Pattern, Rule, Topology};
+use teralife::{Backend, Format, Overrides, Pattern, Rule, Simulation, Topology};
 
 use crate::engines::{any_steps, assert_runs_like};
 use crate::golly::{in_golly, shape};
@@ -116,6 +116,10 @@ fn any_table() -> impl Strategy<Value = Table> {
         prop::collection::vec(dice(10), 1..14),
     )
         .prop_map(|(layout, pick, states, subsets, rows)| {
+            let symmetry = layout.2[pick % layout.2.len()];
+            // With more, a table often takes a second to compile, and its permutations may pass the limit.
+            let is_kept_small = layout.1.len() > 4 && (pick % 11 != 0 || symmetry == "permute");
+            let states = if is_kept_small { states.min(12) } else { states };
             let all = Vec::from_iter((0..states).map(|state| state as u8));
             let mut variables = vec![all.clone(); 9];
             for dice in subsets {
@@ -138,7 +142,7 @@ fn any_table() -> impl Strategy<Value = Table> {
                 entries
             };
             let transitions = [vec![12; inputs + 1]].into_iter().chain(rows.into_iter().map(transition)).collect();
-            Table { layout, symmetry: layout.2[pick % layout.2.len()], states, variables, transitions }
+            Table { layout, symmetry, states, variables, transitions }
         })
 }
 
@@ -183,6 +187,7 @@ proptest! {
     #[test]
     fn the_gpu_runs_any_table(table in any_table(), topology in any_topology(), seed: u64, turns in any_steps()) {
         let pattern = small_soup(&table, topology, seed);
+        prop_assume!(table.states <= 12 || table.layout.1.len() == 2);
         assert_runs_like(on_tiles(pattern.clone(), &Backend::gpu(gpu())), Reference::under(table.law(), &pattern), &turns);
     }
 }
@@ -199,6 +204,31 @@ fn gollys_own_trees_and_tables_agree() {
         tree.advance(21).unwrap();
         assert!(!theirs.is_empty() && shape(tree.to_pattern().unwrap()) == theirs, "{name}");
         assert!(backends().iter().all(|backend| shape(after(&pattern, backend, 21)) == theirs), "{name}");
+    }
+}
+
+#[test]
+fn a_table_too_tangled_for_a_tree_runs_on_the_cpu() {
+    let mut variables = vec![Vec::from_iter(0..34); 9];
+    variables.extend([2, 3, 4].map(|step| (0..34).step_by(step).collect()));
+    variables.extend((0..34).map(|state| vec![state]));
+    let transitions = [
+        [12, 12, 12, 12, 12, 12, 12, 12, 12, 12],
+        [0, 12, 25, 3, 4, 5, 6, 7, 12, 22],
+        [0, 11, 11, 16, 11, 11, 21, 7, 42, 45],
+        [0, 12, 2, 3, 9, 5, 6, 9, 12, 35],
+        [12, 10, 12, 10, 4, 5, 6, 10, 8, 25],
+        [9, 1, 2, 9, 12, 9, 9, 9, 12, 41],
+        [12, 1, 12, 11, 11, 5, 24, 7, 8, 29],
+        [0, 1, 10, 3, 4, 33, 6, 10, 8, 38],
+    ];
+    let transitions = transitions.map(Vec::from).into();
+    let table = Table { layout: LAYOUTS[1], symmetry: "rotate8reflect", states: 34, variables, transitions };
+    let (pattern, law) = (small_soup(&table, Topology::Plane, 1), table.law());
+    let refusal = Simulation::new(pattern.clone(), &Backend::gpu(gpu())).err().unwrap();
+    assert!(refusal.to_string().contains("too tangled"), "{refusal}");
+    for world in [on_tiles(pattern.clone(), &Backend::Prefer(gpu())), in_tree(pattern.clone(), None)] {
+        assert_runs_like(world, Reference::under(law.clone(), &pattern), &[(Vec::new(), 9)]);
     }
 }
 
@@ -221,6 +251,7 @@ fn a_bad_table_gets_its_line() {
         (START.replace(":3", ":257"), 5, "2 to 256"),
         ("@RULE Bad\n@TABLE\n0,1,0,0,0,1".into(), 5, "n_states"),
         (format!("{huge}1,a,a,b,b,c,c,0,0,1"), 11, "expands past the limit"),
+        (format!("{}0,a,a,b,b,1,2,3,4,1", huge.replace("none", "permute")), 4, "too large"),
         (format!("{tree}2 0 1"), 9, "no earlier node"),
         (format!("{tree}2 0 0"), 9, "level 5"),
         (tree.into(), 7, "num_nodes"),

@@ -173,7 +173,7 @@ fn a_lost_device_is_an_error_and_never_an_empty_world() {
 fn any_kernel_that_is_rejected_or_wrong_keeps_the_world_off_the_gpu() {
     // Life on a torus has ten kernels. The injected mistake is in reading cells, which two of them do not do.
     let rejected = (1..=10).map(|kernel| (Fault::Compile, kernel, "does not compile"));
-    let wrong = [1, 2, 3, 4, 5, 6, 9, 10].map(|kernel| (Fault::Miscompile, kernel, "test soup wrong"));
+    let wrong = [1, 2, 3, 4, 6, 7, 8, 10].map(|kernel| (Fault::Miscompile, kernel, "test soup wrong"));
     let (sound, pattern) = (Gpu::open(None).unwrap(), soup(300));
     // So that the kernels are compiled in order.
     let effort = Effort { threads: 1, ..Effort::full() };

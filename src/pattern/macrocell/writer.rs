@@ -53,7 +53,8 @@ pub fn write_tree(heading: &Heading, Tree { forest, root }: &Tree, out: &mut dyn
 
 struct Writer<'a> {
     out: &'a mut dyn Write,
-    two_states: bool,
+    /// Golly runs tables in an engine that cannot read pictures, even with two states.
+    has_pictures: bool,
     numbers: FxHashMap<(u32, Content), u32>,
     count: u32,
 }
@@ -74,7 +75,8 @@ impl<'a> Writer<'a> {
         }
         heading.write_credits(["#N ", "#O ", "#C "], out)?;
         heading.write_table(TABLE_TAG, out)?;
-        Ok(Self { out, two_states: heading.rule.states() == 2, numbers: FxHashMap::default(), count: 0 })
+        let has_pictures = heading.rule.states() == 2 && !heading.rule.is_table();
+        Ok(Self { out, has_pictures, numbers: FxHashMap::default(), count: 0 })
     }
 
     /// Returns the node's number.
@@ -143,7 +145,7 @@ impl<'a> Writer<'a> {
             Ok(0)
         } else if level == 0 {
             Ok(block.iter().rev().fold(0, |bits, rows| bits << 1 | (rows[y] >> x & 1) as u32))
-        } else if level == PICTURE_LEVEL && self.two_states {
+        } else if level == PICTURE_LEVEL && self.has_pictures {
             let rows = std::array::from_fn(|row| (block[0][y + row] >> x) as u8);
             self.write_node(level, Content::Picture(u64::from_le_bytes(rows)))
         } else {

@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::sheet::{Cells, CellsMut};
 use super::{Bits, MIDDLE, Wide, choose, each_word, in_column, never};
+use crate::rule::checklist::Checklist;
 use crate::rule::decisions::Decisions;
 
 /// The most bits that one step of a lookup goes by.
@@ -17,6 +18,8 @@ const MOST_LANES: usize = 16;
 pub struct Lookup {
     pub bitplanes: usize,
     pub steps: Vec<Step>,
+    /// In place of the steps, for a table that has no tree.
+    pub checklist: Option<&'static Checklist>,
 }
 
 /// Takes a node and the states in some places to another node, or in the last step to the next state.
@@ -47,7 +50,7 @@ impl Lookup {
             steps.push(Step { places: merged.iter().map(|level| level.place).collect(), entries });
             levels = rest;
         }
-        Self { bitplanes, steps }
+        Self { bitplanes, steps, checklist: None }
     }
 
     /// Stores the next generation. Only cells that have something around them, and saw a change there, are looked up.
@@ -81,7 +84,10 @@ impl Lookup {
             }
         }
         for word in (0..4).filter(|&word| is_wanted[word]) {
-            let next = self.next(simd, block, word, wanted.0[word], room);
+            let next = match self.checklist {
+                None => self.next(simd, block, word, wanted.0[word], room),
+                Some(list) => self.next_by_list(list, block, word, wanted.0[word]),
+            };
             for (own, &next) in block[MIDDLE * bitplanes..][..bitplanes].iter_mut().zip(&next) {
                 let (before, after) = (own.0[word], choose(wanted.0[word], own.0[word], next));
                 (own.0[word], changed.0[word]) = (after, changed.0[word] | before ^ after);
@@ -144,6 +150,28 @@ impl Lookup {
         }
         transpose(simd, &mut square);
         square
+    }
+
+    #[inline(never)]
+    fn next_by_list<S: Simd, B: SimdInt<S, Element = u32> + Bits>(
+        &self,
+        list: &Checklist,
+        block: &[Wide<B>],
+        word: usize,
+        wanted: B,
+    ) -> [B; INDEX_BITS] {
+        let mut next = [never(wanted); INDEX_BITS];
+        let cells = (0..B::LEN).flat_map(|lane| (0..32).map(move |bit| (lane, bit)));
+        for (lane, bit) in cells.filter(|&(lane, bit)| wanted.as_slice()[lane] >> bit & 1 == 1) {
+            let append =
+                |state: u8, bitplane: &Wide<B>| state << 1 | (bitplane.0[word].as_slice()[lane] >> bit & 1) as u8;
+            let state_in = |place| block[place * self.bitplanes..][..self.bitplanes].iter().rev().fold(0, append);
+            let state = u32::from(list.next_state(std::array::from_fn(state_in)));
+            for (bitplane, words) in next[..self.bitplanes].iter_mut().enumerate() {
+                words.as_mut_slice()[lane] |= (state >> bitplane & 1) << bit;
+            }
+        }
+        next
     }
 }
 

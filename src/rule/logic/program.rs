@@ -66,6 +66,7 @@ impl Program {
         match self {
             Self::Circuits([circuit, _], sequel) => circuit.gates() + sequel.gates(),
             Self::Diagram(diagram) => diagram.gates(),
+            Self::Lookup(Lookup { checklist: Some(_), .. }) => 100_000,
             Self::Lookup(lookup) => 1000 * lookup.steps.len(),
         }
     }

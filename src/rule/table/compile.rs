@@ -1,4 +1,4 @@
-//! Turns a list of transitions into a decision tree.
+//! Turns a table's transitions into a decision tree, or failing that into a checklist.
 //!
 //! A node stands for the transitions that still match the cells read so far, each cut down to what it asks of the
 //! rest. Equal remainders are one, so `permute` never has to be spelled out.
@@ -7,10 +7,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Law;
+use crate::rule::checklist::{Checklist, MOST_TRANSITIONS};
 use crate::rule::decisions::{Builder, Decisions};
 
-/// A few seconds' work, counted in remainders handled. It also bounds the memory.
-const MOST_WORK: usize = 1 << 27;
+/// About a second's work, counted in remainders handled. It also bounds the memory.
+const MOST_WORK: usize = 1 << 26;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct StateSet([u128; 2]);
@@ -73,7 +75,37 @@ impl Compiler {
         self.transitions.push(transition);
     }
 
-    pub fn finish(mut self, states: usize, places: &[usize]) -> Result<Decisions, String> {
+    pub fn finish(mut self, states: usize, places: &'static [usize]) -> Result<Law, String> {
+        let transitions = self.transitions.clone();
+        if let Some(tree) = self.tree(states, places) {
+            return Ok(Law::Tree(tree));
+        }
+        let mut list = Checklist::new(states, places);
+        match self.spell_out(&mut list, &mut Vec::new(), &transitions) {
+            Some(()) => Ok(Law::List(list)),
+            None => Err(format!(
+                "it is too large: it is too tangled for a tree, and as a list it has over {MOST_TRANSITIONS} transitions"
+            )),
+        }
+    }
+
+    /// Lists every way in which the `moves` can go on, after cells that were in the `earlier` sets.
+    fn spell_out(&mut self, list: &mut Checklist, earlier: &mut Vec<SetNumber>, moves: &[Move]) -> Option<()> {
+        for &(set, rest) in moves {
+            earlier.push(set);
+            match &self.moves_of(rest)[..] {
+                [] => {
+                    let allowed = earlier.iter().map(|&set| &self.members[set as usize][..]);
+                    list.add(allowed, self.remainders[rest as usize].next_state)?
+                }
+                later => self.spell_out(list, earlier, later)?,
+            }
+            earlier.pop();
+        }
+        Some(())
+    }
+
+    fn tree(&mut self, states: usize, places: &[usize]) -> Option<Decisions> {
         // A cell that nothing matches stays as it is.
         let all = (0..states).map(|state| state as u8);
         let any = all.clone().map(StateSet::only).fold(StateSet::default(), StateSet::union);
@@ -82,7 +114,7 @@ impl Compiler {
         }
         let (mut builder, moves) = (Builder::new(states, places), std::mem::take(&mut self.transitions));
         let root = self.node(&mut builder, states, 0, &moves)?;
-        Ok(builder.finish(root))
+        Some(builder.finish(root))
     }
 
     fn set_number(&mut self, set: StateSet) -> SetNumber {
@@ -118,7 +150,7 @@ impl Compiler {
     }
 
     /// The node that reads the cell at that `depth`, given the `moves` of the transitions that still match.
-    fn node(&mut self, builder: &mut Builder, states: usize, depth: usize, moves: &[Move]) -> Result<u16, String> {
+    fn node(&mut self, builder: &mut Builder, states: usize, depth: usize, moves: &[Move]) -> Option<u16> {
         // For each state: what remains, up to the first remainder that is sure to match.
         let mut lists = vec![(Vec::new(), false); states];
         for &(set, rest) in moves {
@@ -132,12 +164,12 @@ impl Compiler {
                 }
             }
             if self.work > MOST_WORK {
-                return Err("it is too large: its transitions overlap in too many ways to be worked out".into());
+                return None;
             }
         }
         let children = lists.into_iter().map(|(list, _)| self.child(builder, states, depth + 1, list));
-        let children = children.collect::<Result<_, _>>()?;
-        builder.node(depth, children)
+        let children = children.collect::<Option<_>>()?;
+        builder.node(depth, children).ok()
     }
 
     fn child(
@@ -146,10 +178,10 @@ impl Compiler {
         states: usize,
         depth: usize,
         mut list: Vec<RemainderNumber>,
-    ) -> Result<u16, String> {
+    ) -> Option<u16> {
         let next_state = |number: RemainderNumber| self.remainders[number as usize].next_state;
         if self.remainders[list[0] as usize].sets.is_empty() {
-            return Ok(next_state(list[0]).into());
+            return Some(next_state(list[0]).into());
         }
         // Those just before the sure one that agree with it add nothing, and order counts only between outcomes.
         let sure = list[list.len() - 1];
@@ -158,13 +190,13 @@ impl Compiler {
         list.dedup();
         list.push(sure);
         if let Some(&node) = self.nodes.get(&list) {
-            return Ok(node);
+            return Some(node);
         }
         let mut moves = Vec::new();
         list.iter().for_each(|&number| moves.extend_from_slice(&self.moves_of(number)));
         self.work += 4 * (list.len() + states);
         let node = self.node(builder, states, depth, &moves)?;
         self.nodes.insert(list, node);
-        Ok(node)
+        Some(node)
     }
 }

@@ -12,6 +12,7 @@ use std::sync::OnceLock;
 
 pub use self::appearance::Appearance;
 use super::Neighbourhood;
+use super::checklist::Checklist;
 use super::decisions::Decisions;
 use super::kept::{Keeper, Kept};
 use super::logic::circuit::Circuit;
@@ -30,9 +31,29 @@ pub struct Table {
     /// All of its file, which is saved along with a pattern. `None` if it is built in.
     pub text: Option<String>,
     pub neighbourhood: Neighbourhood,
-    pub decisions: Decisions,
+    pub law: Law,
     pub appearance: Appearance,
     logic: OnceLock<Result<Diagram, Lookup>>,
+}
+
+/// How a table finds a cell's next state.
+pub enum Law {
+    Tree(Decisions),
+    List(Checklist),
+}
+
+impl Law {
+    pub fn states(&self) -> usize {
+        let (Self::Tree(Decisions { states, .. }) | Self::List(Checklist { states, .. })) = self;
+        *states
+    }
+
+    fn next_state(&self, block: [u8; 9]) -> u8 {
+        match self {
+            Self::Tree(tree) => tree.next_state(block),
+            Self::List(list) => list.next_state(block),
+        }
+    }
 }
 
 /// What is wrong with a table, and in which line, counted from 1.
@@ -83,33 +104,36 @@ impl Table {
     fn parse(name: &str, text: &str) -> Result<Self, Flaw> {
         let (table, tree) = (section(text, "@TABLE"), section(text, "@TREE"));
         // As in Golly, the first counts.
-        let (start, (decisions, neighbourhood)) = match (table, tree) {
+        let (start, (law, neighbourhood)) = match (table, tree) {
             (Some((start, lines)), tree) if tree.as_ref().is_none_or(|(later, _)| *later > start) => {
                 (start, transitions::read(start, &lines)?)
             }
             (_, Some((start, lines))) => (start, tree::read(start, &lines)?),
             _ => return Err(Flaw { line: 1, cause: "there is no @TABLE or @TREE section".into() }),
         };
-        if let state @ 1.. = decisions.next_state([0; 9]) {
+        if let state @ 1.. = law.next_state([0; 9]) {
             let cause = format!("it turns empty space into state {state}, and state 0 must stay among its own kind");
             return Err(Flaw { line: start, cause });
         }
-        let appearance = Appearance::read(text, decisions.states);
-        Ok(Self { name: name.to_owned(), text: None, neighbourhood, decisions, appearance, logic: OnceLock::new() })
+        let appearance = Appearance::read(text, law.states());
+        Ok(Self { name: name.to_owned(), text: None, neighbourhood, law, appearance, logic: OnceLock::new() })
     }
 
     /// With two states, it is an ordinary rule.
     pub fn truth(&self) -> Option<Truth> {
         let cells = |block: u16| std::array::from_fn(|place| (block >> (8 - place) & 1) as u8);
-        (self.decisions.states == 2).then(|| Truth::from_fn(|block| self.decisions.next_state(cells(block)) == 1))
+        (self.law.states() == 2).then(|| Truth::from_fn(|block| self.law.next_state(cells(block)) == 1))
     }
 
     pub fn program(&'static self) -> Program {
         if let Some(circuit) = self.truth().as_ref().map(Circuit::of) {
             return Program::Circuits([circuit.clone(), circuit], Sequel::None);
         }
-        let (decisions, bitplanes) = (&self.decisions, bits_in((self.decisions.states - 1) as u8));
-        let compile = || Diagram::of_table(decisions, bitplanes).ok_or_else(|| Lookup::of_table(decisions, bitplanes));
+        let bitplanes = bits_in((self.law.states() - 1) as u8);
+        let compile = || match &self.law {
+            Law::Tree(tree) => Diagram::of_table(tree, bitplanes).ok_or_else(|| Lookup::of_table(tree, bitplanes)),
+            Law::List(list) => Err(Lookup { bitplanes, steps: Vec::new(), checklist: Some(list) }),
+        };
         self.logic.get_or_init(compile).as_ref().map_or_else(Program::Lookup, Program::Diagram)
     }
 }

@@ -3,10 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::compile::{Compiler, StateSet};
-use super::{Flaw, Line, parse_state};
+use super::{Flaw, Law, Line, parse_state};
 use crate::error::excerpt;
 use crate::rule::Neighbourhood;
-use crate::rule::decisions::Decisions;
 
 /// After bound variables and rotations have been spelled out.
 const MOST_TRANSITIONS: usize = 1 << 20;
@@ -44,7 +43,7 @@ struct Reader<'a> {
     transitions: usize,
 }
 
-pub fn read(start: usize, lines: &[Line]) -> Result<(Decisions, Neighbourhood), Flaw> {
+pub fn read(start: usize, lines: &[Line]) -> Result<(Law, Neighbourhood), Flaw> {
     let mut reader = Reader::default();
     for &(line, text) in lines {
         reader.read_line(text).map_err(|cause| Flaw { line, cause })?;

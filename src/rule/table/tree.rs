@@ -1,11 +1,11 @@
 //! Reads a `@TREE` section: nodes, children first, each with its height and a child for every state.
 
-use super::{Flaw, Line, parse_state};
+use super::{Flaw, Law, Line, parse_state};
 use crate::error::excerpt;
 use crate::rule::Neighbourhood;
-use crate::rule::decisions::{Builder, Decisions};
+use crate::rule::decisions::Builder;
 
-pub fn read(start: usize, lines: &[Line]) -> Result<(Decisions, Neighbourhood), Flaw> {
+pub fn read(start: usize, lines: &[Line]) -> Result<(Law, Neighbourhood), Flaw> {
     let flaw = |line: usize, cause: &str| Flaw { line, cause: cause.into() };
     let (settings, nodes) = lines.split_at(lines.iter().take_while(|(_, line)| line.contains('=')).count());
     let setting = |name: &str| {
@@ -35,7 +35,7 @@ pub fn read(start: usize, lines: &[Line]) -> Result<(Decisions, Neighbourhood), 
         known.push(node.map_err(|cause| Flaw { line, cause })?);
     }
     match known.last() {
-        Some(&(height, root)) if height == places.len() => Ok((builder.finish(root), neighbourhood)),
+        Some(&(height, root)) if height == places.len() => Ok((Law::Tree(builder.finish(root)), neighbourhood)),
         _ => Err(flaw(lines[lines.len() - 1].0, &format!("the last node must be of level {}", places.len()))),
     }
 }
