@@ -130,7 +130,7 @@ fn any_table() -> impl Strategy<Value = Table> {
             variables.extend(all.iter().map(|&state| vec![state]));
             let (inputs, state) = (layout.1.len() + 1, |die: u8| 12 + usize::from(die) % states);
             let transition = |dice: Vec<u8>| {
-                // One variable at most is bound, so that Golly is quick.
+                // One variable at most is bound among the old states, so that Golly is quick.
                 let entry = |place: usize| match dice[place] {
                     ..130 => place,
                     130..170 => 12,
@@ -138,7 +138,7 @@ fn any_table() -> impl Strategy<Value = Table> {
                     die => state(die.wrapping_mul(31)),
                 };
                 let mut entries: Vec<_> = (0..inputs).map(entry).collect();
-                entries.push(if dice[9] < 60 { entries[0] } else { state(dice[9]) });
+                entries.push(if dice[9] < 60 && states < 256 { entries[0] } else { state(dice[9]) });
                 entries
             };
             let transitions = [vec![12; inputs + 1]].into_iter().chain(rows.into_iter().map(transition)).collect();
