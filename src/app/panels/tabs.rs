@@ -76,13 +76,15 @@ fn new_world(desk: &mut Desk, ui: &mut Ui) {
         });
         ui.end_row();
 
-        ui.label("Edges");
-        ui.horizontal_wrapped(|ui| {
-            for (edges, name) in EDGES {
-                ui.selectable_value(&mut forms.soup.edges, edges, name);
-            }
-        });
-        ui.end_row();
+        for (label, row) in ["Edges", ""].into_iter().zip(EDGES.chunks(3)) {
+            ui.label(label);
+            ui.horizontal(|ui| {
+                for &(edges, name) in row {
+                    ui.selectable_value(&mut forms.soup.edges, edges, name);
+                }
+            });
+            ui.end_row();
+        }
 
         let (label, mut percent) = (ui.label("Density").id, forms.density() * 100.0);
         if ui.add(egui::Slider::new(&mut percent, 0.0..=100.0).max_decimals(1).suffix("%")).labelled_by(label).changed()

@@ -1,8 +1,11 @@
 //! Where the recursion ends: four leaves run for up to 8 generations, in vector registers.
 
+use std::sync::{Mutex, PoisonError};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level as Vectors, dispatch, u8x32, u32x8, u64x4};
 
+use super::chips::Chips;
 use crate::error::invalid;
 use crate::rule::Method;
 use crate::rule::logic::program::Program;
@@ -19,6 +22,8 @@ pub const MOST_GENERATIONS: u32 = leaf::SIDE as u32 / 2;
 pub struct LeafRule {
     vectors: Vectors,
     program: Program,
+    /// For a lookup: one for each thread, and one for the caller.
+    chips: Vec<Mutex<Chips>>,
 }
 
 /// One bitplane of 32 x 32 cells. Each vector is a word of the tiles' layout, with a byte for each row.
@@ -69,7 +74,10 @@ impl<S: Simd> Sheet<u32x8<S>> for Blocks<'_, S> {
 impl LeafRule {
     pub fn new(rule: &Rule, vectors: Vectors) -> Result<Self> {
         match rule.method() {
-            Method::Near(program) => Ok(Self { vectors, program }),
+            Method::Near(program) => {
+                let chips = (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+                Ok(Self { vectors, program, chips })
+            }
             Method::Ranged(..) => Err(invalid!("HashLife cannot run Larger than Life")),
         }
     }
@@ -83,7 +91,13 @@ impl LeafRule {
         odd: bool,
         out: &mut Vec<leaf::Bitplane>,
     ) {
-        if !self.program.is_life() {
+        if let Program::Lookup(lookup) = self.program {
+            let thread = rayon::current_thread_index().map_or(0, |index| index + 1) % self.chips.len();
+            let mut chips = self.chips[thread].lock().unwrap_or_else(PoisonError::into_inner);
+            return dispatch!(self.vectors, _ => for &leaves in blocks {
+                chips.run(lookup, forest, leaves, generations, out)
+            });
+        } else if !self.program.is_life() {
             return self.run_any(forest, blocks, generations, odd, out);
         }
         dispatch!(self.vectors, simd => {

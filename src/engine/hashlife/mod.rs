@@ -1,5 +1,6 @@
 //! HashLife: a tree of squares, each of which remembers its future. `docs/hashlife.md` explains the design.
 
+mod chips;
 mod descent;
 mod leaves;
 mod room;

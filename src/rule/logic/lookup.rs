@@ -152,6 +152,34 @@ impl Lookup {
         square
     }
 
+    /// For `cells` that have a byte each, in rows of 8: the next generation of the square of that `side`, which then
+    /// stands a row higher and a column further left.
+    #[inline(always)]
+    pub fn step_bytes(&self, cells: &mut [u8; 72], side: usize) {
+        let (around, mut nodes) = (|place: usize| &cells[place / 3 * 8 + place % 3..][..48], [0u16; 48]);
+        let square = (0..side).flat_map(|y| 8 * y..8 * y + side);
+        if let Some(list) = self.checklist {
+            for cell in square.clone() {
+                nodes[cell] = list.next_state(std::array::from_fn(|place| around(place)[cell])).into();
+            }
+        }
+        for step in &self.steps {
+            let mut indices = [0u16; 48];
+            for &place in step.places.iter().rev() {
+                for (index, &state) in indices.iter_mut().zip(around(place)) {
+                    *index = *index << self.bitplanes | u16::from(state);
+                }
+            }
+            let bits = step.places.len() * self.bitplanes;
+            for y in 0..side {
+                for cell in 8 * y..8 * y + side {
+                    nodes[cell] = step.entries[usize::from(nodes[cell]) << bits | usize::from(indices[cell])];
+                }
+            }
+        }
+        cells.iter_mut().zip(nodes).for_each(|(cell, state)| *cell = state as u8);
+    }
+
     #[inline(never)]
     fn next_by_list<S: Simd, B: SimdInt<S, Element = u32> + Bits>(
         &self,
