@@ -57,7 +57,7 @@ impl Report {
         }));
         let (size, check) = (size.to_string(), if correct { "ok" } else { "WRONG" });
         self.line(format_args!(
-            "{backend:8}{name:32}{size:>12}{generations:>13}{seconds:>10.5}{:>16.1}  {check}",
+            "{backend:8}{name:32}{size:>12}{generations:>13}{seconds:>10.5}{:>16.2}  {check}",
             rate / 1e9
         ))?;
         Ok(rate)
