@@ -12,6 +12,13 @@ pub enum BackendName {
     Cpu,
 }
 
+impl BackendName {
+    /// Naming an `adapter` asks for the GPU.
+    pub fn given(self, adapter: Option<&str>) -> Self {
+        if self == Self::Auto && adapter.is_some() { Self::Gpu } else { self }
+    }
+}
+
 /// How fast the window runs its world, from slow to fast.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Speed {

@@ -1,6 +1,7 @@
 //! The terminal that the program was started from: messages to it, and requests from it to stop.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A message, on standard error. Unlike `eprintln!`, this does not panic if that is closed.
 pub fn tell(message: impl std::fmt::Display) {
@@ -14,6 +15,27 @@ pub fn on_stop(handler: impl FnMut() + Send + 'static) {
     _ = ctrlc::set_handler(handler);
     if ignored_hang_ups {
         ignore_hang_ups();
+    }
+}
+
+/// A request to stop, for a command that then writes what it has.
+#[derive(Clone, Copy)]
+pub struct Interruption(&'static AtomicBool);
+
+impl Interruption {
+    /// From now on, such a request no longer ends the program.
+    pub fn catch() -> Self {
+        static HAS_COME: AtomicBool = AtomicBool::new(false);
+        on_stop(|| {
+            if HAS_COME.swap(true, Ordering::Relaxed) {
+                tell("Still writing the outputs. They will appear whole, or not at all if this is killed.");
+            }
+        });
+        Self(&HAS_COME)
+    }
+
+    pub fn has_come(self) -> bool {
+        self.0.load(Ordering::Relaxed)
     }
 }
 

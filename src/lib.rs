@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+pub mod census;
 mod cpu;
 mod engine;
 mod error;
@@ -27,6 +28,7 @@ pub mod memory;
 mod pattern;
 pub mod render;
 mod rule;
+pub mod search;
 mod simulation;
 pub mod whole_file;
 mod world;

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use teralife::search::Haul;
 use teralife::{
     BigPoint, BigRect, BuiltIn, Count, Edges, Fill, Look, Pattern, Rule, RuleError, Size, Snapshot, Soup, Theme,
     Topology,
@@ -11,9 +12,11 @@ use teralife::{
 
 use super::autosave::WorkId;
 use super::command::Command;
+use super::counting::Counter;
 use super::file_dialog::FileDialog;
 use super::floating::Floating;
 use super::messages::{Edit, Request, Status};
+use super::prospector::Prospect;
 use super::settings::Settings;
 use super::view::View;
 use crate::choices::Speed;
@@ -30,6 +33,9 @@ pub fn speeds() -> Vec<Speed> {
 pub enum Action {
     Command(Command),
     Request(Request),
+    /// Go on with this haul, until told to stop.
+    Search(Box<Haul>),
+    StopSearch,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +45,8 @@ pub enum Tab {
     Edit,
     View,
     Measure,
+    Census,
+    Search,
 }
 
 pub enum Dialog {
@@ -135,6 +143,12 @@ pub struct Desk {
     /// The file that was last opened or saved.
     pub file: Option<PathBuf>,
     pub quits_after_saving: bool,
+    /// Of the whole world, and of the cells around the pointer.
+    pub census: Counter,
+    pub surroundings: Counter,
+    /// The code of an object that the view is to move to.
+    pub sought: Option<String>,
+    pub prospect: Prospect,
     actions: Vec<Action>,
 }
 
@@ -158,6 +172,10 @@ impl Desk {
             forms: Forms::new(settings.soup, settings.size),
             file: None,
             quits_after_saving: false,
+            census: Counter::default(),
+            surroundings: Counter::default(),
+            sought: None,
+            prospect: Prospect::default(),
             actions: Vec::new(),
         }
     }
@@ -167,12 +185,16 @@ impl Desk {
         std::mem::take(&mut self.actions)
     }
 
+    pub fn act(&mut self, action: Action) {
+        self.actions.push(action);
+    }
+
     pub fn command(&mut self, command: Command) {
-        self.actions.push(Action::Command(command));
+        self.act(Action::Command(command));
     }
 
     pub fn request(&mut self, request: Request) {
-        self.actions.push(Action::Request(request));
+        self.act(Action::Request(request));
     }
 
     pub fn edit(&mut self, edit: Edit) {

@@ -5,16 +5,19 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::SystemTime;
 
+use teralife::search::Haul;
 use teralife::{
     BigPoint, BigRect, Cells, Count, EngineName, Error, Level, Point, Result, Rule, Samples, Size, Snapshot, Soup,
     Topology, Transform,
 };
 
 use super::autosave::WorkId;
+use super::counting::{Counted, Subject};
 use crate::choices::Speed;
 
 pub enum Request {
     PlayOrPause,
+    Play,
     /// Pause if playing, else run one generation.
     Step,
     StepBack,
@@ -41,6 +44,10 @@ pub enum Request {
     Cover(Size),
     /// Identify the cells in this area, or all.
     Identify(Option<BigRect>),
+    /// Asks for [`Event::Counted`].
+    Count(Subject),
+    /// To a new file, beside the screenshots.
+    SaveHaul(Box<Haul>),
     /// What to sample from now on.
     Watch(Level, BigRect),
     /// Whether anyone can see the window.
@@ -88,6 +95,10 @@ pub enum Event {
     Turned(BigRect),
     Saved(PathBuf),
     Identified(String),
+    Counted(Box<Counted>),
+    /// What a search has found so far, and its soups a second.
+    Searched(Box<Haul>, f64),
+    SearchEnded,
     Notice(String),
     Failed(String),
     /// Every earlier request shows in the frame before this.
@@ -125,6 +136,8 @@ pub struct Status {
     pub can_keep_for_later: bool,
     /// This changes whenever the cells do not follow from the last frame's by running or editing.
     pub loads: u64,
+    /// This changes with each edit.
+    pub edits: u64,
 }
 
 /// Unsaved work that is not in the present world.

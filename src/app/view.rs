@@ -9,6 +9,8 @@ use super::messages::Status;
 const CELL_POINTS: f64 = 3.0;
 /// The most that fitting enlarges a cell, in points.
 const FITTED_CELL_POINTS: f64 = 16.0;
+/// The least that a cell measures in a close look, in points.
+const CLOSE_CELL_POINTS: f64 = 8.0;
 /// The room that fitting leaves for the bars at the top and bottom, in points.
 const BAR_POINTS: f64 = 44.0;
 
@@ -70,6 +72,12 @@ impl View {
         let area = status.bounds.clone().unwrap_or_else(origin);
         let fills_window = status.covers_window && status.topology.bounds() == self.covering_size().map(Size::centred);
         self.aim = Aim::Whole(area.grown(area.size().x / 50 + 1), fills_window.then(|| self.covering_scale()));
+    }
+
+    /// Centres a small area, and zooms in if its cells would be hard to see.
+    pub fn close_in_on(&mut self, area: &BigRect) {
+        let scale = self.camera.scale().max(CLOSE_CELL_POINTS * self.pixels_per_point);
+        (self.aim, self.camera) = (Aim::Free, Camera::new(area, scale, self.camera.size, self.camera.hexagonal));
     }
 
     fn covering_scale(&self) -> f64 {

@@ -1,12 +1,16 @@
 //! The one place where commands take effect. It needs no window or GPU.
 
+use std::path::PathBuf;
+
 use teralife::{Backend, BigRect, Fill, Level, Samples, Size, Snapshot, Soup, THEMES, Topology};
 
 use super::command::Command;
+use super::counting::Subject;
 use super::desk::{Action, Desk, Dialog, speeds};
 use super::file_dialog::FileDialog;
 use super::link::Link;
 use super::messages::{Edit, Event, Request, Status};
+use super::prospector::Prospector;
 use super::settings::Settings;
 use super::{canvas, panels};
 
@@ -40,6 +44,10 @@ pub struct Workbench {
     /// The most samples along a side that the GPU can draw from.
     longest_side: u32,
     covered: Option<(Size, Topology)>,
+    /// Where searches run, and where they save their finds.
+    backend: Backend,
+    folder: PathBuf,
+    prospector: Option<Prospector>,
 }
 
 impl Workbench {
@@ -56,6 +64,9 @@ impl Workbench {
             watched: None,
             longest_side: u32::MAX,
             covered: None,
+            backend: backend.clone(),
+            folder: settings.folder,
+            prospector: None,
         }
     }
 
@@ -82,6 +93,8 @@ impl Workbench {
         let actions = panels::show(&mut self.desk, ui);
         self.carry_out(actions);
         let actions = egui::CentralPanel::no_frame().show(ui, |ui| canvas::show(&mut self.desk, ui)).inner;
+        self.carry_out(actions);
+        let actions = panels::show_over_world(&mut self.desk, ui);
         self.carry_out(actions);
         follow_window(self);
         self.tell_worker_of_view();
@@ -149,6 +162,12 @@ impl Workbench {
                     self.desk.say(text.clone(), false);
                     self.desk.forms.identified = Some(text);
                 }
+                Event::Counted(counted) if counted.subject == Subject::World => self.desk.census.receive(*counted),
+                Event::Counted(counted) => self.desk.surroundings.receive(*counted),
+                Event::Searched(haul, rate) => {
+                    (self.desk.prospect.haul, self.desk.prospect.rate) = (Some(*haul), Some(rate))
+                }
+                Event::SearchEnded => (self.prospector, self.desk.prospect.rate) = (None, None),
                 Event::Notice(text) => self.desk.say(text, false),
                 Event::Failed(text) => {
                     self.desk.quits_after_saving = false;
@@ -169,6 +188,8 @@ impl Workbench {
             self.desk.view.show_new(&status);
             self.desk.selection = None;
             self.desk.graph.clear();
+            self.desk.census.forget();
+            self.desk.surroundings.forget();
         }
         if is_new_world || changed_shape || status.loads != self.desk.status.loads {
             self.effects.push(Effect::Forget);
@@ -190,6 +211,16 @@ impl Workbench {
             match action {
                 Action::Command(command) => self.apply(command),
                 Action::Request(request) => self.link.send(request),
+                Action::Search(haul) => {
+                    self.desk.prospect.rate = Some(0.0);
+                    self.prospector = Some(Prospector::start(
+                        *haul,
+                        self.backend.clone(),
+                        self.folder.clone(),
+                        self.link.reporter.clone(),
+                    ));
+                }
+                Action::StopSearch => self.prospector.iter().for_each(Prospector::stop),
             }
         }
     }

@@ -3,14 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use teralife::faults::{Fault, Faults};
-use teralife::{
-    Backend, BigRect, Count, Error, Format, Horizon, Level, Options, Overrides, Pattern, Rect, Result, Rule, Snapshot,
-    invalid,
-};
+use teralife::{BigRect, Count, Error, Format, Level, Options, Overrides, Rect, Result, Rule, Snapshot, invalid};
 
 use super::capture::fresh_path;
 use super::messages::{Edit, Event, Frame, Reporter, Request};
@@ -18,6 +14,7 @@ use super::pace::{Pace, Rate, TURN};
 use super::session::{Session, usual_format};
 use super::settings::Settings;
 use super::waypoint::Waypoint;
+use super::{inquiry, prospector};
 use crate::console::tell;
 
 /// A grid up to this size is sampled whole, so that cells keep their colours out of view.
@@ -26,7 +23,6 @@ const SMALL_GRID: u64 = 1 << 20;
 const SMALL_GRID_SIDE: i64 = 2016;
 /// Wayland does not say that a window is hidden. It just stops asking for frames.
 const LONGEST_UNDRAWN: Duration = Duration::from_secs(2);
-const IDENTIFY_TIME: Duration = Duration::from_secs(10);
 
 pub struct Worker {
     session: Session,
@@ -221,8 +217,8 @@ impl Worker {
             self.pace.shorten_steps();
         }
         match request {
-            Request::PlayOrPause => {
-                self.pace.set_playing(!was_playing);
+            Request::PlayOrPause | Request::Play => {
+                self.pace.set_playing(!was_playing || matches!(request, Request::Play));
                 self.rate = Rate::new();
             }
             Request::Step if was_playing => {}
@@ -277,7 +273,9 @@ impl Worker {
             }
             Request::Discard(id) => self.session.discard(id),
             Request::Cover(size) => self.session.cover(size)?,
-            Request::Identify(area) => self.identify(area)?,
+            Request::Identify(area) => inquiry::identify(&mut self.session, area, self.reporter.clone())?,
+            Request::Count(subject) => inquiry::count(&mut self.session, subject, self.reporter.clone()),
+            Request::SaveHaul(haul) => _ = prospector::save_new(&haul, &self.folder, &self.reporter)?,
             Request::Watch(level, area) => self.watched = Some((level, area)),
             Request::Visible(visible) => self.visible = visible,
             Request::Drawn => self.frame_welcome = true,
@@ -337,29 +335,5 @@ impl Worker {
         self.pace.restart();
         self.reporter.send(Event::Replaced);
         self.send_frame()
-    }
-
-    fn identify(&mut self, area: Option<BigRect>) -> Result<()> {
-        // Beyond 64 bits, generations are counted from the present one, or the even one before it.
-        let present = self.session.world.exact_generation();
-        let generation = u64::try_from(present).unwrap_or(present.bit(0).into());
-        let world = &mut self.session.world;
-        let area = if area.is_none() && world.topology().bounds().is_none() { world.exact_bounds()? } else { area };
-        let snapshot = match area {
-            Some(area) => self.session.excerpt(&area),
-            None => self.session.world.snapshot(),
-        };
-        let reporter = self.reporter.clone();
-        thread::spawn(move || {
-            let started = Instant::now();
-            let found = snapshot.and_then(|snapshot| {
-                let pattern = Pattern::try_from(Snapshot { generation: generation.into(), ..snapshot })?;
-                Horizon::default().identify(&pattern, &Backend::Cpu, |_| started.elapsed() < IDENTIFY_TIME)
-            });
-            reporter.send(Event::Identified(
-                found.map_or_else(|error| error.to_string(), |behaviour| behaviour.describe(generation)),
-            ));
-        });
-        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use teralife::search::Symmetry;
 use teralife::{Colour, Count, EngineName, Look, Size, Theme, parse_count};
 
 use crate::choices::{BackendName, Speed};
@@ -14,7 +15,16 @@ Examples:
   teralife --size 20000x20000 --speed max   400 million cells
   teralife --rule \"Brian's Brain\"           another rule
   teralife run acorn -g 5206 -o ash.rle     no window
-  teralife identify xq4_153                 what does this pattern do?";
+  teralife identify xq4_153                 what does this pattern do?
+  teralife census acorn                     what does it leave?
+  teralife search --soups 1e6               what do a million soups leave?";
+
+const SEARCH_EXAMPLES: &str = "\
+Examples:
+  teralife search --soups 1e6
+  teralife search --soups 1e9 --symmetry D2_+1 -o finds.json    run it again to resume
+  teralife search --soups 1e5 --rule HighLife --root k_mine --csv
+  teralife --soup k_mine4711 --rule HighLife                    watch one of them";
 
 const RUN_EXAMPLES: &str = "\
 Examples:
@@ -37,9 +47,16 @@ pub enum Command {
     /// Run a world with no window, and save or measure the result
     #[command(after_help = RUN_EXAMPLES)]
     Run(Box<RunArgs>),
-    /// Tell whether a pattern is a still life, an oscillator or a spaceship, or dies out
-    #[command(mut_arg("pattern", |pattern| pattern.required(true)))]
+    /// Tell whether a pattern is an oscillator, a spaceship, a gun or a puffer, or when it settles
+    #[command(mut_arg("pattern", |pattern| pattern.required_unless_present("soup")))]
     Identify(Box<IdentifyArgs>),
+    /// Run a world until it has settled, and list its objects
+    Census(Box<CensusArgs>),
+    /// Run many of Catagolue's soups, and count the objects that they leave
+    #[command(after_help = SEARCH_EXAMPLES)]
+    Search(Box<SearchArgs>),
+    /// Add up the results of searches over separate ranges
+    Merge(MergeArgs),
     /// Measure this machine, and check its results
     Bench(BenchArgs),
     /// List the graphics adapters, fastest first
@@ -74,9 +91,9 @@ pub struct RunArgs {
     /// How many generations to advance, from the file's own: 1000, 1e30, 2^100 ...
     #[arg(short, long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
     pub generations: Option<Count>,
-    /// The generation to stop at, whichever the file starts from
-    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
-    pub until: Option<Count>,
+    /// The generation to stop at, whichever the file starts from, or the first with only periodic things and escaping ships
+    #[arg(long, value_name = "N|settled", value_parser = until, allow_negative_numbers = true)]
+    pub until: Option<Until>,
     /// Write the result: .rle, .cells, .lif or .mc (each with optional .gz), .png, or - for RLE on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
@@ -107,9 +124,15 @@ pub struct RunArgs {
     pub image_size: Option<Size>,
 }
 
+#[derive(Clone)]
+pub enum Until {
+    Generation(Count),
+    Settled,
+}
+
 #[derive(Args)]
 pub struct IdentifyArgs {
-    /// Look for a repeat within this many generations [default: 10000, or until the pattern explodes]
+    /// Look this many generations ahead [default: 100000 on the plane and otherwise 10000, or until it explodes]
     #[arg(long, value_name = "N", value_parser = small_count)]
     pub limit: Option<u64>,
     /// Report as one JSON object
@@ -117,6 +140,70 @@ pub struct IdentifyArgs {
     pub json: bool,
     #[command(flatten)]
     pub world: WorldArgs,
+}
+
+#[derive(Args)]
+pub struct CensusArgs {
+    /// Stop after about this many generations, and list what is there [default: 1000000]
+    #[arg(long, value_name = "N", value_parser = small_count, allow_negative_numbers = true)]
+    pub limit: Option<u64>,
+    /// Report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub world: WorldArgs,
+}
+
+#[derive(Args)]
+pub struct SearchArgs {
+    /// How many soups: 1000, 1e9 ...
+    #[arg(long, value_name = "N", value_parser = small_count, allow_negative_numbers = true)]
+    pub soups: u64,
+    /// A soup's id is this text followed by its index [default: drawn, and reported]
+    #[arg(long, value_name = "TEXT")]
+    pub root: Option<String>,
+    /// The index of the first soup
+    #[arg(long, value_name = "I", default_value = "0", value_parser = small_count, allow_negative_numbers = true)]
+    pub first: u64,
+    /// C1, C2_1, C2_2, C2_4, C4_1, C4_4, D2_+1, D2_+2, D2_x, D4_+1, D4_+2, D4_+4, D4_x1, D4_x4, D8_1 or D8_4 [default: C1]
+    #[arg(long, value_name = "S")]
+    pub symmetry: Option<Symmetry>,
+    /// Any rule of two states and range 1 [default: B3/S23]
+    #[arg(long)]
+    pub rule: Option<String>,
+    /// Where soups run. In a long search, `auto` uses the CPU and a hardware GPU together
+    #[arg(long, value_enum, default_value_t, hide_possible_values = true, value_name = "auto|gpu|cpu")]
+    pub backend: BackendName,
+    /// Use the GPU whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+    /// Print a line for each soup instead: its index, a tab, and apgcode:count for each of its objects
+    #[arg(long, conflicts_with_all = ["json", "csv"])]
+    pub each: bool,
+    #[command(flatten)]
+    pub report: HaulOutputArgs,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// Results that `search` has written as JSON
+    #[arg(required = true, value_hint = ValueHint::FilePath)]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub report: HaulOutputArgs,
+}
+
+#[derive(Args)]
+pub struct HaulOutputArgs {
+    /// Keep the result in this file, as JSON or .csv. A search resumes from it
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// Print the result as CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
 }
 
 #[derive(Args)]
@@ -169,6 +256,12 @@ pub struct WorldArgs {
     /// One seed gives one soup on every backend and system [default: drawn, and reported]
     #[arg(long, value_name = "N", help_heading = "World")]
     pub seed: Option<u64>,
+    /// Catagolue's soup with this id, such as k_test1
+    #[arg(long, value_name = "ID", conflicts_with_all = ["pattern", "random", "cells", "seed"], help_heading = "World")]
+    pub soup: Option<String>,
+    /// That soup's symmetry: C1, D2_+1, D8_4 ... [default: C1]
+    #[arg(long, value_name = "S", requires = "soup", conflicts_with_all = ["pattern", "random", "cells", "seed"], help_heading = "World")]
+    pub symmetry: Option<Symmetry>,
     /// How the open plane runs. Grids and Larger than Life always run on tiles
     #[arg(long, value_enum, default_value_t, help_heading = "World")]
     pub engine: EngineName,
@@ -219,6 +312,13 @@ pub enum EdgesName {
     Dead,
     /// The open plane: --size only says how large the soup is
     Open,
+}
+
+fn until(text: &str) -> Result<Until, String> {
+    match text.trim().eq_ignore_ascii_case("settled") {
+        true => Ok(Until::Settled),
+        false => parse_count(text).map(Until::Generation).map_err(|error| format!("{error}, or \"settled\"")),
+    }
 }
 
 fn small_count(text: &str) -> Result<u64, &'static str> {

@@ -2,10 +2,12 @@
 
 mod args;
 mod bench;
+mod census;
 mod identify;
 mod platform;
 mod progress;
 mod run;
+mod search;
 mod world;
 
 use std::fmt::Display;
@@ -40,6 +42,9 @@ pub fn main() -> ExitCode {
         None => window(&arguments.window),
         Some(Command::Run(args)) => run::run(&args),
         Some(Command::Identify(args)) => identify::identify(&args),
+        Some(Command::Census(args)) => census::census(&args),
+        Some(Command::Search(args)) => search::search(&args),
+        Some(Command::Merge(args)) => search::merge(&args),
         Some(Command::Bench(args)) => bench::bench(&args),
         Some(Command::Adapters) => adapters(),
         Some(Command::Patterns) => {

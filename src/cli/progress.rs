@@ -21,12 +21,31 @@ impl Progress {
     pub fn new(activity: &'static str, start: &Count, end: &Count) -> Self {
         let dropped_bits = (end - start).bits().saturating_sub(64);
         let forecast = if dropped_bits == 0 { "  {per_sec:1}  {eta} left" } else { "" };
-        let style =
-            ProgressStyle::with_template(&("{prefix}{wide_bar} {percent}%  generation {msg}".to_owned() + forecast));
+        let template = format!("{activity}{{wide_bar}} {{percent}}%  generation {{msg}}{forecast}");
         let length = u64::try_from((end - start) >> dropped_bits).unwrap_or(u64::MAX);
-        let bar = ProgressBar::new(length).with_finish(ProgressFinish::AndClear);
-        let bar = bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())).with_prefix(activity);
-        Self { bar, start: start.clone(), dropped_bits, shown: Instant::now() }
+        Self { start: start.clone(), dropped_bits, ..Self::styled(&template, length) }
+    }
+
+    /// For a run whose last generation is not known.
+    pub fn with_no_end(activity: &'static str) -> Self {
+        Self::styled(&format!("{activity}{{spinner}} generation {{msg}}"), u64::MAX)
+    }
+
+    /// It counts soups in the place of generations.
+    pub fn of_soups(soups: u64) -> Self {
+        Self::styled("{wide_bar} {percent}%  {human_pos} soups  {per_sec:0}  {eta} left", soups)
+    }
+
+    fn styled(template: &str, length: u64) -> Self {
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(length).with_finish(ProgressFinish::AndClear).with_style(style);
+        Self { bar, start: Count::ZERO, dropped_bits: 0, shown: Instant::now() }
+    }
+
+    /// Like [`Self::reach`], for calls that ask whether to keep going.
+    pub fn pass(&mut self, generation: u64) -> bool {
+        self.reach(&generation.into());
+        true
     }
 
     pub fn reach(&mut self, generation: &Count) {

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use teralife::{
-    Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Ribbon, Rule, Size, Snapshot, Soup, Topology,
-    add_rule_folder,
+    Backend, Edges, EngineName, Fill, Footprint, Gpu, Options, Overrides, Pattern, Ribbon, Rule, Size, Snapshot, Soup,
+    Topology, add_rule_folder,
 };
 
 use super::args::{EdgesName, WorldArgs};
 use super::{Failure, usage};
 use crate::choices::BackendName;
+use crate::console::tell;
 
 const OTHER_GRID: &str = "the rule's suffix names another grid than --size and --edges do";
 
@@ -19,13 +20,6 @@ pub enum Start {
     Pattern(Box<Snapshot>, Option<u64>),
     /// The size is `None` if the options give none.
     Soup(Soup, Option<Size>),
-}
-
-fn read(source: &Path, overrides: Overrides) -> teralife::Result<Snapshot> {
-    match source == Path::new("-") {
-        true => Snapshot::read(std::io::stdin().lock(), "standard input", overrides),
-        false => Snapshot::find(source, overrides),
-    }
 }
 
 impl WorldArgs {
@@ -72,15 +66,15 @@ impl WorldArgs {
         }
         let (size, edges) = (self.size.or(suffix_size), edges.or(suffix_edges));
 
-        let Some(source) = &self.pattern else {
+        if self.pattern.is_none() && self.soup.is_none() {
             return Ok(Start::Soup(self.soup(rule.unwrap_or_default(), edges.unwrap_or(Some(Edges::Wrap))), size));
-        };
+        }
         let topology = match (size, edges) {
             (_, Some(None)) => Some(Topology::Plane),
             (Some(size), edges) => Some(Topology::Grid(size, edges.flatten().unwrap_or(Edges::Wrap))),
             (None, _) => None,
         };
-        let mut pattern = read(source, Overrides { rule, topology })?;
+        let mut pattern = self.read(Overrides { rule, topology })?;
         if let (None, Some(Some(wanted))) = (size, edges) {
             let Topology::Grid(_, edges) = &mut pattern.topology else {
                 return Err(usage("--edges needs --size: this pattern is in a world with no end"));
@@ -88,6 +82,20 @@ impl WorldArgs {
             *edges = wanted;
         }
         Ok(Start::Pattern(pattern.into(), self.seed))
+    }
+
+    /// The pattern, or else the soup with that id.
+    fn read(&self, overrides: Overrides) -> teralife::Result<Snapshot> {
+        match self.pattern.as_deref() {
+            Some(source) if source == "-" => Snapshot::read(std::io::stdin().lock(), "standard input", overrides),
+            Some(source) => Snapshot::find(source, overrides),
+            None => {
+                let id = self.soup.as_deref().unwrap_or_default().trim();
+                let soup = self.symmetry.unwrap_or_default().soup(id, overrides.rule.unwrap_or_default())?;
+                let soup = Pattern { topology: overrides.topology.unwrap_or(soup.topology), ..soup };
+                soup.validate().map(|()| soup.into())
+            }
+        }
     }
 
     /// A table that `--rule` names may lie beside the pattern.
@@ -107,11 +115,9 @@ impl WorldArgs {
     /// In a tube or a strip, `--size` is only the size of a soup.
     fn start_on(&self, ribbon: Ribbon, rule: Rule) -> Result<Start, Failure> {
         let topology = Topology::Ribbon(ribbon);
-        let (pattern, seed) = match (&self.pattern, self.size, self.edges) {
-            (Some(source), None, None) => {
-                (read(source, Overrides { rule: Some(rule), topology: Some(topology) })?, self.seed)
-            }
-            (None, size, None) => {
+        let (pattern, seed) = match (self.pattern.is_some() || self.soup.is_some(), self.size, self.edges) {
+            (true, None, None) => (self.read(Overrides { rule: Some(rule), topology: Some(topology) })?, self.seed),
+            (false, size, None) => {
                 let soup = self.soup(rule, None);
                 (Snapshot { topology, ..soup.pattern(size.map_or(ribbon.across(None), Ok)?)?.into() }, Some(soup.seed))
             }
@@ -134,17 +140,34 @@ impl WorldArgs {
         }
     }
 
-    /// Naming an adapter asks for the GPU.
     pub fn backend_name(&self) -> BackendName {
-        if self.backend == BackendName::Auto && self.adapter.is_some() { BackendName::Gpu } else { self.backend }
+        self.backend.given(self.adapter.as_deref())
+    }
+
+    /// For a `command` that looks at the world every few generations.
+    pub fn open_to_watch(&self, command: &str) -> Result<(Pattern, Backend), Failure> {
+        if self.engine == EngineName::HashLife {
+            return Err(usage(format_args!(
+                "{command} looks at the world all the time, so it runs on tiles; leave out `--engine hashlife`"
+            )));
+        }
+        let (snapshot, seed, options) = self.open()?;
+        if let (Some(seed), None) = (seed, self.seed) {
+            tell(format_args!("seed {seed}"));
+        }
+        Ok((snapshot.try_into()?, options.backend))
     }
 
     fn options(&self) -> teralife::Result<Options> {
-        let backend = match self.backend_name() {
-            BackendName::Auto => Backend::Auto,
-            BackendName::Cpu => Backend::Cpu,
-            BackendName::Gpu => Backend::gpu(Gpu::open(self.adapter.as_deref())?),
-        };
+        let backend = open_backend(self.backend, self.adapter.as_deref())?;
         Ok(Options { backend, engine: self.engine, memory_limit: self.memory })
     }
+}
+
+pub fn open_backend(name: BackendName, adapter: Option<&str>) -> teralife::Result<Backend> {
+    Ok(match name.given(adapter) {
+        BackendName::Auto => Backend::Auto,
+        BackendName::Cpu => Backend::Cpu,
+        BackendName::Gpu => Backend::gpu(Gpu::open(adapter)?),
+    })
 }

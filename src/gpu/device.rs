@@ -129,6 +129,13 @@ impl Gpu {
         self.failure.get().map_or(Ok(()), |cause| Err(Error::GpuFailed(cause.clone())))
     }
 
+    /// The same, and also if it can only draw.
+    pub(crate) fn check_simulates(&self) -> Result<()> {
+        self.check()?;
+        let refusal = || self.unfit("through OpenGL it only draws, and a world needs Vulkan, Metal or DX12");
+        self.can_simulate().then_some(()).ok_or_else(refusal)
+    }
+
     /// Stops trusting the device, and returns the error that says so.
     pub fn fail(&self, cause: &str) -> Error {
         Error::GpuFailed(self.failure.get_or_init(|| cause.into()).clone())
@@ -155,6 +162,30 @@ impl Gpu {
     /// Creates pipelines. A shader that the driver rejects is an error that leaves the device as it was.
     pub fn compile<T>(&self, name: &str, create: impl FnOnce(&wgpu::Device) -> T) -> Result<T> {
         self.in_scopes(create, |cause| self.unfit(format!("the shader `{name}` does not compile: {cause}")))
+    }
+
+    /// For one of this crate's own shaders, within [`Self::compile`]. With no `layout`, it follows from the shader.
+    pub(crate) fn trusted_pipeline(
+        device: &wgpu::Device,
+        entry_point: &str,
+        source: &str,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::ComputePipeline {
+        let label = Some(entry_point);
+        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: every loop in these shaders counts up to a bound or uses up a set of bits, so all of them end.
+        // The counters that wgpu would add to make sure of it keep drivers from unrolling.
+        #[expect(unsafe_code)]
+        let module = &unsafe { device.create_shader_module_trusted(descriptor, checks) };
+        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout,
+            module,
+            entry_point: label,
+            compilation_options: Default::default(),
+            cache: None,
+        })
     }
 
     fn in_scopes<T>(&self, create: impl FnOnce(&wgpu::Device) -> T, refusal: impl Fn(String) -> Error) -> Result<T> {

@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rustc_hash::FxHashMap;
 use wgpu::{BindingType, BufferBindingType};
 
+use super::Gpu;
 use super::shaders::{Kernel, Variant};
 
 pub const ATLAS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Uint;
@@ -87,12 +88,6 @@ impl Pipelines {
 
     pub fn create(&self, device: &wgpu::Device, kernel: Kernel, source: &str) -> wgpu::ComputePipeline {
         let label = Some(kernel.entry_point());
-        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
-        // SAFETY: every loop in these shaders counts up to a fixed bound, so all of them end.
-        // The counters that wgpu would add to make sure of it keep drivers from unrolling.
-        #[expect(unsafe_code)]
-        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
         let second_group = match kernel {
             Kernel::Upload | Kernel::Download | Kernel::Survey | Kernel::Sample => &self.query_layout,
             _ => &self.pass_layout,
@@ -103,13 +98,6 @@ impl Pipelines {
             bind_group_layouts,
             immediate_size: 0,
         });
-        device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&layout),
-            module: &module,
-            entry_point: label,
-            compilation_options: Default::default(),
-            cache: None,
-        })
+        Gpu::trusted_pipeline(device, kernel.entry_point(), source, Some(&layout))
     }
 }

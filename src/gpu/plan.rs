@@ -27,10 +27,7 @@ pub struct Plan {
 impl Plan {
     /// Fails at once if the GPU cannot hold so many slots.
     pub fn check(gpu: &Gpu, rule: &Rule, slots: u64) -> Result<Layout> {
-        gpu.check()?;
-        if !gpu.can_simulate() {
-            return Err(gpu.unfit("through OpenGL it only draws, and a world needs Vulkan, Metal or DX12"));
-        }
+        gpu.check_simulates()?;
         if rule.table().is_some_and(|table| matches!(table.law, Law::List(_))) {
             // A shader that went through such a list could outlast the system's watchdog.
             return Err(Error::GpuMemory(format!("the table {rule} is too tangled for a tree")));

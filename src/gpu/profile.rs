@@ -78,7 +78,7 @@ impl Profile {
 /// All that the best shape depends on. Debug builds compile shaders differently.
 fn key_of(adapter: &AdapterInfo) -> String {
     let AdapterInfo { name, vendor, device, backend, driver, driver_info, .. } = adapter;
-    let shader = hash((include_str!("../../shaders/step.wgsl"), cfg!(debug_assertions)));
+    let shader = hash((include_str!("../../shaders/step.wgsl"), super::rule_code::COUNTING, cfg!(debug_assertions)));
     format!("{name} ({vendor:04x}:{device:04x}), {backend:?}, {driver} {driver_info}, shader {shader:016x}")
 }
 

@@ -1,4 +1,4 @@
-//! The WGSL functions through which `step.wgsl` and `ranged.wgsl` apply a rule.
+//! The WGSL functions through which `step.wgsl`, `ranged.wgsl` and `search.wgsl` apply a rule.
 
 use super::tracer::{Tracer, Wire};
 use crate::rule::logic::circuit::Circuit;
@@ -9,6 +9,8 @@ use crate::rule::logic::program::Program;
 use crate::rule::logic::sequel::{Ageing, Sequel};
 use crate::rule::logic::{Around, MIDDLE, annotation, never};
 use crate::rule::ranged::{Ranged, Sums};
+
+pub const COUNTING: &str = include_str!("../../shaders/counting.wgsl");
 
 /// The arguments `above`, `middle` and `below`: each is `Cells`, or else one `Row`.
 struct Arguments<'a> {
@@ -29,20 +31,26 @@ fn cells_in(place: usize, bitplane: Option<usize>) -> String {
 
 /// For a pass that starts on an `odd` or even generation.
 pub fn near(program: &Program, bitplanes: usize, odd: bool, three_input_gates: bool) -> String {
-    let unused = "return Row();\n".to_owned();
-    let (lives_next, states) = match program {
+    let (circuits, states) = match program {
         Program::Circuits(circuits, sequel) => {
-            let [first, second] = [odd, !odd].map(|odd| by_circuit(&circuits[usize::from(odd)], three_input_gates));
-            let both = if first == second { first } else { format!("if second {{\n{second}}}\n{first}") };
-            (both, state_functions(*sequel, &by_sequel(*sequel, bitplanes)))
+            (Some(circuits), state_functions(*sequel, &by_sequel(*sequel, bitplanes)))
         }
-        Program::Diagram(diagram) => (unused, state_functions(Sequel::None, &by_diagram(diagram, "Cells"))),
+        Program::Diagram(diagram) => (None, state_functions(Sequel::None, &by_diagram(diagram, "Cells"))),
         Program::Lookup(lookup) => {
-            (unused, state_functions(Sequel::None, &by_lookup(lookup)) + include_str!("../../shaders/lookup.wgsl"))
+            (None, state_functions(Sequel::None, &by_lookup(lookup)) + include_str!("../../shaders/lookup.wgsl"))
         }
     };
+    lives_next(circuits, odd, three_input_gates) + &states
+}
+
+/// The function of that name, and what it calls except `west` and `east`. With no `circuits` it is never used.
+pub fn lives_next(circuits: Option<&[Circuit; 2]>, odd: bool, three_input_gates: bool) -> String {
+    let body = circuits.map_or("return Row();\n".to_owned(), |circuits| {
+        let [first, second] = [odd, !odd].map(|odd| by_circuit(&circuits[usize::from(odd)], three_input_gates));
+        if first == second { first } else { format!("if second {{\n{second}}}\n{first}") }
+    });
     format!(
-        "fn lives_next(above: Row, middle: Row, below: Row, columns: Columns, second: bool) -> Row {{\n{lives_next}}}\n{states}"
+        "{COUNTING}fn lives_next(above: Row, middle: Row, below: Row, columns: Columns, second: bool) -> Row {{\n{body}}}\n"
     )
 }
 

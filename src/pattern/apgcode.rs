@@ -13,6 +13,32 @@ pub fn looks_like(text: &str) -> bool {
     number.is_some_and(|number| number.parse::<u64>().is_ok()) && !cells.contains(['.', ' '])
 }
 
+/// The part of a code after its underscore, for `cells` whose top row and leftmost column are 0.
+pub fn spell(cells: impl Iterator<Item = Point>) -> String {
+    const LONGEST_BLANK: i64 = 39;
+    let digit = |value: i64| char::from_digit(value as u32, 36).unwrap_or('?');
+    let mut marks: Vec<_> =
+        cells.map(|Point { x, y }| (Point::new(x, y / STRIP_HEIGHT), 1 << (y % STRIP_HEIGHT))).collect();
+    marks.sort_unstable();
+    let (mut text, mut at) = (String::new(), Point::default());
+    for column in marks.chunk_by(|a, b| a.0 == b.0) {
+        let place = column[0].0;
+        text.extend((at.y..place.y).map(|_| 'z'));
+        let mut blank = place.x - if place.y == at.y { at.x } else { 0 };
+        while blank > 0 {
+            let part = blank.min(LONGEST_BLANK);
+            match part {
+                1..=3 => text.push(['0', 'w', 'x'][part as usize - 1]),
+                _ => text.extend(['y', digit(part - 4)]),
+            }
+            blank -= part;
+        }
+        text.push(digit(column.iter().map(|mark| mark.1).sum()));
+        at = place + Point::new(1, 0);
+    }
+    text
+}
+
 pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
     let mut line = String::new();
     source.read_line(&mut line)?;

@@ -1,6 +1,6 @@
 //! Cells at rest, with a reader and a writer for each format.
 
-mod apgcode;
+pub(crate) mod apgcode;
 mod draft;
 mod gzip;
 mod heading;

@@ -11,7 +11,7 @@ mod parse;
 pub(crate) mod ranged;
 mod spell;
 pub(crate) mod table;
-mod truth;
+pub(crate) mod truth;
 
 use self::block::Block;
 pub use self::block::Neighbourhood;
@@ -190,6 +190,12 @@ impl Rule {
                 table.truth().map(|truth| Block { truth, neighbourhood: table.neighbourhood, states: 2 })
             }
         }
+    }
+
+    /// The rule of the live cells alone, with the tables that even and odd generations run, if nine bits decide a cell.
+    pub(crate) fn two_state_core(&self) -> Option<(Self, [Truth; 2])> {
+        let block = self.block().filter(|block| block.states == 2)?;
+        Some((Family::Block(block).into(), [false, true].map(|odd| block.truth_to_run(odd))))
     }
 
     /// Whether it is known to be the same when reflected, and with `turned` also after a quarter turn.

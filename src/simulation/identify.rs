@@ -4,7 +4,7 @@ use std::fmt;
 
 use pollster::block_on;
 
-use super::recurrence::Remembered;
+use super::recurrence::{Remembered, first_where, recurs_after};
 use super::{Backend, EngineName, Options, Simulation};
 use crate::{Pattern, Point, Result, Snapshot};
 
@@ -118,12 +118,9 @@ impl Horizon {
         backend: &Backend,
         mut keep_going: impl FnMut(u64) -> bool,
     ) -> Result<Behaviour> {
-        // Every generation is looked at, which is not what HashLife is good at.
-        let options = Options { backend: backend.clone(), engine: EngineName::Tiles, memory_limit: None };
-        let first = without_marks(Pattern { generation: pattern.generation % 2, ..pattern.clone() })?;
-        let start = || Simulation::start(first.clone(), &options);
+        let (first, options) = (for_watching(pattern)?, Options::for_watching(backend));
         let generation_at = |elapsed: u64| pattern.generation.saturating_add(elapsed);
-        let mut world = start()?;
+        let mut world = Simulation::start(first.clone(), &options)?;
         let (first_population, first_tiles) = (world.population()?, block_on(world.occupied_tiles())?);
         let may_explode = self.ends_at_explosion && pattern.topology.bounds().is_none();
         // Brent's method: compare with one remembered generation, and renew it ever more rarely.
@@ -137,7 +134,8 @@ impl Horizon {
                 && let Some(displacement) = remembered.recurs_in(&mut world)?
             {
                 let period = elapsed - remembered_at;
-                let after = generation_at(first_recurring(start, period, remembered_at)?);
+                let (start, recurs) = (pattern.generation % 2, |world: &mut _| recurs_after(world, period));
+                let after = generation_at(first_where(first, start + remembered_at, &options, recurs)?.0 - start);
                 return Ok(Behaviour::Repeats { after, period, displacement });
             }
             ruled_out = remembered_at.min(elapsed - remembered_at).max(ruled_out);
@@ -156,30 +154,22 @@ impl Horizon {
     }
 }
 
-/// A trail would keep any spaceship from recurring. Walls change what happens, so with those all the marks stay.
-fn without_marks(pattern: Pattern) -> Result<Snapshot> {
+impl Options {
+    /// For a world that is looked at every few generations, which is not what HashLife is good at.
+    pub(crate) fn for_watching(backend: &Backend) -> Self {
+        Self { backend: backend.clone(), engine: EngineName::Tiles, memory_limit: None }
+    }
+}
+
+/// The pattern at generation 0 or 1, whichever has its parity, and without its marks, since a trail would keep any
+/// spaceship from recurring. Walls change what happens, so with those all the marks stay.
+pub fn for_watching(pattern: &Pattern) -> Result<Snapshot> {
     const WALL: u8 = 6;
+    let pattern = Pattern { generation: pattern.generation % 2, ..pattern.clone() };
     let has_walls = || pattern.cells.try_for_each_run(|run| if run.state == WALL { Err(()) } else { Ok(()) }).is_err();
     if pattern.rule.annotation().is_none() || has_walls() {
         return Ok(pattern.into());
     }
     let (rule, marked) = (pattern.rule.with_annotation(None)?, Snapshot::from(pattern));
     Ok(Snapshot { cells: marked.cells.under_rule(&marked.rule, &rule)?, rule, ..marked })
-}
-
-/// Bisects for the first generation that recurs after `period`, given one that does.
-fn first_recurring(start: impl Fn() -> Result<Simulation>, period: u64, known: u64) -> Result<u64> {
-    let mut candidates = 0..known;
-    while !candidates.is_empty() {
-        let middle = candidates.start.midpoint(candidates.end);
-        let mut world = start()?;
-        world.advance(middle)?;
-        let remembered = Remembered::of(&mut world)?;
-        world.advance(period)?;
-        match remembered.recurs_in(&mut world)? {
-            Some(_) => candidates.end = middle,
-            None => candidates.start = middle + 1,
-        }
-    }
-    Ok(candidates.end)
 }

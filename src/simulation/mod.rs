@@ -4,12 +4,12 @@ mod backend;
 mod blocking;
 mod chooser;
 mod edit;
-mod identify;
+pub(crate) mod identify;
 mod loading;
 mod placement;
 mod recovery;
-mod recurrence;
-mod scout;
+pub(crate) mod recurrence;
+pub(crate) mod scout;
 mod switching;
 #[cfg(test)]
 mod tests;

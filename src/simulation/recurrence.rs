@@ -2,9 +2,9 @@
 
 use std::convert::Infallible;
 
-use super::Simulation;
+use super::{Options, Simulation};
 use crate::world::tile;
-use crate::{Bitmap, Edges, Point, Rect, Result};
+use crate::{Bitmap, Edges, Point, Rect, Result, Snapshot};
 
 /// One generation, kept for comparing later ones with.
 pub struct Remembered {
@@ -79,6 +79,38 @@ impl Remembered {
             let mut shorter = steps.take_while(|&step| best.is_none_or(|best| length(step) < length(best)));
             shorter.find(|&step| is_allowed(step) && is_moved_by(step)).or(best)
         })
+    }
+}
+
+/// Whether `world` recurs in so many generations, which it then has run.
+pub fn recurs_after(world: &mut Simulation, period: u64) -> Result<bool> {
+    let remembered = Remembered::of(world)?;
+    world.advance(period)?;
+    Ok(remembered.recurs_in(world)?.is_some())
+}
+
+/// Bisects for the first generation from `start` on in which something `holds`, as it does from then to the `last`.
+/// Gives it with its population. `holds` may run the world on.
+pub fn first_where(
+    mut start: Snapshot,
+    last: u64,
+    options: &Options,
+    mut holds: impl FnMut(&mut Simulation) -> Result<bool>,
+) -> Result<(u64, u64)> {
+    let mut world = Simulation::start(start.clone(), options)?;
+    let mut candidates = world.generation()..last;
+    loop {
+        let middle = candidates.start.midpoint(candidates.end);
+        world.advance(middle - world.generation())?;
+        if candidates.is_empty() {
+            return Ok((middle, world.population()?));
+        }
+        let reached = world.snapshot()?;
+        match holds(&mut world)? {
+            true => candidates.end = middle,
+            false => (candidates.start, start) = (middle + 1, reached),
+        }
+        world.load(start.clone())?;
     }
 }
 

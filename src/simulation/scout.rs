@@ -37,6 +37,11 @@ pub fn gpu_with_own_memory() -> Option<Gpu> {
     hardware().iter().filter(|candidate| candidate.is_discrete()).find_map(|candidate| candidate.open().ok())
 }
 
+/// The same, with or without such memory.
+pub fn any_hardware_gpu() -> Option<Gpu> {
+    hardware().iter().find_map(|candidate| candidate.open().ok())
+}
+
 fn hardware() -> &'static [Candidate] {
     HARDWARE.get_or_init(|| adapters::hardware().into_iter().map(|adapter| Candidate::new(adapter, None)).collect())
 }

@@ -95,7 +95,7 @@ impl Bitmap {
 
     /// The smallest rectangle around those cells.
     pub fn bounds(&self) -> Option<Rect> {
-        let positions = self.tiles.keys().map(|&position| Rect::new(position, 1, 1)).reduce(Rect::union)?;
+        let positions = Rect::around(self.tiles.keys().copied())?;
         let outermost = self.tiles.iter().filter(|(position, _)| !positions.grown(-1).contains(**position));
         let bounds = outermost.filter_map(|(&position, tile)| {
             Some(summary::bounds(&tile::occupied(tile))?.moved(self.origin + tile::cells_of(position).min))

@@ -25,6 +25,11 @@ impl Point {
         Self { y, x }
     }
 
+    /// So many of this step.
+    pub(crate) fn times(self, count: i64) -> Self {
+        Self::new(self.x * count, self.y * count)
+    }
+
     /// The position in `text`, if it is two whole numbers.
     pub(crate) fn read(text: &str) -> Option<Result<Self, Error>> {
         let mut numbers =
@@ -138,6 +143,11 @@ impl Rect {
     /// The smallest rectangle that holds both cells.
     pub fn spanning(a: Point, b: Point) -> Self {
         Self::new(a, 1, 1).union(Self::new(b, 1, 1))
+    }
+
+    /// The smallest one around the `cells`, if there are any.
+    pub fn around(cells: impl IntoIterator<Item = Point>) -> Option<Self> {
+        cells.into_iter().map(|cell| Self::new(cell, 1, 1)).reduce(Self::union)
     }
 
     /// The rectangle of this size about the origin.

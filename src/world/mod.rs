@@ -27,3 +27,13 @@ pub use runs::Run;
 pub(crate) use runs::Strip;
 pub use soup::Fill;
 pub use topology::{Edges, Ribbon, Topology};
+
+/// The places of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize & 63);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}

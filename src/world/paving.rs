@@ -75,6 +75,14 @@ impl Paving {
         self.slabs_under(window).into_iter().filter_map(seen)
     }
 
+    /// The cell of the world that is seen at `place`, unless that is beyond a dead edge. Both count from the world's origin.
+    pub fn fold(&self, place: Point) -> Option<Point> {
+        if self.cells.contains(place - self.origin) {
+            return Some(place);
+        }
+        Some(self.seen_in(Rect::new(place - self.origin, 1, 1)).next()?.min + self.origin)
+    }
+
     /// Pieces that cover `window`. Beyond a dead edge, they name tiles that do not exist.
     pub fn pieces(&self, window: Rect) -> Vec<Piece> {
         let (mut pieces, grid) = (Vec::new(), if self.edges == Edges::Dead { window } else { self.cells });

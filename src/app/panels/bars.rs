@@ -11,7 +11,7 @@ use crate::app::widgets::{briefly, in_full};
 use crate::choices::Speed;
 
 /// From this width, in points, the toolbar fits on one line.
-const ROOMY: f32 = 960.0;
+const ROOMY: f32 = 1090.0;
 
 pub fn toolbar(desk: &mut Desk, ui: &mut Ui) {
     let is_roomy = ui.available_width() >= ROOMY;
@@ -26,7 +26,7 @@ pub fn toolbar(desk: &mut Desk, ui: &mut Ui) {
         if desk.is_recording {
             button(desk, ui, Command::Record);
         }
-        let mut tabs = [Tab::World, Tab::Patterns, Tab::Edit, Tab::View, Tab::Measure];
+        let mut tabs = [Tab::World, Tab::Patterns, Tab::Edit, Tab::View, Tab::Measure, Tab::Census, Tab::Search];
         if is_roomy {
             tabs.reverse();
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {

@@ -2,10 +2,13 @@
 
 mod bars;
 mod buttons;
+mod card;
+mod census;
 mod dialogs;
 mod gallery;
 mod graph;
 mod rules;
+mod search;
 mod tabs;
 mod unsaved;
 
@@ -35,6 +38,14 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
     dialogs::messages(desk, ui);
     unsaved::offer(desk, ui.ctx());
     dialogs::show(desk, ui.ctx());
+    desk.take_actions()
+}
+
+/// What floats over the world, once the canvas has seen the pointer.
+pub fn show_over_world(desk: &mut Desk, ui: &Ui) -> Vec<Action> {
+    if desk.shows_panels {
+        census::name_under_pointer(desk, ui);
+    }
     desk.take_actions()
 }
 

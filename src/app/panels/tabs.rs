@@ -4,7 +4,7 @@ use egui::{DragValue, RichText, Ui};
 use teralife::{BigRect, Edges, Fill, LIMIT_POWER, Size, Soup, THEMES, Transform, parse_count};
 
 use super::buttons::{button, buttons};
-use super::{gallery, graph, rules};
+use super::{census, gallery, graph, rules, search};
 use crate::app::command::Command;
 use crate::app::desk::{Desk, Tab};
 use crate::app::messages::Request;
@@ -33,6 +33,14 @@ pub fn show(desk: &mut Desk, ui: &mut Ui, tab: Tab) {
         Tab::Edit => edit(desk, ui),
         Tab::View => view(desk, ui),
         Tab::Measure => measure(desk, ui),
+        Tab::Census => {
+            heading(ui, "What is here");
+            census::show(desk, ui);
+        }
+        Tab::Search => {
+            heading(ui, "Soup search");
+            search::show(desk, ui);
+        }
     }
 }
 
@@ -182,7 +190,7 @@ fn measure(desk: &mut Desk, ui: &mut Ui) {
         ui.label(format!("Now within {}", sides_of(bounds)));
     }
     heading(ui, "What is it?");
-    ui.label("Finds still lifes, oscillators and spaceships, in the selection or the whole world.");
+    ui.label("Tells what the selection or the whole world does: whether it oscillates, flies, fires or settles.");
     buttons(desk, ui, &[Command::Identify]);
     if let Some(text) = &desk.forms.identified {
         ui.strong(text);

@@ -39,6 +39,7 @@ pub struct Session {
     unsaved: Unsaved,
     /// How often a world has been loaded. What was seen before the last time says nothing about this one.
     loads: u64,
+    edits: u64,
     notice: Option<String>,
 }
 
@@ -58,6 +59,7 @@ impl Session {
             origin: Some(Snapshot::default().into()),
             unsaved: Unsaved::new(autosave_folder),
             loads: 0,
+            edits: 0,
             notice: None,
         }
     }
@@ -84,6 +86,7 @@ impl Session {
             set_aside: self.set_aside(),
             can_keep_for_later: self.can_keep_for_later(),
             loads: self.loads,
+            edits: self.edits,
             ..Status::default()
         })
     }
@@ -296,6 +299,7 @@ impl Session {
 
     fn apply(&mut self, difference: &Cells) -> Result<()> {
         self.world.apply_difference(difference)?;
+        self.edits += 1;
         if !difference.is_empty() {
             self.note_edit(difference);
         }

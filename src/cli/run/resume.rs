@@ -10,7 +10,7 @@ use super::shell::{self, Dialect};
 use crate::cli::args::{Arguments, RunArgs};
 
 /// The options that a saved world takes the place of.
-const IN_THE_FILE: [&str; 7] = ["generations", "until", "size", "edges", "rule", "random", "cells"];
+const IN_THE_FILE: [&str; 9] = ["generations", "until", "size", "edges", "rule", "random", "cells", "soup", "symmetry"];
 
 pub struct Resume<'a> {
     pub args: &'a RunArgs,

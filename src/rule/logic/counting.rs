@@ -46,7 +46,7 @@ pub(super) fn columns_around<B: Bits>(columns: &[Count<B>; 6], word: usize) -> [
     [columns[first], columns[first + 1], columns[word + 2 * (word & 1)]]
 }
 
-/// B3/S23 for the middle row of three, in 17 gates a word. `shaders/step.wgsl` explains the same circuit.
+/// B3/S23 for the middle row of three, in 17 gates a word. `shaders/counting.wgsl` explains the same circuit.
 #[inline(always)]
 pub fn life<B: Bits>(rows: [Row<B>; 3]) -> Row<B> {
     let columns = count_columns(rows);

@@ -5,12 +5,12 @@
 
 use fearless_simd::prelude::*;
 
-use super::circuit::Circuit;
+use super::circuit::{Circuit, with_circuit};
 use super::diagram::Diagram;
 use super::lookup::{Lookup, Room};
 use super::sequel::{self, Sequel};
-use super::sheet::{Cells, CellsMut, Loaded, Rows, Sheet};
-use super::{Bits, MIDDLE, Wide, annotation, counting, each_word, never};
+use super::sheet::{Cells, CellsMut, Rows, Sheet};
+use super::{Bits, MIDDLE, Wide, annotation, never};
 use crate::rule::Neighbourhood;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum Program {
 
 /// A thread's working memory for one program.
 pub struct Workspace<B> {
-    signals: Vec<Wide<B>>,
+    pub signals: Vec<Wide<B>>,
     room: Option<Box<Room>>,
 }
 
@@ -145,28 +145,7 @@ fn by_circuit<S: Simd, B: Bits>(
             })
         };
     }
-    match *circuit {
-        Circuit::Life => judge!(alive => counting::life(alive.0)),
-        Circuit::Total(total) => judge!(alive => total.next(alive.0)),
-        Circuit::Hexagonal(few) => {
-            judge!(alive => each_word!(word => few.hexagonal(Loaded::block(&alive.columns(), word))))
-        }
-        Circuit::VonNeumann(few) => {
-            judge!(alive => each_word!(word => few.von_neumann(Loaded::block(&alive.columns(), word))))
-        }
-        Circuit::Isotropic(isotropic) => judge!(alive => {
-            // In a loop, so that one word at a time has all the registers.
-            let (columns, mut next) = (alive.columns(), alive.0[1]);
-            for (word, next) in next.iter_mut().enumerate() {
-                *next = isotropic.next(Loaded::block(&columns, word));
-            }
-            next
-        }),
-        Circuit::Diagram(ref diagram) => judge!(alive => {
-            diagram.evaluate(&Rows(&alive), signals);
-            signals[usize::from(diagram.results[0])].0
-        }),
-    }
+    with_circuit!(circuit, signals, judge)
 }
 
 /// The circuit's verdicts are in the spare bitplane, and have moved up a row already.
