@@ -3,19 +3,23 @@
 use std::fmt;
 
 use md5::{Digest, Md5};
+use rustc_hash::FxHashMap;
 
 use super::catalogue::Catalogue;
 use super::law::Law;
 use super::object::speed;
 use super::phrase::list;
-use super::survey::{Cluster, Effort, Survey};
+use super::piece::meetings;
+use super::survey::{Effort, Survey};
 use super::trend::{STRIDE, Samples, Trend, rises_evenly};
 use super::{Census, Kind, Object};
-use crate::{Backend, Bitmap, Options, Pattern, Point, Rect, Result, Simulation};
+use crate::{Backend, Bitmap, Options, Pattern, Point, Rect, Result, Simulation, Snapshot};
 
 /// Trails of this length hold a gun together with its stream, and a puffer with its smoke.
-pub const GROWTH_SPAN: u64 = 1024;
-/// How long cells get to show a steady rise. That finds periods up to a quarter as long.
+const GROWTH_SPAN: u64 = 1024;
+/// In a world that does not grow steadily as a whole, more clusters than this are not tried one by one.
+const MOST_UNRELATED: usize = 16;
+/// The least time that cells get to show a steady rise.
 const PATIENCE: u64 = 20_000;
 /// A mechanism's period divides this many times its population's, since it may alternate with its mirror images.
 const MOST_IMAGES: u64 = 8;
@@ -66,11 +70,29 @@ pub struct Grower {
     world: Simulation,
 }
 
-/// Takes the `clusters` that grow steadily out of the survey, and makes pieces of those that have long periods.
-pub fn take_growers(survey: &mut Survey, clusters: Vec<Cluster>, catalogue: &mut Catalogue) -> Result<Vec<Grower>> {
-    let mut growers = Vec::new();
-    for cluster in clusters {
-        if let Some(grower) = Grower::of(&cluster.cells, &catalogue.law)? {
+/// Whether a ship is on its way to something that may change how a world grows. Ships meet things within the works of
+/// a gun or a puffer too, but soon. With `trusts_works`, it does not matter what they meet that soon.
+pub fn may_be_upset(survey: &mut Survey, period: u64, trusts_works: bool) -> Result<bool> {
+    let clusters = survey.clusters(GROWTH_SPAN)?;
+    let (works, mut first_meetings) = (survey.cells_of(&clusters), FxHashMap::default());
+    for (pair, generation) in meetings(&survey.pieces, survey.generation) {
+        if !trusts_works && pair.iter().any(|piece| !works.contains(&piece.origin)) {
+            return Ok(true);
+        }
+        for ship in pair.iter().filter(|piece| piece.cycle().moves()) {
+            let first = first_meetings.entry(ship.origin).or_insert(generation);
+            *first = generation.min(*first);
+        }
+    }
+    Ok(first_meetings.values().any(|&first| first > survey.generation + period.max(GROWTH_SPAN / 2)))
+}
+
+/// Takes the clusters that grow steadily out of the survey, and makes pieces of those with long periods.
+/// `period` is that of the whole world's population, or 0 if it has none.
+pub fn take_growers(survey: &mut Survey, period: u64, catalogue: &mut Catalogue) -> Result<Vec<Grower>> {
+    let (clusters, mut growers) = (survey.clusters(GROWTH_SPAN)?, Vec::new());
+    for cluster in Some(clusters).filter(|all| period > 0 || all.len() <= MOST_UNRELATED).unwrap_or_default() {
+        if let Some(grower) = Grower::of(&cluster.cells, PATIENCE.max(5 * period), &catalogue.law)? {
             growers.push(grower);
             survey.set_aside(&[cluster]);
         }
@@ -79,18 +101,27 @@ pub fn take_growers(survey: &mut Survey, clusters: Vec<Cluster>, catalogue: &mut
     Ok(growers)
 }
 
+/// Whether all of a world's loose cells are there again after so many generations, though perhaps elsewhere.
+/// Those that do not grow by themselves are then the smoke of those that do.
+pub fn works_as_one(world: Snapshot, generations: u64, catalogue: &mut Catalogue) -> Result<bool> {
+    let mut later = Simulation::start(world.clone(), &Options::for_watching(&Backend::Cpu))?;
+    later.advance(generations)?;
+    let mut look = |world| Survey::take(world, catalogue, Effort::SHORT_PERIODS);
+    Ok(change_between(&look(world)?, &look(later.snapshot()?)?).is_some())
+}
+
 impl Grower {
-    fn of(cells: &[Point], law: &Law) -> Result<Option<Self>> {
+    fn of(cells: &[Point], patience: u64, law: &Law) -> Result<Option<Self>> {
         let Some(place) = Rect::around(cells.iter().copied()) else { return Ok(None) };
         let cells = Bitmap::from_cells(cells.iter().map(|&cell| (cell, 1)))?;
         let pattern = Pattern { cells, rule: law.rule, ..Pattern::default() };
         let mut world = Simulation::start(pattern.into(), &Options::for_watching(&Backend::Cpu))?;
-        let (mut samples, most_cells) = (Samples::default(), 16 * world.population()? + 50_000);
+        let (mut samples, most_cells) = (Samples::default(), 16 * world.population()? + 100_000);
         let span = loop {
             samples.0.push(world.population()?);
             match samples.trend() {
                 Trend::Linear(span) => break span,
-                Trend::Irregular if world.generation() < PATIENCE && world.population()? < most_cells => {
+                Trend::Irregular if world.generation() < patience && world.population()? < most_cells => {
                     world.advance(STRIDE)?
                 }
                 _ => return Ok(None),
@@ -99,11 +130,9 @@ impl Grower {
         let sample = |_| world.advance(1).and_then(|()| world.population());
         let populations = (0..4 * span).map(sample).collect::<Result<Vec<_>>>()?;
         let period = divisors(span).find(|&period| rises_evenly(&populations, period as usize));
-        Ok(period.map(|period| Self {
-            object: Object::coded(code_for(&populations, period as usize), Some(period)),
-            place,
-            period,
-            world,
+        Ok(period.map(|period| {
+            let object = Object::coded(code_for(&populations, period as usize), Some(period));
+            Self { object, place, period, world }
         }))
     }
 

@@ -23,7 +23,7 @@ pub enum Fate {
     },
     /// Beside such things, there are only these guns, puffers or rakes.
     Grows(Vec<Growth>),
-    /// It has spread far, at no steady rate.
+    /// It has spread far, and was not seen to grow steadily.
     Sprawls {
         /// Where the run was given up.
         at: u64,
@@ -101,7 +101,7 @@ impl fmt::Display for Outcome {
                 });
                 out.write_str(&Vec::from_iter(counted).join("; "))
             }
-            Fate::Sprawls { at } => write!(out, "is still spreading at generation {at}, at no steady rate"),
+            Fate::Sprawls { at } => write!(out, "is still spreading at generation {at}"),
             Fate::Explodes { at } => write!(out, "grows explosively, and was given up at generation {at}"),
             Fate::Unknown { at } => write!(out, "has not settled by generation {at}"),
         }

@@ -17,6 +17,7 @@ fn counted(label: &str, count: u64) -> String {
         // The capitals and the x are spoken as letters.
         1 if label.starts_with(['a', 'e', 'i', 'o', 'x', 'H', 'L', 'M']) => format!("an {label}"),
         1 => format!("a {label}"),
+        _ if label == "loaf" => format!("{count} loaves"),
         _ if is_plain_word => format!("{count} {label}s"),
         _ => format!("{count} × {label}"),
     }

@@ -112,30 +112,35 @@ impl Piece {
 
     /// Whether the two may come into contact, in the generation `now` or later.
     pub fn meets(&self, other: &Self, now: u64) -> bool {
+        self.first_contact(other, now).is_some()
+    }
+
+    fn first_contact(&self, other: &Self, now: u64) -> Option<u64> {
         let [own, others] = [self, other].map(|piece| piece.hull_at(now, self.origin));
-        let Some([first, last]) = own.overlap(&others) else { return false };
-        let length = if last.is_finite() {
-            (last - first) as u64 + 2
-        } else {
-            lcm(self.cycle().period(), other.cycle().period())
-        };
-        length > LONGEST_PASSING
-            || (now + first as u64..).take(length as usize).any(|generation| {
-                let near = self.cells_at(generation).flat_map(|cell| Rect::new(cell, 1, 1).grown(CONTACT).points());
-                let near: FxHashSet<Point> = near.collect();
-                other.cells_at(generation).any(|cell| near.contains(&cell))
-            })
+        let [first, last] = own.overlap(&others)?;
+        let both_periods = || lcm(self.cycle().period(), other.cycle().period());
+        let length = if last.is_finite() { (last - first) as u64 + 2 } else { both_periods() };
+        (now + first as u64..).take(length as usize).find(|&generation| {
+            let near = self.cells_at(generation).flat_map(|cell| Rect::new(cell, 1, 1).grown(CONTACT).points());
+            let near: FxHashSet<Point> = near.collect();
+            length > LONGEST_PASSING || other.cells_at(generation).any(|cell| near.contains(&cell))
+        })
     }
 }
 
-/// Whether a ship among the `pieces` may come into contact with any other, of the pairs that `matter`.
-pub fn will_any_meet(pieces: &[Piece], now: u64, matter: impl Fn(&Piece, &Piece) -> bool) -> bool {
-    let (ships, resting): (Vec<_>, Vec<_>) = pieces.iter().partition(|piece| piece.cycle().moves());
-    let anchor = resting.first().map_or(Point::default(), |piece| piece.origin);
-    let all_resting = resting.iter().map(|piece| piece.hull_at(now, anchor)).reduce(Hull::union);
-    ships.iter().enumerate().any(|(index, ship)| {
+/// A ship, another piece, and the generation in which they would come into contact if nothing else were there.
+pub type Meeting<'a> = ([&'a Piece; 2], u64);
+
+/// All those to come from the generation `now` on.
+pub fn meetings(pieces: &[Piece], now: u64) -> impl Iterator<Item = Meeting<'_>> {
+    let resting = || pieces.iter().filter(|piece| !piece.cycle().moves());
+    let anchor = pieces.first().map(|piece| piece.origin).unwrap_or_default();
+    let all_resting = resting().map(|piece| piece.hull_at(now, anchor)).reduce(Hull::union);
+    let ships = Vec::from_iter(pieces.iter().filter(|piece| piece.cycle().moves()));
+    (0..ships.len()).flat_map(move |index| {
+        let ship = ships[index];
         let is_among_them = all_resting.is_some_and(|all| ship.hull_at(now, anchor).overlap(&all).is_some());
-        let mut others = ships[..index].iter().chain(if is_among_them { &resting[..] } else { &[] });
-        others.any(|other| ship.meets(other, now) && matter(ship, other))
+        let others = ships[..index].iter().copied().chain(is_among_them.then(resting).into_iter().flatten());
+        Vec::from_iter(others.filter_map(|other| Some(([ship, other], ship.first_contact(other, now)?))))
     })
 }

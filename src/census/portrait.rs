@@ -3,8 +3,9 @@
 use super::Object;
 use super::cycle::Cycle;
 use super::law::Law;
-use super::survey::cells_in;
+use super::survey::{Mark, cells_in, flood};
 use crate::simulation::identify::for_watching;
+use crate::world::paving::Paving;
 use crate::{Backend, Options, Pattern, Rect, Result, Simulation};
 
 /// A code is looked for only where the cells times the period are at most this.
@@ -32,8 +33,12 @@ impl Portrait {
         world.advance(u64::from(pattern.rule.alternates()) * (world.generation() % 2))?;
         let mut cells = world.to_pattern()?.cells;
         let object = law.filter(|_| cells.population().saturating_mul(period) <= MOST_WORK).and_then(|law| {
-            let cycle =
-                Cycle::of(&cells_in(&cells, |_| true), &law, period).filter(|cycle| cycle.period() == period)?;
+            // One cluster may lie across a joined edge.
+            let live = cells_in(&cells, |_| true);
+            let marks = &mut live.iter().map(|&cell| (cell, Mark::Known)).collect();
+            let clusters = flood(marks, &live, &Paving::of(pattern.topology));
+            let whole = if let [only] = &clusters[..] { &only.cells } else { &live };
+            let cycle = Cycle::of(whole, &law, period).filter(|cycle| cycle.period() == period)?;
             Some(Object::of(&cycle, &law))
         });
         let (mut changes, mut bounds) = (0, None);

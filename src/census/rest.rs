@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::piece::{CONTACT, Hull, Piece, will_any_meet};
+use super::piece::{CONTACT, Hull, Piece, meetings};
 use super::survey::Survey;
 use crate::{Options, Result, Simulation, Topology};
 
@@ -12,7 +12,7 @@ impl Survey {
         if !self.loose.is_empty() {
             return Ok(false);
         } else if world.topology() == Topology::Plane {
-            return Ok(!will_any_meet(&self.pieces, self.generation, |_, _| true));
+            return Ok(meetings(&self.pieces, self.generation).next().is_none());
         }
         // Edges stop ships or bring them back. Only along a tube or a strip can one leave for good.
         let [width, height] = world.topology().sides();

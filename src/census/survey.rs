@@ -99,7 +99,7 @@ impl Survey {
         let (generation, paving) = (history.generation(), Paving::of(history.topology()));
         let mut survey = Self { generation, pieces: Vec::new(), loose: live.clone(), paving, live, history };
         for span in SPANS.into_iter().filter(|&span| span <= effort.longest_span) {
-            if span == SPANS[0] || survey.loose.len() as u64 <= effort.work / span {
+            if span <= Effort::SHORT_PERIODS.longest_span || survey.loose.len() as u64 <= effort.work / span {
                 survey.resolve(span, catalogue, effort)?;
             }
         }
@@ -110,6 +110,8 @@ impl Survey {
     pub fn resolve(&mut self, span: u64, catalogue: &mut Catalogue, effort: Effort) -> Result<()> {
         let (mut work_left, mut found) = (effort.work, Vec::new());
         let mut clusters = self.clusters(span)?;
+        // Ships are small, and must not be left loose for want of the work that turmoil takes.
+        clusters.sort_by_key(|cluster| cluster.cells.len());
         clusters.retain(|cluster| {
             let work = (cluster.cells.len() as u64).saturating_mul(span);
             let piece = (work <= work_left).then(|| catalogue.find(&cluster.cells, self.generation, span));
@@ -146,6 +148,11 @@ impl Survey {
         let gone = self.cells_of(clusters);
         self.loose.retain(|cell| !gone.contains(cell));
         self.pieces.retain(|piece| !self.paving.fold(piece.origin).is_some_and(|cell| gone.contains(&cell)));
+    }
+
+    /// The same for all the loose cells, by the trails as they are.
+    pub fn forget_loose(&mut self) -> Result<()> {
+        self.clusters(0).map(|clusters| self.set_aside(&clusters))
     }
 
     /// Where they really are. A piece's origin is one of its cells.

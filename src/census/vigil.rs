@@ -1,25 +1,26 @@
 //! Runs a world until it can tell how that ends.
 
 use super::catalogue::Catalogue;
-use super::growth::{GROWTH_SPAN, Grower, take_growers};
-use super::piece::{Piece, will_any_meet};
+use super::growth::{Grower, may_be_upset, take_growers, works_as_one};
 use super::survey::{Effort, Survey};
 use super::trend::{STRIDE, Samples, Trend};
 use super::{Census, Object};
 use crate::simulation::recurrence::{Remembered, first_where, recurs_after};
 use crate::{Options, Rect, Result, Simulation, Snapshot, Topology};
 
-/// A world with no end has exploded when it has this many cells more than so many times its first.
+/// A world with no end has exploded when it has this many cells more than so many times its first, and has grown
+/// faster than this power of time. With that many times as many again, how fast does not matter.
 const EXPLODED_POPULATION: u64 = 50_000;
 const EXPLODED_FACTOR: u64 = 16;
-/// It sprawls when two routine surveys in a row find loose cells this far outside of its first bounds.
+const EXPLODED_EXPONENT: f64 = 1.5;
+/// It sprawls when two routine surveys in a row find loose cells this far outside of its first bounds, and it has had
+/// the time that a dirty puffer takes to fall into step.
 const SPRAWL: i64 = 1024;
+const SPRAWL_BELIEVED: u64 = 16_384;
 /// From this generation on, a world is surveyed each time that its age doubles.
 const FIRST_ROUTINE_SURVEY: u64 = 2048;
-/// By this generation, steady growth is believed even if some of its ships seem about to crash.
+/// By this generation, steady growth is believed even if its ships keep crashing into other things.
 const GROWTH_BELIEVED: u64 = 16_384;
-/// In a world that sprawls, more clusters than this are not tried one by one for steady growth.
-const MOST_GROWERS: usize = 8;
 
 pub enum Ending {
     Dies,
@@ -73,7 +74,10 @@ impl<'a> Vigil<'a> {
             self.samples.0.push(population);
             if population == 0 {
                 return Ok(Ending::Dies);
-            } else if self.home.is_some() && population > most_cells {
+            } else if self.home.is_some()
+                && population > most_cells
+                && (self.samples.exponent() > EXPLODED_EXPONENT || population > EXPLODED_FACTOR * most_cells)
+            {
                 return Ok(Ending::Explodes);
             } else if let Some((cells, earlier)) = &remembered
                 && cells.recurs_in(&mut self.world)?.is_some()
@@ -81,12 +85,12 @@ impl<'a> Vigil<'a> {
                 return Ok(self.settled()?.unwrap_or(Ending::Recurs(generation - earlier)));
             }
             let mut ending = None;
-            if generation >= next_look {
+            if generation >= next_look.min(next_doubling) {
                 remembered = Some((Remembered::of(&mut self.world)?, generation));
                 next_look = generation + generation / 8 + 4 * STRIDE;
                 ending = match self.samples.trend() {
                     Trend::Steady => self.settled()?,
-                    Trend::Linear(_) => self.growing()?,
+                    Trend::Linear(period) => self.growing(period)?,
                     Trend::Irregular => None,
                 };
             }
@@ -112,18 +116,20 @@ impl<'a> Vigil<'a> {
         Ok(survey.is_at_rest(&mut self.world, &self.options)?.then_some(Ending::Settled(survey)))
     }
 
-    fn growing(&mut self) -> Result<Option<Ending>> {
+    fn growing(&mut self, period: u64) -> Result<Option<Ending>> {
         let (is_on_plane, now) = (self.world.topology() == Topology::Plane, self.world.generation());
         let Some(catalogue) = self.catalogue.as_mut().filter(|_| is_on_plane) else { return Ok(None) };
         let mut survey = Survey::take(self.world.snapshot()?, catalogue, Effort::SHORT_PERIODS)?;
-        let clusters = survey.clusters(GROWTH_SPAN)?;
-        let growing_cells = survey.cells_of(&clusters);
-        let is_apart = |piece: &Piece| !growing_cells.contains(&piece.origin);
-        if now < GROWTH_BELIEVED && will_any_meet(&survey.pieces, survey.generation, |a, b| is_apart(a) || is_apart(b))
-        {
+        if may_be_upset(&mut survey, period, now >= GROWTH_BELIEVED)? {
             return Ok(None);
         }
-        let growers = take_growers(&mut survey, clusters, catalogue)?;
+        let growers = take_growers(&mut survey, period, catalogue)?;
+        if !survey.loose.is_empty()
+            && !growers.is_empty()
+            && works_as_one(self.world.snapshot()?, 2 * period, catalogue)?
+        {
+            survey.forget_loose()?;
+        }
         Ok((survey.loose.is_empty() && !growers.is_empty()).then_some(Ending::Grows(survey, growers)))
     }
 
@@ -139,7 +145,10 @@ impl<'a> Vigil<'a> {
         }
         let Some(survey) = self.survey(Effort::ROUTINE)? else { return Ok(None) };
         let is_far_out = self.home.zip(survey.loose_bounds()).is_some_and(|(home, loose)| !home.encloses(loose));
-        if std::mem::replace(&mut self.was_far_out, is_far_out) && is_far_out {
+        if std::mem::replace(&mut self.was_far_out, is_far_out)
+            && is_far_out
+            && self.world.generation() >= SPRAWL_BELIEVED
+        {
             return Ok(Some(Ending::Sprawls));
         }
         Ok(survey.is_at_rest(&mut self.world, &self.options)?.then_some(Ending::Settled(survey)))
@@ -160,11 +169,9 @@ impl<'a> Vigil<'a> {
             }
             Ending::Sprawls => {
                 let mut survey = Survey::take(world.snapshot()?, catalogue, Effort::SHORT_PERIODS)?;
-                let clusters = Some(survey.clusters(GROWTH_SPAN)?).filter(|clusters| clusters.len() <= MOST_GROWERS);
-                let growers = take_growers(&mut survey, clusters.unwrap_or_default(), catalogue)?;
+                let growers = take_growers(&mut survey, 0, catalogue)?;
                 let rest = survey.loose_bounds().map(|place| (Object::growing_as(self.samples.exponent()), place));
-                let clusters = survey.clusters(GROWTH_SPAN)?;
-                survey.set_aside(&clusters);
+                survey.forget_loose()?;
                 Census::of_survey(&survey).with(growers.iter().map(Grower::entry).chain(rest))
             }
             Ending::Explodes => {

@@ -46,7 +46,8 @@ pub struct Assayer {
     register: Register,
     pub fleet: Fleet,
     new_ships: Vec<Piece>,
-    /// The soups so far that have exploded.
+    /// The soups so far that were too much for the dish, and those of them that exploded.
+    pub soups_on_plane: u64,
     pub explosions: u64,
     /// The records so far that had to be thrown away.
     pub refuted_records: u64,
@@ -62,6 +63,7 @@ impl Assayer {
             register,
             fleet: Fleet::default(),
             new_ships: Vec::new(),
+            soups_on_plane: 0,
             explosions: 0,
             refuted_records: 0,
         })
@@ -171,6 +173,7 @@ impl Assayer {
         if census.other_cells > 0 {
             self.register.note(&Arc::new(Object::unknown()));
         }
+        self.soups_on_plane += 1;
         self.explosions += u64::from(matches!(ending, Ending::Explodes));
         if let Ending::Settled(survey) = &ending {
             let is_new = |piece: &&Piece| self.fleet.learn(piece, &mut self.register.catalogue);

@@ -56,7 +56,7 @@ struct Pending {
     records_due: u32,
 }
 
-struct Feeder {
+pub struct Feeder {
     incubator: Incubator,
     /// For its fleet.
     assayer: Assayer,
@@ -69,23 +69,35 @@ struct Feeder {
 }
 
 impl Feeder {
-    fn proven(gpu: &Gpu, terms: &Terms, soups: u64) -> Result<Self> {
+    pub fn proven(gpu: &Gpu, terms: &Terms, soups: u64) -> Result<Self> {
         let terms = &terms.for_trials();
         let (incubator, assayer) = (Incubator::new(gpu, &Law::of(&terms.rule)?, soups)?, Assayer::new(terms)?);
         let mut feeder =
             Self { incubator, assayer, pending: VecDeque::new(), issued: 0, taken: 0, in_flight: VecDeque::new() };
         let expected = feeder.assayer.count(0..PROOF_SOUPS, &[], true, || true)?;
         feeder.incubator.learn(&feeder.assayer.fleet);
-        feeder.issue(terms, 0..PROOF_SOUPS);
-        let mut jobs = Vec::new();
-        while jobs.is_empty() {
-            jobs = feeder.turn(1)?;
-        }
-        let found = feeder.assayer.count(0..PROOF_SOUPS, &Record::all_in(&jobs[0].words), true, || true)?;
+        let words = feeder.run_alone(terms, 0..PROOF_SOUPS)?;
+        let found = feeder.assayer.count(0..PROOF_SOUPS, &Record::all_in(&words), true, || true)?;
         if found.listings != expected.listings || feeder.assayer.refuted_records > PROOF_SOUPS / 4 {
             return Err(gpu.unfit(format!("it gets test soups wrong under {}", terms.rule)));
         }
         Ok(feeder)
+    }
+
+    /// The records of so few soups that the ring holds them.
+    pub fn run_alone(&mut self, terms: &Terms, soups: Range<u64>) -> Result<Vec<u32>> {
+        self.issue(terms, soups);
+        loop {
+            if let Some(job) = self.turn(1)?.pop() {
+                return Ok(job.words);
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub fn skip_to_ticket(&mut self, ticket: u32) {
+        (self.issued, self.taken) = (ticket, ticket);
+        self.incubator.skip_to_ticket(ticket);
     }
 
     fn serve(&mut self, terms: &Terms, queue: &Queue) -> Result<()> {

@@ -142,6 +142,11 @@ impl Incubator {
         }
     }
 
+    #[cfg(test)]
+    pub fn skip_to_ticket(&self, ticket: u32) {
+        self.gpu.queue.write_buffer(&self.shelf.post, 0, &ticket.to_le_bytes());
+    }
+
     /// Of ships that fit in 8 x 8 cells, those with the fewest are kept.
     pub fn learn(&self, fleet: &Fleet) {
         let small = fleet.0.iter().filter(|(rows, _)| rows.len() <= 8 && rows.iter().all(|&row| row < 1 << 8));

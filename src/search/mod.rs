@@ -23,6 +23,8 @@ mod queue;
 mod record;
 mod register;
 mod soup;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -48,6 +50,11 @@ use crate::{Backend, Error, Result};
 const MOST_CANDIDATES: usize = 200_000;
 /// What first appears within so many soups is not rare.
 const COMMON_WITHIN: u64 = 1000;
+
+/// A thread reports this often at least, however slow its soups.
+const LONGEST_BATCH: Duration = Duration::from_millis(100);
+/// So many explosions, if they are at least one soup in so many, are worth a notice.
+const TELLING_EXPLOSIONS: [u64; 2] = [3, 100];
 
 /// From a search's threads.
 enum Message {
@@ -159,7 +166,15 @@ impl Search {
                 .extend(batch.haul.finds.values().filter(is_rare).map(|find| (find.object.clone(), find.samples[0])));
         }
         self.remaining -= batch.haul.soups();
+        let explosions = |haul: &Haul| haul.find(&Object::explosive().apgcode).map_or(0, |find| find.count);
+        let (before, [enough, one_in]) = (explosions(&self.haul), TELLING_EXPLOSIONS);
         self.haul.merge(batch.haul)?;
+        let (now, soups, rule) = (explosions(&self.haul), self.haul.soups(), self.haul.terms.rule);
+        if before < enough && now >= enough && now * one_in >= soups {
+            self.notices.push(format!(
+                "{rule} is partly explosive: {now} of {soups} soups grew without end. That makes the search slow"
+            ));
+        }
         self.listings.extend(batch.listings.into_iter().map(|listing| (listing.index, listing)));
         let to_beat = self.haul.lifespan_to_beat();
         self.candidates.extend(batch.bounds.into_iter().filter(|bound| bound.generations >= to_beat));
@@ -220,7 +235,7 @@ impl Search {
         listings
     }
 
-    /// Why a GPU has been given up, if that has happened since the last call.
+    /// Why the search is slower than it might be, if that has come to light since the last call.
     pub fn take_notice(&mut self) -> Option<String> {
         self.notices.pop()
     }
@@ -252,9 +267,15 @@ fn is_notable(object: &Object) -> bool {
 fn count_jobs(terms: &Terms, queue: &Queue, sender: &SyncSender<Message>, lists: bool) -> Result<()> {
     let mut assayer = Assayer::new(terms)?;
     while let Some(job) = queue.next_job() {
-        let batch = assayer.count(job.soups, &Record::all_in(&job.words), lists, || !queue.is_stopped())?;
-        queue.tell_of_ships(&batch.ships);
-        _ = sender.send(Message::Counted(batch.into()));
+        let (records, mut rest) = (Record::all_in(&job.words), job.soups.clone());
+        while !rest.is_empty() && !queue.is_stopped() {
+            let (started, done) = (Instant::now(), (rest.start - job.soups.start) as usize);
+            let keep_going = || !queue.is_stopped() && started.elapsed() < LONGEST_BATCH;
+            let batch = assayer.count(rest.clone(), records.get(done..).unwrap_or_default(), lists, keep_going)?;
+            rest.start += batch.haul.soups();
+            queue.tell_of_ships(&batch.ships);
+            _ = sender.send(Message::Counted(batch.into()));
+        }
     }
     Ok(())
 }

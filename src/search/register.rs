@@ -12,6 +12,8 @@ use crate::census::catalogue::Catalogue;
 use crate::census::law::Law;
 use crate::census::piece::Piece;
 
+/// A longer one is left to the general engine. That may get the soup anyway, and must then give the same answer.
+const LONGEST_PERIOD: u64 = 256;
 /// With more, it starts afresh.
 const MOST_KNOWN_CLUSTERS: usize = 100_000;
 
@@ -71,7 +73,7 @@ impl Register {
     }
 
     fn note_cells(&mut self, cells: &[Point], span: u64) -> Option<u64> {
-        let piece = self.catalogue.find(cells, 0, span).filter(|piece| !piece.cycle().moves())?;
+        let piece = self.catalogue.find(cells, 0, span.min(LONGEST_PERIOD)).filter(|piece| !piece.cycle().moves())?;
         self.note_parts(&piece);
         Some(piece.cycle().period())
     }

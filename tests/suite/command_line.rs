@@ -76,9 +76,10 @@ fn identify_counts_from_the_file_and_gives_up_on_explosions() {
     let folder = Folder::new();
     folder.run("run pi-heptomino -g 100 -o pi.rle");
     assert_eq!(folder.json("identify pi.rle")["after"], 173);
+    let glider = "spaceship with period 4, moving (1, 1)\nglider, xq4_153, c/4 diagonal\n";
     folder.run("run glider --size 5x5 -g 5 -o glider.rle");
-    assert_eq!(folder.run("identify glider.rle"), "spaceship with period 4, moving (1, 1)\n");
-    assert_eq!(folder.run("identify bo$2bo$3o! --size 6x6"), "spaceship with period 4, moving (1, 1)\n");
+    assert_eq!(folder.run("identify glider.rle"), glider);
+    assert_eq!(folder.run("identify bo$2bo$3o! --size 6x6"), glider);
     for arguments in ["glider --rule Seeds", "o! --rule B0/S8"] {
         assert!(folder.run(&format!("identify {arguments}")).contains("grows explosively"), "{arguments}");
     }

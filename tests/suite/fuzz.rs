@@ -1,9 +1,11 @@
 //! Damaged input must give an error or a pattern that survives saving, and never a panic.
 
 use proptest::prelude::*;
+use teralife::search::Haul;
 use teralife::{Format, Overrides, Pattern, Topology};
 
 use crate::formats::GLIDERS;
+use crate::search::STORED;
 use crate::support::{any_rule_text, seeded};
 
 const SPLINTERS: [&str; 27] = [
@@ -67,6 +69,14 @@ proptest! {
                 prop_assert_eq!((back.rule_text(), back.generation), (pattern.rule_text(), pattern.generation));
                 prop_assert!(back.cells == pattern.cells);
             }
+        }
+    }
+
+    #[test]
+    fn search_results(bytes in damaged(Just(STORED.to_owned()))) {
+        if let Ok(haul) = Haul::from_json(&String::from_utf8_lossy(&bytes)) {
+            prop_assert_eq!(haul.to_csv().lines().count(), 1 + haul.finds().len());
+            prop_assert_eq!(Haul::from_json(&haul.to_json()).unwrap(), haul);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The tests that go through the public library and the program. They are one binary, to link once.
 
 mod annotations;
+mod census;
 #[cfg(feature = "cli")]
 mod command_line;
 mod engines;
@@ -20,6 +21,9 @@ mod pictures;
 mod ranged;
 mod reference;
 mod rules;
+mod search;
+#[cfg(feature = "cli")]
+mod search_commands;
 mod support;
 mod tables;
 mod trees;

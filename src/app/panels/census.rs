@@ -26,6 +26,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     let objects: u64 = census.entries.iter().map(Entry::count).sum();
     let others = match census.other_cells {
         0 => String::new(),
+        1 => ", and 1 other cell".into(),
         cells => format!(", and {} other cells", in_full(cells)),
     };
     ui.label(format!("{} object{}{others}", in_full(objects), if objects == 1 { "" } else { "s" }));

@@ -1,3 +1,5 @@
+mod census;
+mod driver;
 mod model;
 mod session;
 mod workbench;

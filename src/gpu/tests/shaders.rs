@@ -8,10 +8,12 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use rayon::prelude::*;
 use wgpu::Backend;
 
+use crate::census::law::Law;
 use crate::gpu::layout::MOST_PAGES;
 use crate::gpu::shape::Tuning;
 use crate::gpu::{atlas, baseline, ranged};
 use crate::render::renderer;
+use crate::search::incubator;
 use crate::world::{seam, tile_map};
 use crate::{Edges, KernelShape};
 
@@ -58,7 +60,15 @@ fn every_shader(api: Backend) -> BTreeSet<String> {
     let kernels = variants
         .into_iter()
         .flat_map(|variant| variant.kernels().into_iter().map(move |kernel| variant.source(kernel)));
-    [baseline::SHADER, renderer::PAINT, renderer::DRAW].map(String::from).into_iter().chain(kernels).collect()
+    let laws = RULES.iter().chain(&MORE_RULES[..1]).filter_map(|rule| Law::of(&rule.parse().unwrap()).ok());
+    let searches =
+        laws.flat_map(|law| [false, true].map(|three_input_gates| incubator::shader(&law, 64, three_input_gates)));
+    [baseline::SHADER, renderer::PAINT, renderer::DRAW]
+        .map(String::from)
+        .into_iter()
+        .chain(kernels)
+        .chain(searches)
+        .collect()
 }
 
 fn parse(source: &str) -> (naga::Module, ModuleInfo) {
@@ -74,8 +84,8 @@ fn to_hlsl(source: &str) -> Vec<(String, String, String)> {
     let options = hlsl::Options {
         shader_model: hlsl::ShaderModel::V5_1,
         special_constants_binding: Some(hlsl::BindTarget { space: 9, ..Default::default() }),
-        // Only the stepper's kernels go without.
-        force_loop_bounding: !source.contains("fn place_of"),
+        // Only the stepper's kernels and the search go without.
+        force_loop_bounding: !source.contains("fn place_of") && !source.contains("fn search"),
         ..Default::default()
     };
     let translate = |entry: &naga::EntryPoint| {
@@ -138,6 +148,8 @@ fn structs_have_one_size_in_rust_and_wgsl() {
         ("Window", size_of::<ranged::Window>()),
         ("Piece", size_of::<ranged::Piece>()),
         ("Task", size_of::<ranged::Task>()),
+        ("Hull", size_of::<incubator::Hull>()),
+        ("Dish", incubator::DISH_BYTES),
         ("Paint", size_of::<renderer::Paint>()),
         ("Projection", size_of::<renderer::Projection>()),
     ] {

@@ -211,3 +211,33 @@ impl Field {
         Some(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch, u32x8, u32x16};
+
+    use super::{CENTRE, Dish, Fleet, Law, Life};
+    use crate::Rule;
+    use crate::search::Symmetry;
+
+    /// For processors without AVX-512, where nothing else runs two windows side by side.
+    #[test]
+    fn two_windows_at_once_give_the_cells_of_one_at_a_time() {
+        let (mut dish, fleet, mut settled) = (Dish::new(&Law::of(&Rule::life()).unwrap()), Fleet::default(), 0);
+        for index in 0..200 {
+            let [single, paired] = [false, true].map(|in_pairs| {
+                let field = &mut dish.field;
+                field.reset(0);
+                field.toggle(CENTRE, &Symmetry::default().rows(&index.to_string()));
+                let period = dispatch!(Level::new(), simd => match in_pairs {
+                    false => field.settle::<_, u32x8<_>>(simd, Life, &fleet),
+                    true => field.settle::<_, u32x16<_>>(simd, Life, &fleet),
+                });
+                (period, field.generation, field.layers.cells(field.layer, &field.occupied))
+            });
+            settled += usize::from(single.0.is_some());
+            assert_eq!(single, paired, "soup {index}");
+        }
+        assert!(settled > 50);
+    }
+}
