@@ -59,6 +59,8 @@ struct Progress {
     /// The strips, or columns of tiles, that the present pass has yet to finish.
     strips_left: u32,
     passes_to_look: u32,
+    /// Where to look for ships next.
+    side: u32,
     /// Of what this pass has stored, of what an earlier one did, and the passes since that.
     hash: u32,
     remembered: u32,
@@ -69,16 +71,12 @@ struct Progress {
     rest_words: u32,
 }
 
-/// For each strip, a bit for each tile.
-struct Tiles {
-    /// For each layer, those that may change in the pass that reads it. The others are the same in both.
-    awake: array<array<u32, LINES>, 2>,
-    occupied: array<u32, LINES>,
-}
-
 struct Dish {
     progress: Progress,
-    tiles: Tiles,
+    /// For each strip, a bit for each tile. First for layer 0 and then for layer 1, those that may change in the pass
+    /// that reads it. The others are the same in both.
+    awake: array<u32, 2 * LINES>,
+    occupied: array<u32, LINES>,
     hulls: array<Hull, MOST_SHIPS>,
     ship_words: array<u32, MOST_SHIPS * WORDS_PER_SHIP>,
     /// The clusters, and then the rest.
@@ -88,6 +86,8 @@ struct Dish {
 struct Post {
     next_ticket: atomic<u32>,
     end_ticket: u32,
+    /// Not a constant, or FXC would spend minutes trying to unroll them.
+    rounds: u32,
     /// Counts the rounds, so that work that was dropped is noticed.
     tally: atomic<u32>,
     reserved: atomic<u32>,
@@ -106,7 +106,9 @@ struct Post {
 
 var<private> dish: u32;
 var<private> now: Progress;
-var<private> tiles: Tiles;
+// Not in a struct, because FXC could not store to them there.
+var<private> awake: array<u32, 2 * LINES>;
+var<private> occupied: array<u32, LINES>;
 /// The rows that `toggle` works with.
 var<private> patch_rows: array<u32, LARGEST_CLUSTER>;
 
@@ -114,8 +116,18 @@ fn start_of(layer: u32, strip: i32) -> u32 {
     return ((dish * 2u + layer) * u32(LINES) + u32(strip)) * u32(LINES * ROWS_PER_TILE);
 }
 
+/// A strip's place in `awake`, for the present layer.
+fn at_present(strip: i32) -> i32 {
+    return i32(now.layer) * LINES + strip;
+}
+
 fn word_at(layer: u32, strip: i32, y: i32) -> u32 {
     return cells[start_of(layer, strip) + u32(y) / 4u][u32(y) % 4u];
+}
+
+/// The strip, or the row of tiles, that holds a coordinate.
+fn line_of(coordinate: i32) -> i32 {
+    return i32(u32(coordinate) / u32(SIDE));
 }
 
 fn lowest(bits: u32) -> i32 {
@@ -200,11 +212,11 @@ fn step(strip: i32, tile: i32) {
         last = array(zeroth, one, two, three);
     }
     let bits = vec3(1u, 2u, 4u) << vec3(u32(tile - 1));
-    let other = 1u - now.layer;
-    tiles.awake[other][strip - 1] |= dot(select(vec3u(), bits, (changed & vec3(0x000000f0u)) != vec3u()), vec3(1u));
-    tiles.awake[other][strip] |= dot(select(vec3u(), bits, changed != vec3u()), vec3(1u));
-    tiles.awake[other][strip + 1] |= dot(select(vec3u(), bits, (changed & vec3(0x0f000000u)) != vec3u()), vec3(1u));
-    tiles.occupied[strip] = (tiles.occupied[strip] & ~bits.y) | select(0u, bits.y, any_cells != 0u);
+    let next = i32(1u - now.layer) * LINES + strip;
+    awake[next - 1] |= dot(select(vec3u(), bits, (changed & vec3(0x000000f0u)) != vec3u()), vec3(1u));
+    awake[next] |= dot(select(vec3u(), bits, changed != vec3u()), vec3(1u));
+    awake[next + 1] |= dot(select(vec3u(), bits, (changed & vec3(0x0f000000u)) != vec3u()), vec3(1u));
+    occupied[strip] = (occupied[strip] & ~bits.y) | select(0u, bits.y, any_cells != 0u);
 }
 
 /// Gives false if there is nothing to step until the next look.
@@ -213,12 +225,12 @@ fn step_next() -> bool {
         return false;
     }
     let strip = lowest(now.strips_left);
-    let awake = tiles.awake[now.layer][strip];
-    tiles.awake[now.layer][strip] = awake & (awake - 1u);
-    if (awake & (awake - 1u)) == 0u {
+    let tiles = awake[at_present(strip)];
+    awake[at_present(strip)] = tiles & (tiles - 1u);
+    if (tiles & (tiles - 1u)) == 0u {
         now.strips_left &= now.strips_left - 1u;
     }
-    step(strip, lowest(awake));
+    step(strip, lowest(tiles));
     if now.strips_left == 0u && now.phase == RUNNING {
         end_pass();
     }
@@ -256,8 +268,8 @@ fn start_pass() {
 fn awake_lines() -> vec2u {
     var lines = vec2u();
     for (var strip = 0; strip < LINES; strip++) {
-        let awake = tiles.awake[now.layer][strip];
-        lines |= vec2(u32(awake != 0u) << u32(strip), awake);
+        let tiles = awake[at_present(strip)];
+        lines |= vec2(u32(tiles != 0u) << u32(strip), tiles);
     }
     return lines;
 }
@@ -266,8 +278,8 @@ fn awake_lines() -> vec2u {
 fn occupied_lines() -> vec3u {
     var lines = vec3u();
     for (var strip = 0; strip < LINES; strip++) {
-        let occupied = tiles.occupied[strip];
-        lines = vec3(lines.xy | vec2(u32(occupied != 0u) << u32(strip), occupied), lines.z + countOneBits(occupied));
+        let tiles = occupied[strip];
+        lines = vec3(lines.xy | vec2(u32(tiles != 0u) << u32(strip), tiles), lines.z + countOneBits(tiles));
     }
     return lines;
 }
@@ -276,8 +288,8 @@ fn occupied_lines() -> vec3u {
 
 /// The 32 cells from `x` on.
 fn row_at(layer: u32, x: i32, y: i32) -> u32 {
-    let strip = x / SIDE;
-    let shift = u32(x % SIDE);
+    let strip = line_of(x);
+    let shift = u32(x - strip * SIDE);
     var row = (word_at(layer, strip, y) >> (shift + 4u)) | ((word_at(layer, strip + 1, y) >> 4u) << (24u - shift));
     if shift > 16u && strip + 2 < LINES {
         row |= (word_at(layer, strip + 2, y) >> 4u) << (48u - shift);
@@ -285,22 +297,32 @@ fn row_at(layer: u32, x: i32, y: i32) -> u32 {
     return row;
 }
 
-/// Flips the first `height` of the `patch_rows`.
-fn toggle(layer: u32, corner: vec2i, height: i32) {
-    let shift = u32(corner.x % SIDE);
-    for (var row = 0; row < height; row++) {
-        let y = u32(corner.y + row);
-        var bits = (patch_rows[row] << shift) & 0xffffffu;
-        var beyond = patch_rows[row] >> (24u - shift);
-        for (var strip = corner.x / SIDE; (bits | beyond) != 0u; strip++) {
-            cells[start_of(layer, strip) + y / 4u] ^= select(Row(), Row(bits << 4u), Row(0u, 1u, 2u, 3u) == Row(y % 4u));
-            bits = beyond & 0xffffffu;
-            beyond >>= 24u;
-        }
+fn flip(layer: u32, strip: i32, y: u32, bits: u32) {
+    if (bits & INTERIOR) != 0u {
+        let is_row = Row(0u, 1u, 2u, 3u) == Row(y % 4u);
+        cells[start_of(layer, strip) + y / 4u] ^= select(Row(), Row(bits & INTERIOR), is_row);
     }
 }
 
-/// A tile's first cell, with a negative row if it has none.
+/// Flips the first `height` of the `patch_rows`.
+fn toggle(layer: u32, corner: vec2i, height: i32) {
+    let strip = line_of(corner.x);
+    let shift = u32(corner.x - strip * SIDE);
+    for (var row = 0; row < height; row++) {
+        let beyond = patch_rows[row] >> (24u - shift);
+        flip(layer, strip, u32(corner.y + row), patch_rows[row] << (shift + 4u));
+        flip(layer, strip + 1, u32(corner.y + row), beyond << 4u);
+        flip(layer, strip + 2, u32(corner.y + row), beyond >> 20u);
+    }
+}
+
+fn has_cells(layer: u32, strip: i32, tile: i32) -> bool {
+    let at = start_of(layer, strip) + u32(tile * ROWS_PER_TILE);
+    let upper = cells[at] | cells[at + 1u] | cells[at + 2u];
+    return any((upper | cells[at + 3u] | cells[at + 4u] | cells[at + 5u]) != Row());
+}
+
+/// Of a tile that has any.
 fn first_cell(layer: u32, strip: i32, tile: i32) -> vec2i {
     var found = vec2(0, -1);
     for (var index = tile * ROWS_PER_TILE; index < (tile + 1) * ROWS_PER_TILE && found.y < 0; index++) {
@@ -316,14 +338,12 @@ fn first_cell(layer: u32, strip: i32, tile: i32) -> vec2i {
 /// Flips a square of cells in the present layer, and wakes what is near.
 fn edit(corner: vec2i, side: i32) {
     toggle(now.layer, corner, side);
-    let first = (corner - HALO) / SIDE;
-    let last = (corner + side - 1 + HALO) / SIDE;
-    for (var strip = first.x; strip <= last.x; strip++) {
-        for (var tile = first.y; tile <= last.y; tile++) {
-            let bit = 1u << u32(tile);
-            tiles.awake[now.layer][strip] |= bit;
-            tiles.occupied[strip] = (tiles.occupied[strip] & ~bit) | select(0u, bit, first_cell(now.layer, strip, tile).y >= 0);
-        }
+    let first = vec2(line_of(corner.x - HALO), line_of(corner.y - HALO));
+    let last = vec2(line_of(corner.x + side - 1 + HALO), line_of(corner.y + side - 1 + HALO));
+    for (var at = first; at.x <= last.x; at = select(at + vec2(0, 1), vec2(at.x + 1, first.y), at.y == last.y)) {
+        let bit = 1u << u32(at.y);
+        awake[at_present(at.x)] |= bit;
+        occupied[at.x] = (occupied[at.x] & ~bit) | select(0u, bit, has_cells(now.layer, at.x, at.y));
     }
 }
 
@@ -340,22 +360,21 @@ fn frame_around(layer: u32, cell: vec2i, largest: i32) -> Frame {
     var top = cell.y;
     var bottom = cell.y;
     var columns = 1u << 16u;
-    var has_grown = true;
     var fits = true;
-    while has_grown && fits {
-        let before = vec2(u32(top), columns);
+    var y = top - 2;
+    while y <= bottom + 2 && fits {
         let reach = columns | (columns << 2u) | (columns << 1u) | (columns >> 1u) | (columns >> 2u);
-        for (var y = top - 2; y <= bottom + 2; y++) {
-            let found = row_at(layer, x, y) & reach;
-            if found != 0u {
-                top = min(top, y);
-                bottom = max(bottom, y);
-                columns |= found;
-            }
+        let found = row_at(layer, x, y) & reach;
+        // A box that has grown upward or sideways is gone through again.
+        let has_grown = found != 0u && (y < top || (found & ~columns) != 0u);
+        if found != 0u {
+            top = min(top, y);
+            bottom = max(bottom, y);
+            columns |= found;
+            fits = (columns & 0xc0000003u) == 0u && max(highest(columns) - lowest(columns), bottom - top) < largest;
+            columns = (2u << u32(highest(columns))) - (1u << u32(lowest(columns)));
         }
-        fits = (columns & 0xc0000003u) == 0u && max(highest(columns) - lowest(columns), bottom - top) < largest;
-        columns = (2u << u32(highest(columns))) - (1u << u32(lowest(columns)));
-        has_grown = any(before != vec2(u32(top), columns));
+        y = select(y + 1, top - 2, has_grown);
     }
     return Frame(vec2(x + lowest(columns), top), select(0, bottom + 1 - top, fits), columns >> u32(lowest(columns)));
 }
@@ -363,7 +382,8 @@ fn frame_around(layer: u32, cell: vec2i, largest: i32) -> Frame {
 /// Into the first `height` of the `patch_rows`.
 fn read(layer: u32, frame: Frame, height: i32) {
     for (var row = 0; row < height; row++) {
-        patch_rows[row] = select(0u, row_at(layer, frame.corner.x, frame.corner.y + row) & frame.columns, row < frame.height);
+        let columns = select(0u, frame.columns, row < frame.height);
+        patch_rows[row] = row_at(layer, frame.corner.x, frame.corner.y + row) & columns;
     }
 }
 
@@ -408,20 +428,26 @@ fn lift_first(strip: i32, tile: i32) -> bool {
     return true;
 }
 
+/// Whether all that is occupied in those strips and rows of tiles is awake, as ships are.
+fn is_restless(strips: u32, rows: u32) -> bool {
+    var asleep = 0u;
+    for (var left = strips; left != 0u; left &= left - 1u) {
+        asleep |= occupied[lowest(left)] & rows & ~awake[at_present(lowest(left))];
+    }
+    return strips != 0u && asleep == 0u;
+}
+
 /// Empties the tiles in those strips and rows, if they hold only ships that may leave.
 fn lift_ships(strips: u32, rows: u32) {
     var are_all_ships = true;
-    for (var left = strips; left != 0u; left &= left - 1u) {
-        are_all_ships &= (tiles.occupied[lowest(left)] & rows & ~tiles.awake[now.layer][lowest(left)]) == 0u;
-    }
     let earlier = now.ships;
     var left = strips;
     while left != 0u && are_all_ships {
-        let occupied = tiles.occupied[lowest(left)] & rows;
-        if occupied == 0u {
+        let tiles = occupied[lowest(left)] & rows;
+        if tiles == 0u {
             left &= left - 1u;
         } else {
-            are_all_ships = lift_first(lowest(left), lowest(occupied));
+            are_all_ships = lift_first(lowest(left), lowest(tiles));
         }
     }
     if now.ships > earlier && !(are_all_ships && least_lead(earlier) >= LEAD_TO_LEAVE) {
@@ -444,7 +470,8 @@ fn least_lead(first: u32) -> f32 {
     for (var ship = first; ship < now.ships && lines.z > 0u; ship++) {
         let hull = dishes[dish].hulls[ship];
         let bounds = hull.bounds + (hull.velocity * f32(now.generation)).xyxy;
-        let leads = select(select(vec2(-1.0), bounds.xy - greatest, hull.velocity > vec2f()), least - bounds.zw, hull.velocity < vec2f());
+        let forward = select(vec2(-1.0), bounds.xy - greatest, hull.velocity > vec2f());
+        let leads = select(forward, least - bounds.zw, hull.velocity < vec2f());
         lead = min(lead, max(leads.x, leads.y));
     }
     return lead;
@@ -453,13 +480,13 @@ fn least_lead(first: u32) -> f32 {
 /// The lowest run of set bits, or the highest, unless that is all of them.
 fn fringe(lines: u32, is_highest: bool) -> u32 {
     let bits = select(lines, reverseBits(lines), is_highest);
-    let run = bits & ~(bits + (bits & (0u - bits)));
+    let run = bits & ~(bits + (bits & (~bits + 1u)));
     return select(select(run, reverseBits(run), is_highest), 0u, run == bits);
 }
 
 /// Between passes: minds the ships, and decides what comes next.
 fn look() {
-    var lines = occupied_lines();
+    let lines = occupied_lines();
     if now.phase == TRACING {
         now.phase = PICKING;
         if least_lead(0u) < CONTACT + 1.0 {
@@ -468,16 +495,21 @@ fn look() {
         }
         return;
     }
-    for (var side = 0u; side < 5u; side++) {
-        let part = fringe(select(lines.x, lines.y, side > 2u), side % 2u == 0u);
-        let all_if_few = select(0u, lines.x, lines.z <= MOST_LONE_TILES);
-        let strips = select(select(part, select(0u, lines.x, part != 0u), side > 2u), all_if_few, side == 0u);
-        let ships = now.ships;
-        lift_ships(strips, select(~0u, part, side > 2u));
-        if now.ships > ships {
-            lines = occupied_lines();
-        }
+    // Side 0 stands for the whole dish. Ships that are lifted take a round of their own.
+    var part = vec2u();
+    for (; now.side < 5u && part.x == 0u; now.side++) {
+        let run = fringe(select(lines.x, lines.y, now.side > 2u), now.side % 2u == 0u);
+        part = select(vec2(run, ~0u), vec2(select(0u, lines.x, run != 0u), run), now.side > 2u);
+        part.x = select(part.x, select(0u, lines.x, lines.z <= MOST_LONE_TILES), now.side == 0u);
+        part.x = select(0u, part.x, is_restless(part.x, part.y));
     }
+    let ships = now.ships;
+    lift_ships(part.x, part.y);
+    if now.ships > ships {
+        return;
+    }
+    // If nothing came of it, the next look starts with the next side.
+    now.side %= 5u;
     let lead = least_lead(0u);
     if lead < LEAD_TO_STAY || lines.z > MOST_TILES || now.generation > LAST_GENERATION {
         now.phase = HANDING_OVER;
@@ -488,8 +520,8 @@ fn look() {
         now.phase = TRACING;
         // What oscillates may reach into an empty tile.
         for (var strip = 0; strip < LINES; strip++) {
-            let near = tiles.occupied[max(strip - 1, 0)] | tiles.occupied[strip] | tiles.occupied[min(strip + 1, LINES - 1)];
-            tiles.awake[now.layer][strip] = near | (near << 1u) | (near >> 1u);
+            let near = occupied[max(strip - 1, 0)] | occupied[strip] | occupied[min(strip + 1, LINES - 1)];
+            awake[at_present(strip)] = near | (near << 1u) | (near >> 1u);
         }
     }
     start_pass();
@@ -500,28 +532,29 @@ fn look() {
 /// Moves one cluster of the trail from the dish to the record.
 fn pick() {
     let trail = 1u - now.layer;
-    var cell = vec2(0, -1);
-    for (var strip = 0; strip < LINES && cell.y < 0; strip++) {
-        while tiles.occupied[strip] != 0u && cell.y < 0 {
-            cell = first_cell(trail, strip, lowest(tiles.occupied[strip]));
-            if cell.y < 0 {
-                tiles.occupied[strip] &= tiles.occupied[strip] - 1u;
-            }
+    var strip = 0;
+    while strip < LINES {
+        if occupied[strip] == 0u {
+            strip++;
+        } else if has_cells(trail, strip, lowest(occupied[strip])) {
+            break;
+        } else {
+            occupied[strip] &= occupied[strip] - 1u;
         }
     }
-    if cell.y < 0 {
+    if strip == LINES {
         now.phase = POSTING;
         return;
     }
-    let frame = frame_around(trail, cell, LARGEST_CLUSTER);
+    let frame = frame_around(trail, first_cell(trail, strip, lowest(occupied[strip])), LARGEST_CLUSTER);
     if frame.height == 0 || now.cluster_words + 1u + u32(frame.height) > MOST_WORDS {
         now.phase = HANDING_OVER;
         return;
     }
-    for (var layer = 0u; layer < 2u; layer++) {
-        read(trail ^ layer, frame, frame.height);
-        toggle(trail ^ layer, frame.corner, frame.height);
-    }
+    read(trail, frame, frame.height);
+    toggle(trail, frame.corner, frame.height);
+    read(now.layer, frame, frame.height);
+    toggle(now.layer, frame.corner, frame.height);
     dishes[dish].words[now.cluster_words] = u32(frame.height);
     for (var row = 0; row < frame.height; row++) {
         dishes[dish].words[now.cluster_words + 1u + u32(row)] = patch_rows[row];
@@ -532,7 +565,7 @@ fn pick() {
 /// Moves all that is left from the dish to the record.
 fn hand_over() {
     for (var strip = 0; strip < LINES; strip++) {
-        for (var left = tiles.occupied[strip] | tiles.awake[now.layer][strip]; left != 0u; left &= left - 1u) {
+        for (var left = occupied[strip] | awake[at_present(strip)]; left != 0u; left &= left - 1u) {
             for (var index = lowest(left) * ROWS_PER_TILE; index < (lowest(left) + 1) * ROWS_PER_TILE; index++) {
                 let rows = cells[start_of(now.layer, strip) + u32(index)];
                 cells[start_of(0u, strip) + u32(index)] = Row();
@@ -592,7 +625,8 @@ fn take_soup() {
         return;
     }
     now = Progress();
-    tiles = Tiles();
+    awake = array<u32, 2 * LINES>();
+    occupied = array<u32, LINES>();
     now.phase = RUNNING;
     now.ticket = ticket;
     now.span = u32(HALO);
@@ -625,15 +659,17 @@ fn run_round() {
 fn search(@builtin(global_invocation_id) id: vec3u) {
     dish = id.x;
     now = dishes[dish].progress;
-    tiles = dishes[dish].tiles;
+    awake = dishes[dish].awake;
+    occupied = dishes[dish].occupied;
     // Software Vulkan ends all loops after so many turns. One more turn after the last round shows that it has not.
     var turns = 0u;
-    for (; turns <= ROUNDS; turns++) {
-        if turns < ROUNDS {
+    for (; turns <= post.rounds; turns++) {
+        if turns < post.rounds {
             run_round();
         }
     }
     dishes[dish].progress = now;
-    dishes[dish].tiles = tiles;
+    dishes[dish].awake = awake;
+    dishes[dish].occupied = occupied;
     atomicAdd(&post.tally, turns);
 }

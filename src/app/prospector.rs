@@ -63,6 +63,7 @@ impl Drop for Prospector {
 fn search(haul: Haul, backend: &Backend, folder: &Path, is_stopped: &AtomicBool, reporter: &Reporter) -> Result<Haul> {
     let (soups_before, started) = (haul.soups(), Instant::now());
     let (mut search, mut saved, mut file) = (Search::start(haul, 0..u64::MAX, backend)?, started, None::<PathBuf>);
+    search.leave_gpu_behind();
     let mut keep = |haul: &Haul| {
         let written = match &file {
             Some(path) => haul.save(path),

@@ -7,6 +7,8 @@ use crate::{Backend, Behaviour, Horizon, Options, Pattern, Result, Simulation, T
 
 /// By default a pattern gets this long to settle. The longest-lived small ones that are known take half of it.
 const LIMIT: u64 = 100_000;
+/// A pattern with more cells is compared as a whole first, since that costs far less than telling its objects apart.
+const LARGE: u64 = 200_000;
 
 /// All that can be told of what one pattern does.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,8 +33,13 @@ impl Identity {
             let Behaviour::Repeats { after, period, .. } = behaviour else { return Ok(Self::Whole(behaviour, None)) };
             Ok(Self::Whole(behaviour, Some(Portrait::of(pattern, after, period, backend)?)))
         };
-        if pattern.topology != Topology::Plane || Census::check_rule(&pattern.rule).is_err() {
-            return whole(pattern, horizon.identify(pattern, backend, keep_going)?);
+        let has_objects = pattern.topology == Topology::Plane && Census::check_rule(&pattern.rule).is_ok();
+        let mut as_a_whole = None;
+        if !has_objects || pattern.cells.population() > LARGE {
+            match horizon.identify(pattern, backend, &mut keep_going)? {
+                unknown @ Behaviour::Unknown { .. } if has_objects => as_a_whole = Some(unknown),
+                behaviour => return whole(pattern, behaviour),
+            }
         }
         // Settling is seen only some way past it.
         let reach = limit.map_or(LIMIT, |limit| limit.saturating_mul(2).saturating_add(512));
@@ -51,7 +58,7 @@ impl Identity {
                 }
             }
             (Fate::Grows(_), _) => Ok(Self::Parts(outcome)),
-            (fate, _) => match horizon.identify(pattern, backend, keep_going)? {
+            (fate, _) => match as_a_whole.map_or_else(|| horizon.identify(pattern, backend, keep_going), Ok)? {
                 Behaviour::Unknown { .. } if matches!(fate, Fate::Sprawls { .. }) => Ok(Self::Parts(outcome)),
                 behaviour => whole(pattern, behaviour),
             },

@@ -21,7 +21,7 @@ const MOST_SHIPS: usize = 64;
 const MOST_WORDS: usize = 3072;
 /// Of the shader's `Dish`.
 pub const DISH_BYTES: usize =
-    (4 * (13 + 3 * LINES)).next_multiple_of(16) + MOST_SHIPS * (size_of::<Hull>() + 40) + 4 * MOST_WORDS;
+    (4 * (14 + 3 * LINES)).next_multiple_of(16) + MOST_SHIPS * (size_of::<Hull>() + 40) + 4 * MOST_WORDS;
 const FLEET: usize = 1024;
 const WORKGROUP: usize = 32;
 /// The room for each dish's records in one dispatch, and more for the largest.
@@ -41,12 +41,13 @@ pub struct Hull {
 struct PostHeading {
     next_ticket: u32,
     end_ticket: u32,
+    rounds: u32,
     tally: u32,
     reserved: u32,
     written: u32,
 }
 
-pub fn shader(law: &Law, rounds: u32, three_input_gates: bool) -> String {
+pub fn shader(law: &Law, three_input_gates: bool) -> String {
     let circuits = [0, 1].map(|parity| Circuit::of(law.truth(parity)));
     format!(
         "const LINES = {LINES}i;
@@ -54,7 +55,6 @@ const MOST_SHIPS = {MOST_SHIPS}u;
 const MOST_WORDS = {MOST_WORDS}u;
 const FLEET = {FLEET}u;
 const WORKGROUP = {WORKGROUP}u;
-const ROUNDS = {rounds}u;
 const HEADING = {HEADING}u;
 const CONTACT = {CONTACT}f;
 const LEAD_TO_STAY = {LEAD_TO_STAY}f;
@@ -103,7 +103,7 @@ impl Incubator {
             DeviceType::Cpu => (256, 8),
             _ => (4096, 32),
         };
-        let mut source = shader(law, rounds, Tuning::guess(&gpu.info()).three_input_gates);
+        let mut source = shader(law, Tuning::guess(&gpu.info()).three_input_gates);
         if gpu.faults.strikes(Fault::Compile) {
             source.push('?');
         } else if gpu.faults.strikes(Fault::Miscompile) {
@@ -165,7 +165,7 @@ impl Incubator {
     /// Runs every dish for a few rounds. Dishes may take the soups before `end_ticket`.
     pub fn dispatch(&self, end_ticket: u32) -> Result<Reading> {
         let Shelf { dishes, ref bindings, ref post, .. } = self.shelf;
-        self.gpu.queue.write_buffer(post, 4, bytemuck::cast_slice(&[end_ticket, 0, 0, 0]));
+        self.gpu.queue.write_buffer(post, 4, bytemuck::cast_slice(&[end_ticket, self.rounds, 0, 0, 0]));
         let mut encoder = self.gpu.encoder("search");
         if !self.gpu.faults.strikes(Fault::Skip) {
             let mut pass = encoder.begin_compute_pass(&Default::default());

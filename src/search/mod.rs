@@ -44,6 +44,7 @@ use self::record::Record;
 pub use self::soup::Symmetry;
 use crate::census::{Kind, Object};
 use crate::error::invalid;
+use crate::simulation::scout::InDriver;
 use crate::{Backend, Error, Result};
 
 /// With more soups than this whose lifespans are not yet exact, those are worked out.
@@ -117,9 +118,11 @@ impl Search {
         for _ in 0..rayon::current_num_threads() {
             spawn(Box::new(move |terms, queue, sender| count_jobs(terms, queue, sender, lists)))?;
         }
-        let backend = backend.clone();
-        let feeder =
-            spawn(Box::new(move |terms, queue, sender| feeder::run(&backend, remaining, terms, queue, sender)))?;
+        let (backend, in_driver) = (backend.clone(), InDriver::enter());
+        let feeder = spawn(Box::new(move |terms, queue, sender| {
+            let _held = in_driver;
+            feeder::run(&backend, remaining, terms, queue, sender)
+        }))?;
         Ok(Self {
             haul,
             queue,
@@ -238,6 +241,12 @@ impl Search {
     /// Why the search is slower than it might be, if that has come to light since the last call.
     pub fn take_notice(&mut self) -> Option<String> {
         self.notices.pop()
+    }
+
+    /// Lets it end without waiting for a shader to compile, which can take ten seconds on DX12. The process must then
+    /// heed [`is_any_gpu_being_prepared`](crate::is_any_gpu_being_prepared).
+    pub fn leave_gpu_behind(&mut self) {
+        self.feeder = None;
     }
 
     /// The name of the GPU that has had a part in it.

@@ -26,10 +26,27 @@ const TUNING_GAIN: f64 = 2.0;
 static HARDWARE: OnceLock<Vec<Candidate>> = OnceLock::new();
 static ERRANDS: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether a thread may be inside a graphics driver, after [`World::leave_scout_behind`](crate::World::leave_scout_behind).
+/// Whether a thread may be inside a graphics driver, after [`World::leave_scout_behind`](crate::World::leave_scout_behind)
+/// or [`Search::leave_gpu_behind`](crate::search::Search::leave_gpu_behind).
 /// The process must then end without running its exit handlers.
 pub fn is_any_gpu_being_prepared() -> bool {
     ERRANDS.load(Relaxed) > 0
+}
+
+/// Makes [`is_any_gpu_being_prepared`] true while it exists.
+pub struct InDriver(());
+
+impl InDriver {
+    pub fn enter() -> Self {
+        ERRANDS.fetch_add(1, Relaxed);
+        Self(())
+    }
+}
+
+impl Drop for InDriver {
+    fn drop(&mut self) {
+        ERRANDS.fetch_sub(1, Relaxed);
+    }
 }
 
 /// The fastest hardware GPU with memory of its own. This waits for it to open.
@@ -134,15 +151,16 @@ fn difficulty(rule: &Rule) -> f64 {
 struct Errand {
     thread: Option<JoinHandle<Result<Vec<Candidate>>>>,
     is_cancelled: Arc<AtomicBool>,
+    _in_driver: InDriver,
 }
 
 impl Errand {
     fn start(work: impl FnOnce(Effort) -> Result<Vec<Candidate>> + Send + 'static) -> Self {
         let is_cancelled = Arc::new(AtomicBool::new(false));
         let (flag, threads) = (is_cancelled.clone(), (rayon::current_num_threads() / 4).max(1));
-        ERRANDS.fetch_add(1, Relaxed);
+        let _in_driver = InDriver::enter();
         let thread = thread::Builder::new().spawn(move || work(Effort { threads, is_cancelled: &flag })).ok();
-        Self { thread, is_cancelled }
+        Self { thread, is_cancelled, _in_driver }
     }
 
     fn is_finished(&self) -> bool {
@@ -160,7 +178,6 @@ impl Drop for Errand {
         // A process that exits while a thread is inside a driver can crash.
         self.is_cancelled.store(true, Relaxed);
         _ = self.thread.take().map(JoinHandle::join);
-        ERRANDS.fetch_sub(1, Relaxed);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::app::widgets::{briefly, in_full};
 use crate::choices::Speed;
 
 /// From this width, in points, the toolbar fits on one line.
-const ROOMY: f32 = 1090.0;
+const ROOMY: f32 = 1110.0;
 
 pub fn toolbar(desk: &mut Desk, ui: &mut Ui) {
     let is_roomy = ui.available_width() >= ROOMY;

@@ -17,7 +17,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     let rate = desk.prospect.rate.map_or(String::new(), |rate| format!(", {} a second", in_full(rate.round())));
     ui.label(format!("{} soups{rate}", in_full(haul.soups())));
     ui.weak("The rarest come first. Click one to watch a soup make it.");
-    if let Some(longest) = haul.longest_lived().first()
+    if let Some(longest) = haul.longest_lived().first().filter(|_| desk.prospect.rate.is_none())
         && ui.button(format!("Longest-lived: {} generations", in_full(longest.generations))).clicked()
     {
         chosen = Some(longest.index);

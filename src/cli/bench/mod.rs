@@ -3,6 +3,7 @@
 mod case;
 mod choice;
 mod engines;
+mod search;
 mod sweep;
 #[cfg(feature = "window")]
 mod window;
@@ -180,6 +181,8 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
             report.common_cases(&Backend::Cpu)?;
         }
         gpu.iter().try_for_each(|gpu| report.gpu_cases(gpu))?;
+        let cpu = (args.backend != BackendName::Gpu).then_some(Backend::Cpu);
+        report.searches(cpu.into_iter().chain(gpu.clone().map(Backend::gpu)))?;
     }
     if let Some(gpu) = gpu.as_ref().filter(|_| args.sweep || args.full) {
         report.sweep(gpu)?;

@@ -37,6 +37,7 @@ pub fn search(args: &SearchArgs) -> Result<(), Failure> {
     }
     let (backend, interruption) = (open_backend(args.backend, args.adapter.as_deref())?, Interruption::catch());
     let mut search = if args.each { Search::start_listing } else { Search::start }(haul, args.first..end, &backend)?;
+    search.leave_gpu_behind();
     let ended = follow(&mut search, &terms, store.as_mut(), interruption);
     let (is_complete, device) = (search.remaining() == 0, search.gpu_name().unwrap_or("the CPU").to_owned());
     let haul = search.stop()?;

@@ -60,9 +60,8 @@ fn every_shader(api: Backend) -> BTreeSet<String> {
     let kernels = variants
         .into_iter()
         .flat_map(|variant| variant.kernels().into_iter().map(move |kernel| variant.source(kernel)));
-    let laws = RULES.iter().chain(&MORE_RULES[..1]).filter_map(|rule| Law::of(&rule.parse().unwrap()).ok());
-    let searches =
-        laws.flat_map(|law| [false, true].map(|three_input_gates| incubator::shader(&law, 64, three_input_gates)));
+    let searches = [(RULES[0], false), (RULES[0], true), ("B02a/S2-i34q", false)]
+        .map(|(rule, three_inputs)| incubator::shader(&Law::of(&rule.parse().unwrap()).unwrap(), three_inputs));
     [baseline::SHADER, renderer::PAINT, renderer::DRAW]
         .map(String::from)
         .into_iter()
