@@ -1,4 +1,4 @@
-//! The WGSL functions through which `step.wgsl`, `ranged.wgsl` and `search.wgsl` apply a rule.
+//! The WGSL functions through which `step.wgsl`, `ranged.wgsl` and the search apply a rule.
 
 use super::tracer::{Tracer, Wire};
 use crate::rule::logic::circuit::Circuit;

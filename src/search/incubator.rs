@@ -1,4 +1,4 @@
-//! Thousands of dishes on a GPU: the buffers and dispatches of `shaders/search.wgsl`.
+//! Thousands of dishes on a GPU: the buffers and dispatches of `shaders/search`.
 
 use bytemuck::{Pod, Zeroable};
 use wgpu::DeviceType;
@@ -60,7 +60,13 @@ const CONTACT = {CONTACT}f;
 const LEAD_TO_STAY = {LEAD_TO_STAY}f;
 const LOOK_INTERVAL = {LOOK_INTERVAL}u;
 {}{}",
-        include_str!("../../shaders/search.wgsl"),
+        concat!(
+            include_str!("../../shaders/search/dish.wgsl"),
+            include_str!("../../shaders/search/passes.wgsl"),
+            include_str!("../../shaders/search/clusters.wgsl"),
+            include_str!("../../shaders/search/ships.wgsl"),
+            include_str!("../../shaders/search/records.wgsl"),
+        ),
         rule_code::lives_next(Some(&circuits), false, three_input_gates)
     )
 }

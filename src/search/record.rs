@@ -1,4 +1,4 @@
-//! What `shaders/search.wgsl` says of one soup. That file describes the words.
+//! What a GPU says of one soup. `shaders/search/records.wgsl` describes the words.
 
 use crate::Point;
 

@@ -141,7 +141,8 @@ fn count_columns(cells: &Bitmap, torus: Rect) -> Vec<u64> {
     counts
 }
 
-/// The steps that may turn the ring `before` into `now`, shortest first. A rolling hash finds all true ones, and rarely another.
+/// The steps that may turn the ring `before` into `now`, shortest first. A rolling hash finds all true ones, and rarely
+/// another.
 fn rotations(before: &[u64], now: &[u64]) -> Vec<i64> {
     const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
     let hash = |counts: &[u64]| counts.iter().fold(0, |hash: u64, &count| hash.wrapping_mul(BASE).wrapping_add(count));

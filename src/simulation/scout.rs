@@ -26,7 +26,8 @@ const TUNING_GAIN: f64 = 2.0;
 static HARDWARE: OnceLock<Vec<Candidate>> = OnceLock::new();
 static ERRANDS: AtomicUsize = AtomicUsize::new(0);
 
-/// Whether a thread may be inside a graphics driver, after [`World::leave_scout_behind`](crate::World::leave_scout_behind)
+/// Whether a thread may be inside a graphics driver, after
+/// [`World::leave_scout_behind`](crate::World::leave_scout_behind)
 /// or [`Search::leave_gpu_behind`](crate::search::Search::leave_gpu_behind).
 /// The process must then end without running its exit handlers.
 pub fn is_any_gpu_being_prepared() -> bool {

@@ -75,7 +75,8 @@ impl Paving {
         self.slabs_under(window).into_iter().filter_map(seen)
     }
 
-    /// The cell of the world that is seen at `place`, unless that is beyond a dead edge. Both count from the world's origin.
+    /// The cell of the world that is seen at `place`, unless that is beyond a dead edge. Both count from the world's
+    /// origin.
     pub fn fold(&self, place: Point) -> Option<Point> {
         if self.cells.contains(place - self.origin) {
             return Some(place);

@@ -19,7 +19,8 @@ pub enum Circuit {
 }
 
 /// Matches on a circuit, and calls the macro `$judge` with `alive => next` for its kind. `next` is the following
-/// generation of the middle row, given three rows as a `Loaded` named `alive`. So a loop in `$judge` has no match in it.
+/// generation of the middle row, given three rows as a `Loaded` named `alive`. So a loop in `$judge` has no match in
+/// it.
 macro_rules! with_circuit {
     ($circuit:expr, $signals:ident, $judge:ident) => {{
         use $crate::rule::logic::circuit::Circuit;

@@ -1,5 +1,6 @@
 //! Life in eight gates a word, for processors that run any gate of three inputs as one instruction.
-//! Compilers find only twelve by themselves. `life_in_three_input_gates` in `shaders/counting.wgsl` is the same circuit.
+//! Compilers find only twelve by themselves. `life_in_three_input_gates` in `shaders/counting.wgsl` is the same
+//! circuit.
 
 use super::counting::{Count, columns_around, with_outer_columns};
 use super::{Bits, Row, each_word};

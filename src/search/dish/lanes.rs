@@ -74,7 +74,8 @@ operators! {
     Shr shr(self, _one: u32) self.0.shift_elements_left::<1>(0);
 }
 
-/// A rule. What a circuit takes for three rows are here the cells to the west, the cells themselves, and those to the east.
+/// A rule. What a circuit takes for three rows are here the cells to the west, the cells themselves, and those to the
+/// east.
 pub trait Judge<B> {
     fn next(&mut self, columns: [Row<B>; 3], generation: usize) -> Row<B>;
 }

@@ -1,4 +1,4 @@
-//! A small, sparse world in which one soup after another runs until it rests. `shaders/search.wgsl` is its twin.
+//! A small, sparse world in which one soup after another runs until it rests. `shaders/search` is its twin.
 //! A soup that outgrows it is left to the general engine.
 
 mod bands;
