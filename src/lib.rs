@@ -37,9 +37,10 @@ pub use error::{Error, Result, RuleError, excerpt};
 pub use gpu::{Gpu, KernelShape, yardsticks};
 pub use pattern::{BUILT_IN, BuiltIn, Credits, EXAMPLES, Format, Overrides, Pattern, Snapshot, Soup};
 pub use render::{Colour, Framing, Look, Photographer, THEMES, Theme};
-pub use rule::{Annotation, NAMED_RULES, Neighbourhood, Rule, add_rule_folder};
+pub use rule::{Annotation, Conditions, NAMED_RULES, Neighbourhood, Rule, add_rule_folder};
 pub use simulation::{
-    Backend, Behaviour, EngineName, Footprint, Horizon, Options, Simulation, World, identify, is_any_gpu_being_prepared,
+    Backend, Behaviour, CellForecast, EngineName, Footprint, Forecast, Horizon, Options, PasteMode, Simulation, World,
+    identify, is_any_gpu_being_prepared,
 };
 pub use world::sample::{Level, Raster, Samples, Values};
 pub use world::{

@@ -21,6 +21,8 @@ pub trait Engine {
 
     async fn population(&mut self) -> Result<Count>;
 
+    async fn population_in(&mut self, area: &BigRect) -> Result<Count>;
+
     async fn bounds(&mut self) -> Result<Option<BigRect>>;
 
     /// How many tiles hold cells, or about how many would.

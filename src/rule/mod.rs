@@ -2,6 +2,7 @@
 
 mod block;
 mod checklist;
+mod conditions;
 mod decisions;
 mod hensel;
 mod kept;
@@ -15,6 +16,7 @@ pub(crate) mod truth;
 
 use self::block::Block;
 pub use self::block::Neighbourhood;
+pub use self::conditions::Conditions;
 use self::kept::Kept;
 use self::logic::circuit::Circuit;
 use self::logic::program::Program;
@@ -151,6 +153,20 @@ impl Rule {
             _ if plain.states() > 2 => refusal("History and Super need a rule of two states"),
             (Some(Annotation::Super), None) => refusal("Super needs a rule of range 1; History takes any"),
             (_, block) => Ok(Self { family: block.map_or(self.family, Family::Block), annotation }),
+        }
+    }
+
+    /// What it is commonly called, if it is among the [`NAMED_RULES`].
+    pub fn name(&self) -> Option<&'static str> {
+        let notation = self.to_string();
+        NAMED_RULES.iter().find(|(_, known)| *known == notation).map(|&(name, _)| name)
+    }
+
+    /// Whether a cell in `state` counts as alive. Under a table, any but 0 does.
+    pub fn is_live_state(&self, state: u8) -> bool {
+        match self.annotation {
+            Some(_) => state % 2 == 1,
+            None => state == 1 || state > 1 && self.is_table(),
         }
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use num_traits::ToPrimitive;
 use pollster::block_on;
 
-use super::{Options, World};
+use super::{Forecast, Options, PasteMode, World};
 use crate::error::invalid;
 use crate::{
     Backend, BigPoint, BigRect, Bitmap, Cells, Count, Error, Level, Pattern, Point, Rect, Result, Samples, Snapshot,
@@ -131,6 +131,8 @@ waiting_for! {
     advance_to(goal: &Count) -> ();
     advance_towards(goal: &Count, time: Duration) -> ();
     exact_population() -> Count;
+    population_in(area: &BigRect) -> Count;
+    forecast(area: &BigRect) -> Forecast;
     exact_bounds() -> Option<BigRect>;
     read(area: &BigRect) -> Cells;
     read_under(mask: &Cells) -> Cells;
@@ -144,6 +146,7 @@ waiting_for! {
     difference_for_cells(origin: &BigPoint, cells: &[(Point, u8)]) -> Cells;
     difference_for_area(area: &BigRect, cells: Cells) -> Cells;
     difference_for_overlay(cells: Cells) -> Cells;
+    difference_for_paste(cells: Cells, mode: PasteMode) -> Cells;
     difference_for_move(lifted: Cells, cells: Cells) -> Cells;
     apply_difference(difference: &Cells) -> ();
 }

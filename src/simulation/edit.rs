@@ -4,6 +4,20 @@ use super::World;
 use crate::pattern::check_cells;
 use crate::{BigPoint, BigRect, Bitmap, Cells, Point, Result};
 
+/// How pasted cells meet those that are there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PasteMode {
+    /// The world shows through wherever they are in state 0. Golly calls this Or.
+    #[default]
+    Add,
+    /// Nothing else is left within their bounds: Copy.
+    Replace,
+    /// Like `Add`, but a live cell that they cover is cleared: Xor.
+    Toggle,
+    /// Within their bounds only the cells that they cover are left: And.
+    Mask,
+}
+
 impl World {
     /// A copy of the cells wherever `mask` has any.
     pub async fn read_under(&mut self, mask: &Cells) -> Result<Cells> {
@@ -30,6 +44,28 @@ impl World {
     pub async fn difference_for_overlay(&mut self, cells: Cells) -> Result<Cells> {
         check_cells(&cells, &self.rule, self.topology)?;
         self.read_under(&cells).await?.difference(cells)
+    }
+
+    /// The difference that pastes `cells`.
+    pub async fn difference_for_paste(&mut self, cells: Cells, mode: PasteMode) -> Result<Cells> {
+        let Some(bounds) = cells.bounds() else { return Ok(cells) };
+        match mode {
+            PasteMode::Add => self.difference_for_overlay(cells).await,
+            PasteMode::Replace => self.difference_for_area(&bounds, cells).await,
+            PasteMode::Toggle => {
+                let plain_rule = self.rule.with_annotation(None)?;
+                let covered = self.read_under(&cells).await?.under_rule(&self.rule, &plain_rule)?;
+                let laid = self.difference_for_overlay(cells).await?;
+                self.apply_difference(&laid).await?;
+                let clashing = self.read_under(&covered).await;
+                self.apply_difference(&laid).await?;
+                laid.difference(clashing?)
+            }
+            PasteMode::Mask => {
+                let covered = self.read_under(&cells).await?;
+                self.difference_for_area(&bounds, covered).await
+            }
+        }
     }
 
     /// The difference that takes away `lifted`, which is part of the world, and then lays `cells` over what is left.

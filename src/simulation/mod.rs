@@ -4,6 +4,7 @@ mod backend;
 mod blocking;
 mod chooser;
 mod edit;
+mod forecast;
 pub(crate) mod identify;
 mod loading;
 mod placement;
@@ -19,6 +20,8 @@ use std::time::{Duration, Instant};
 
 pub use backend::{Backend, Footprint};
 pub use blocking::Simulation;
+pub use edit::PasteMode;
+pub use forecast::{CellForecast, Forecast};
 pub use identify::{Behaviour, Horizon, identify};
 pub use scout::is_any_gpu_being_prepared;
 pub use switching::EngineName;
@@ -99,6 +102,11 @@ impl World {
     /// The name, author and comments that the world came with.
     pub fn credits(&self) -> &Credits {
         &self.credits
+    }
+
+    /// Gives it others, which go into whatever is saved from now on.
+    pub fn set_credits(&mut self, credits: Credits) {
+        self.credits = credits;
     }
 
     /// The present generation.
@@ -199,6 +207,11 @@ impl World {
     /// Only what has changed is counted again.
     pub async fn exact_population(&mut self) -> Result<Count> {
         self.attempt(async |world| world.engine().population().await).await
+    }
+
+    /// The same, of the cells in `area`.
+    pub async fn population_in(&mut self, area: &BigRect) -> Result<Count> {
+        self.attempt(async |world| world.engine().population_in(area).await).await
     }
 
     /// The smallest rectangle around the cells in any state but 0.

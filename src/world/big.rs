@@ -1,6 +1,7 @@
 //! Counts, points and rectangles beyond 64 bits, which only HashLife reaches.
 
 use std::ops::{Add, Sub};
+use std::str::FromStr;
 
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
@@ -172,6 +173,22 @@ impl BigRect {
         (min.x < end.x && min.y < end.y).then_some(Self { min, end })
     }
 
+    /// Whether all of `other` lies in this one.
+    pub fn encloses(&self, other: &Self) -> bool {
+        self.union(other) == *self
+    }
+
+    /// Whether `cell` does.
+    pub fn contains(&self, cell: &BigPoint) -> bool {
+        self.encloses(&Self::spanning(cell, cell))
+    }
+
+    /// The shortest step that brings it within `room`. One that is too large keeps to the top or the left.
+    pub fn step_into(&self, room: &Self) -> BigPoint {
+        let (least, most) = (&room.min - &self.min, &room.end - &self.end);
+        most.zip(&least, |most, least| most.min(&BigInt::ZERO).max(least).clone())
+    }
+
     /// The same size, moved by `step`.
     pub fn moved(&self, step: &BigPoint) -> Self {
         Self { min: &self.min + step, end: &self.end + step }
@@ -200,6 +217,23 @@ impl BigRect {
     /// The blocks that this touches, in a lattice of blocks of that `size` through the origin.
     pub(crate) fn blocks(&self, size: &BigPoint) -> Self {
         Self { min: self.min.zip(size, Integer::div_floor), end: self.end.zip(size, Integer::div_ceil) }
+    }
+}
+
+impl FromStr for BigRect {
+    type Err = crate::Error;
+
+    /// Reads `X,Y,W,H`: the top-left cell, the width and the height.
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers: Vec<&str> = text.split(',').map(str::trim).collect();
+        let malformed = || invalid!("\"{}\" is not X,Y,W,H: a top-left cell, a width and a height", excerpt(text));
+        let [x, y, width, height] = numbers[..] else { return Err(malformed()) };
+        let min = BigPoint::read(&format!("{x},{y}")).ok_or_else(malformed)??;
+        let size = BigPoint::new(parse_count(width)?, parse_count(height)?);
+        if size.x == BigInt::ZERO || size.y == BigInt::ZERO {
+            return Err(invalid!("an area is at least one cell wide and high"));
+        }
+        Ok(Self { end: &min + &size, min })
     }
 }
 

@@ -113,6 +113,11 @@ impl HashLife {
         (self.root, self.stride, self.unfinished) = (root, Stride::default(), None);
     }
 
+    fn population_of(&mut self, root: Root) -> Count {
+        let count = if self.rule.annotation().is_some() { Tallies::odd_population } else { Tallies::population };
+        count(&mut self.tallies, &self.forest, root)
+    }
+
     fn take_in(&mut self, cells: &Cells) -> Result<Root> {
         self.tidy();
         match &cells.0 {
@@ -217,8 +222,12 @@ impl Engine for HashLife {
     }
 
     async fn population(&mut self) -> Result<Count> {
-        let count = if self.rule.annotation().is_some() { Tallies::odd_population } else { Tallies::population };
-        Ok(count(&mut self.tallies, &self.forest, self.root))
+        Ok(self.population_of(self.root))
+    }
+
+    async fn population_in(&mut self, area: &BigRect) -> Result<Count> {
+        let root = self.forest.cropped(self.root, area)?;
+        Ok(self.population_of(root))
     }
 
     async fn bounds(&mut self) -> Result<Option<BigRect>> {

@@ -125,6 +125,23 @@ impl Engine for Tiles {
         Ok(if self.rule.annotation().is_some() { in_odd_states } else { occupied }.into())
     }
 
+    async fn population_in(&mut self, area: &BigRect) -> Result<Count> {
+        let Some(area) = area.near_part() else { return Ok(Count::ZERO) };
+        let (is_annotated, area) = (self.rule.annotation().is_some(), area.moved(Point::default() - self.origin));
+        // Only the tiles that the area cuts through need reading.
+        let (mut population, mut cut) = (0, Vec::new());
+        for (_, position, summary) in self.schedule.occupied(Some(tile::touched_by(area))).await? {
+            if area.encloses(tile::cells_of(position)) {
+                population += if is_annotated { summary.odd.into() } else { summary.population() };
+            } else {
+                cut.push(position);
+            }
+        }
+        let tiles = self.schedule.read(&cut).await?;
+        let rim = self.bitmap_of(cut.into_iter().zip(tiles)).cropped(area.moved(self.origin));
+        Ok((population + if is_annotated { rim.with_bitplanes(1) } else { rim }.population()).into())
+    }
+
     async fn bounds(&mut self) -> Result<Option<BigRect>> {
         let bounds = self.schedule.occupied(None).await?.filter_map(|(_, position, summary)| summary.bounds(position));
         Ok(bounds.reduce(Rect::union).map(|bounds| bounds.moved(self.origin).into()))

@@ -10,13 +10,14 @@ use std::sync::OnceLock;
 pub use self::parse::{looks_like, parse};
 use self::shape::Shape;
 pub use self::stencil::{Direction, Stencil, Tap};
+use crate::Point;
 
 /// Whole numbers, as the first and last of each run. The runs are in order and apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sums(pub Vec<[i64; 2]>);
 
 impl Sums {
-    fn new(runs: impl IntoIterator<Item = [i64; 2]>) -> Self {
+    pub(super) fn new(runs: impl IntoIterator<Item = [i64; 2]>) -> Self {
         let mut runs: Vec<_> = runs.into_iter().filter(|[first, last]| first <= last).collect();
         runs.sort_unstable();
         runs.dedup_by(|later, earlier| {
@@ -57,6 +58,7 @@ pub struct Ranged {
     /// For even and odd generations: the sums for birth, and those for survival.
     pub conditions: [[Sums; 2]; 2],
     pub alternates: bool,
+    pub has_b0: bool,
     stencil: OnceLock<Stencil>,
 }
 
@@ -67,8 +69,8 @@ impl Ranged {
         let [low, high] = [i32::min, i32::max].map(|pick| i64::from(all_values.iter().copied().fold(0, pick)));
         let limits = [positive * low + negative * high, positive * high + negative * low];
         let [birth, survival] = rule.map(|sums| sums.within(limits));
-        let is_b0 = birth.contains(0);
-        if is_b0 && states > 2 {
+        let has_b0 = birth.contains(0);
+        if has_b0 && states > 2 {
             return Err("with more than two states, nothing may be born in empty space".into());
         }
         // Under B0 the stored cells are those that differ from the background, as with range 1.
@@ -76,13 +78,13 @@ impl Ranged {
         let inverse =
             [&survival, &birth].map(|sums| sums.mapped(|[first, last]| [full - last, full - first]).within(limits));
         let opposite = |rule: &[Sums; 2]| rule.each_ref().map(|sums| sums.others(limits));
-        let alternates = is_b0 && !survival.contains(full);
+        let alternates = has_b0 && !survival.contains(full);
         let conditions = match [birth, survival] {
             rule if alternates => [opposite(&rule), inverse],
-            _ if is_b0 => [opposite(&inverse), opposite(&inverse)],
+            _ if has_b0 => [opposite(&inverse), opposite(&inverse)],
             rule => [rule.clone(), rule],
         };
-        Ok(Self { text, shape, states, values, limits, conditions, alternates, stencil: OnceLock::new() })
+        Ok(Self { text, shape, states, values, limits, conditions, alternates, has_b0, stencil: OnceLock::new() })
     }
 
     /// How far the neighbourhood reaches.
@@ -101,6 +103,22 @@ impl Ranged {
     /// Whether the neighbourhood is a plain square.
     pub fn is_square(&self) -> bool {
         self.shape.letter == 'M'
+    }
+
+    /// The steps from a cell to its neighbours, unless they have weights or differ from cell to cell.
+    pub fn plain_neighbours(&self) -> Option<impl Iterator<Item = Point>> {
+        let is_plain = !"GW".contains(self.shape.letter) && !self.is_triangular();
+        is_plain
+            .then(|| self.shape.cells().map(|([x, y], _)| Point::new(x, y)).filter(|&step| step != Point::default()))
+    }
+
+    /// How many of those there are, and at how many live ones a cell is born and survives.
+    pub fn plain_counts(&self) -> Option<(u32, [Sums; 2])> {
+        let (own, [birth, survival]) = (self.shape.excess(false), &self.conditions[0]);
+        let neighbours = self.limits[1] - own;
+        let counts = [birth.clone(), survival.mapped(|run| run.map(|sum| sum - own))];
+        (self.plain_neighbours().is_some() && !self.has_b0)
+            .then(|| (neighbours as u32, counts.map(|counts| counts.within([0, neighbours]))))
     }
 
     pub fn stencil(&self) -> &Stencil {
