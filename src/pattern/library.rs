@@ -51,6 +51,19 @@ pub const BUILT_IN: &[BuiltIn] = &[
         "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o!"),
     built_in("Simkin glider gun", "gun, period 120",
         "2o5b2o$2o5b2o2$4b2o$4b2o5$22b2ob2o$21bo5bo$21bo6bo2b2o$21b3o3bo3b2o$26bo4$20b2o$20bo$21b3o$23bo!"),
+    built_in("Puffer train", "puffer, period 140, speed c/2",
+        "#O Bill Gosper\n3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o!"),
+    built_in("Space rake", "rake, period 20, speed c/2",
+        "11b2o5b4o$9b2ob2o3bo3bo$9b4o8bo$10b2o5bo2bo2$8bo$7b2o8b2o$6bo9bo2bo$7b5o4bo2bo$8b4o3b2ob2o$11bo4b2o4$18b4o$\
+        o2bo13bo3bo$4bo16bo$o3bo12bo2bo$b4o!"),
+    built_in("Riley's breeder", "breeder: grows as the square of time",
+        "#O Mitchell Riley\nb4o$o3bo$4bo$3bo8$94b4o$93bo3bo$97bo$96bo9$131b4o$130bo3bo$134bo$133bo4$131b2o$132bo$132bo$\
+        131bo$130bo3$131b4o$130bo3bo$134bo$133bo!"),
+    built_in("Max", "spacefiller: covers half the cells",
+        "#O Tim Coe\n18bo$17b3o$12b3o4b2o$11bo2b3o2bob2o$10bo3bobo2bobo$10bo4bobobobob2o$12bo4bobo3b2o$4o5bobo4bo3bob3o$\
+        o3b2obob3ob2o9b2o$o5b2o5bo$bo2b2obo2bo2bob2o$7bobobobobobo5b4o$bo2b2obo2bo2bo2b2obob2o3bo$o5b2o3bobobo3b2o5bo$\
+        o3b2obob2o2bo2bo2bob2o2bo$4o5bobobobobobo$10b2obo2bo2bob2o2bo$13bo5b2o5bo$b2o9b2ob3obob2o3bo$\
+        2b3obo3bo4bobo5b4o$2b2o3bobo4bo$2b2obobobobo4bo$5bobo2bobo3bo$4b2obo2b3o2bo$6b2o4b3o$7b3o$8bo!"),
     built_in("R-pentomino", "methuselah, settles at 1103", "b2o$2o$bo!"),
     built_in("Acorn", "methuselah, settles at 5206", "bo$3bo$2o2b3o!"),
     built_in("Rabbits", "methuselah, settles at 17331", "o3b3o$3o2bo$bo!"),
@@ -76,7 +89,7 @@ pub const BUILT_IN: &[BuiltIn] = &[
     built_in("Eater", "still life", "xs7_178c"),
 ];
 
-/// A starting pattern for each of the other families of rules. The tests check each description.
+/// Showpieces of other rules, with one at least for each family. The tests check each description.
 #[rustfmt::skip]
 pub const EXAMPLES: &[BuiltIn] = &[
     built_in("Bosco", "Larger than Life: a blob that sends out bugs",
@@ -94,6 +107,11 @@ pub const EXAMPLES: &[BuiltIn] = &[
         "rule = LifeSuper\n.2I57.2K$2I59.2K$.I59.K!"),
     built_in("Rule 30", "one-dimensional: each row follows from the last", "rule = W30\no!"),
     built_in("Star Wars", "Generations: a spark that builds and fires", "rule = 345/2/4\n.A2.A$.A2.A$2A2.2A$2A2.2A$.A2.A$.A2.A!"),
+    built_in("Diamond", "Brian's Brain: four fronts that never stop", "rule = /2/3\n2A$2A!"),
+    built_in("Replicator", "HighLife: copies itself in 12 generations",
+        "#O Nathan Thompson\nrule = B36/S23\n2b3o$bo2bo$o3bo$o2bo$3o!"),
+    built_in("Fredkin's copier", "turns any shape into eight of it", "rule = B1357/S1357\n4o$o$3o$o$o!"),
+    built_in("Ladders", "Life without Death: a growing crystal", "rule = B3/S012345678\nb2o$2o$bo!"),
     built_in("Snowflake", "hexagonal: grows with sixfold symmetry", "rule = B135/S0123456H\no!"),
     built_in("tlife", "non-totalistic: the T-tetromino flies", "rule = B3/S2-i34q\n3o$bo!"),
 ];

@@ -12,6 +12,12 @@ fn behaviour(name: &str) -> Behaviour {
     identify(&built_in(name), 1000, &Backend::Cpu, || true).unwrap()
 }
 
+/// Whether nothing is left but copies of the pattern, each moved by one of the `steps`.
+fn is_copied(name: &str, generations: u64, steps: impl IntoIterator<Item = Point>) -> bool {
+    let copies = steps.into_iter().flat_map(|step| built_in(name).cells.moved(step).to_cells());
+    cells_after(name, generations) == Bitmap::from_cells(copies).unwrap()
+}
+
 #[test]
 fn each_is_what_it_says() {
     for example in EXAMPLES {
@@ -43,6 +49,17 @@ fn each_is_what_it_says() {
                 middle.iter().map(|(cell, _)| cell.y).eq([0, 1, 3, 4, 5])
             }
             "Star Wars" => count(400, 1) > 2 * count(100, 1) && count(100, 1) > 50,
+            "Diamond" => width(200) == 402 && count(200, 1) + count(200, 2) == 8 * 200 + 4,
+            "Replicator" => is_copied(name, 12, [Point::new(-2, -2), Point::new(2, 2)]),
+            "Fredkin's copier" => {
+                let around = Rect::centred(3, 3).points().filter(|&step| step != Point::default());
+                is_copied(name, 8, around.map(|step| Point::new(8 * step.x, 8 * step.y)))
+            }
+            "Ladders" => {
+                let later = cells_after(name, 400);
+                later.population() > 20_000
+                    && cells_after(name, 200).to_cells().iter().all(|cell| later.get(cell.0) == 1)
+            }
             "Snowflake" => {
                 let cells = cells_after(name, 27);
                 width(27) == 55

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
+use teralife::census::Identity;
 use teralife::{
     BUILT_IN, Backend, Behaviour, Edges, Overrides, Pattern, Point, Rect, Simulation, Size, Topology, identify,
 };
 
-use crate::support::{built_in, seeded, soup};
+use crate::support::{after, built_in, seeded, soup};
 
 fn behaviour(pattern: &Pattern, limit: u64) -> Behaviour {
     identify(pattern, limit, &Backend::Cpu, || true).unwrap()
@@ -19,6 +20,21 @@ fn populations(pattern: &Pattern, generations: u64) -> Vec<u64> {
 }
 
 fn observe(pattern: &Pattern, claimed: &str) -> String {
+    let population_at = |generation| after(pattern, &Backend::Cpu, generation).cells.population() as f64;
+    if claimed.starts_with("puffer") || claimed.starts_with("rake") {
+        let identity = Identity::of(pattern, None, &Backend::Cpu, |_| true).unwrap().describe(0);
+        return identity.split(" orthogonal").next().unwrap().replace("c/", "speed c/");
+    } else if claimed.starts_with("breeder") && (3.6..4.4).contains(&(population_at(16_000) / population_at(8000))) {
+        return "breeder: grows as the square of time".into();
+    } else if claimed.starts_with("spacefiller") {
+        // Its corners fly at c/2, so this square lies well inside.
+        let square = Rect::centred(200, 200);
+        let filled = after(pattern, &Backend::Cpu, 600).cells.cropped(square).population();
+        return format!(
+            "spacefiller: covers {} the cells",
+            if filled == square.area() / 2 { "half" } else { "some of" }
+        );
+    }
     let number: u64 = claimed.rsplit(' ').next().unwrap().parse().unwrap_or(0);
     match behaviour(pattern, 300) {
         Behaviour::DiesOut { after } => format!("methuselah, dies out at {after}"),
