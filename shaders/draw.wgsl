@@ -17,6 +17,8 @@ struct Projection {
     shear: f32,
     /// 1 to draw grid lines.
     lines: f32,
+    /// In pixels.
+    line_width: f32,
 }
 
 @group(0) @binding(0) var<uniform> projection: Projection;
@@ -41,7 +43,7 @@ fn framed(colour: vec3f, position: vec2f) -> vec4f {
 fn squares(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let position = position_of(pixel.xy);
     let cell = vec2i(floor(position));
-    let on_line = fract(position) < projection.pixel;
+    let on_line = fract(position) < projection.pixel * projection.line_width;
     let strength = select(vec2(0.0), select(vec2(0.5), vec2(1.0), (cell + projection.decade) % 10 == vec2(0)), on_line);
     return framed(mix(colour_at(cell), projection.line.rgb, max(strength.x, strength.y) * projection.lines), position);
 }
@@ -85,6 +87,6 @@ fn hexagons(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         reach = min(reach, other_reach);
     }
     // A soft gap shows the shape and hides the jagged edges.
-    let gap = saturate((reach - 1.0) / (2.0 * projection.pixel.x) + 1.0);
+    let gap = saturate((reach - 1.0) / (2.0 * projection.pixel.x * mix(1.0, projection.line_width, projection.lines)) + 1.0);
     return framed(mix(colour_at(vec2i(cell)), mix(projection.dead.rgb, projection.line.rgb, projection.lines), gap), cell + 0.5);
 }

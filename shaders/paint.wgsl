@@ -1,4 +1,4 @@
-// Gives each sample its colour. Alpha carries the cell's history from one frame to the next:
+// Gives each cell its colour. Alpha carries the cell's history from one frame to the next:
 // from 128 up a live cell's age, and below that what is left of a dead cell's trail.
 
 struct Paint {
@@ -11,16 +11,14 @@ struct Paint {
     palette: array<vec4u, 64>,
     /// From a sample to the same cell in `previous`.
     shift: vec2i,
-    /// The low bits of the first sample's place in the world.
-    origin: vec2u,
     /// 0 x 0 if there is no history to go by.
     previous_size: vec2i,
+    /// The low bits of the first sample's place in the world.
+    origin: vec2u,
     generation: u32,
     /// 1 if the world has run since `previous`.
     advanced: u32,
     style: u32,
-    /// 1 if the samples are densities and not states.
-    densities: u32,
 }
 
 const AGED = 1u;
@@ -42,19 +40,10 @@ fn random_colour(cell: vec2u, birth: u32) -> vec3f {
     return mix(vec3(1.0), pure, 0.7);
 }
 
-fn density_colour(density: f32) -> vec3f {
-    // One cell in a million still gets most of the contrast, and the hue tells the rest.
-    let colour = mix(paint.old.rgb, paint.alive.rgb, saturate(density * 5.0));
-    return mix(paint.dead.rgb, colour, select(min(0.66 + 0.7 * sqrt(density), 1.0), 0.0, density == 0.0));
-}
-
 @fragment
-fn colour_sample(@builtin(position) position: vec4f) -> @location(0) vec4f {
+fn colour_cell(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let at = vec2i(position.xy);
     let state = textureLoad(samples, at, 0).x;
-    if paint.densities == 1u {
-        return vec4(density_colour(f32(state) / 255.0), 0.0);
-    }
     let was_at = at + paint.shift;
     let known = all(was_at >= vec2(0)) && all(was_at < paint.previous_size);
     let before = textureLoad(previous, select(vec2(0), was_at, known), 0);

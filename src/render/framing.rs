@@ -64,6 +64,11 @@ impl Framing {
         Ok(self.shot(world)?.camera)
     }
 
+    /// The same, of `area` alone.
+    pub fn still_of(&self, world: &mut Simulation, area: &BigRect) -> Result<Camera> {
+        self.camera(area, roughly(&world.population_in(area)?), world.rule().is_hexagonal(), LONGEST_AUTOMATIC_SIDE)
+    }
+
     pub(super) fn shot(&self, world: &mut Simulation) -> Result<Shot> {
         let (whole, hexagonal) = (Self::subject(world)?, world.rule().is_hexagonal());
         let population = roughly(&world.exact_population()?);

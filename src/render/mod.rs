@@ -1,8 +1,11 @@
 //! Draws a world to a surface or an image, for the window, screenshots and recordings alike.
 
 mod camera;
+mod caption;
 mod framing;
+pub(crate) mod painter;
 mod palette;
+pub(crate) mod passes;
 mod photographer;
 mod picture;
 mod recorder;
@@ -11,8 +14,9 @@ mod theme;
 
 pub use camera::Camera;
 pub use framing::Framing;
+pub use passes::begin_pass;
 pub use photographer::Photographer;
 pub use picture::{PendingPicture, Picture};
 pub use recorder::Recorder;
-pub use renderer::{Renderer, begin_pass};
+pub use renderer::Renderer;
 pub use theme::{Colour, Look, THEMES, Theme};

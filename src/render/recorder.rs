@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
@@ -10,8 +11,11 @@ use crate::error::invalid;
 use crate::whole_file::WholeFile;
 use crate::{Error, Result};
 
-/// GIF counts in hundredths of a second, and this rate is a whole number of them.
-const FRAMES_PER_SECOND: u16 = 25;
+/// Browsers play a GIF at ten frames a second if it asks for more than this.
+const FASTEST_GIF: f64 = 50.0;
+/// A frame's time is stored in 16 bits, as hundredths of a second in a GIF and thousandths in a PNG.
+const GIF_TICKS: u16 = 100;
+const PNG_TICKS: u16 = 1000;
 
 enum Encoder {
     Gif(gif::Encoder<File>),
@@ -23,15 +27,32 @@ enum Encoder {
 pub struct Recorder {
     encoder: Encoder,
     file: WholeFile,
-    frames: u32,
+    frames_per_second: f64,
+    /// How long it is so far, in frames at that rate.
+    length: u64,
+    /// A PNG must state how many it holds, and one can stand for many frames.
+    pictures: u32,
 }
 
 impl Recorder {
     /// In pixels.
     pub const LONGEST_SIDE: u32 = 4096;
 
-    /// Picks the format by the ending of `path`. Every frame will have `size`.
+    /// In frames a second.
+    pub const USUAL_RATE: f64 = 25.0;
+    /// The same.
+    pub const RATES: RangeInclusive<f64> = 0.1..=240.0;
+
+    /// Picks the format by the ending of `path`. Every frame will have `size`, and play at the usual rate.
     pub fn start(path: &Path, size: [u32; 2]) -> Result<Self> {
+        Self::start_at(path, size, Self::USUAL_RATE)
+    }
+
+    /// The same at another rate.
+    pub fn start_at(path: &Path, size: [u32; 2], frames_per_second: f64) -> Result<Self> {
+        if !Self::RATES.contains(&frames_per_second) {
+            return Err(invalid!("a recording has {} to {} frames a second", Self::RATES.start(), Self::RATES.end()));
+        }
         if size.iter().any(|&pixels| pixels > Self::LONGEST_SIDE) {
             return Err(invalid!(
                 "a recording of {}x{} pixels is too large: the limit is {} a side",
@@ -42,10 +63,15 @@ impl Recorder {
         }
         let file = WholeFile::create(path)?;
         let encoder = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "gif" if frames_per_second > FASTEST_GIF => {
+                return Err(invalid!(
+                    "a GIF plays at {FASTEST_GIF} frames a second at most; the other formats go faster"
+                ));
+            }
             "gif" => start_gif(&file, size),
             "png" | "apng" => start_png(&file, size),
-            "mp4" => Ffmpeg::start(&file, size, &["-movflags", "+faststart"]),
-            "webm" => Ffmpeg::start(&file, size, &["-b:v", "0", "-deadline", "realtime"]),
+            "mp4" => Ffmpeg::start(&file, size, frames_per_second, &["-movflags", "+faststart"]),
+            "webm" => Ffmpeg::start(&file, size, frames_per_second, &["-b:v", "0", "-deadline", "realtime"]),
             _ => {
                 return Err(invalid!(
                     "cannot tell the format of {}: recordings end in .gif, .png, .mp4 or .webm",
@@ -53,19 +79,35 @@ impl Recorder {
                 ));
             }
         };
-        Ok(Self { encoder: encoder.map_err(|cause| file.error(cause))?, file, frames: 0 })
+        Ok(Self {
+            encoder: encoder.map_err(|cause| file.error(cause))?,
+            file,
+            frames_per_second,
+            length: 0,
+            pictures: 0,
+        })
     }
 
     /// Adds a frame.
-    pub fn add(&mut self, Picture { size: [width, height], rgb }: &Picture) -> Result<()> {
-        self.frames += 1;
+    pub fn add(&mut self, picture: &Picture) -> Result<()> {
+        self.hold(picture, 1)
+    }
+
+    /// Adds a picture that stays for so many frames.
+    pub fn hold(&mut self, Picture { size: [width, height], rgb }: &Picture, frames: u64) -> Result<()> {
+        let seconds = [self.length, self.length + frames].map(|length| length as f64 / self.frames_per_second);
+        self.length += frames;
         let added = match &mut self.encoder {
-            Encoder::Gif(gif) => {
+            Encoder::Gif(gif) => delays(seconds, GIF_TICKS).try_for_each(|delay| {
                 let frame = gif::Frame::from_rgb_speed(*width as u16, *height as u16, rgb, 20);
-                gif.write_frame(&gif::Frame { delay: 100 / FRAMES_PER_SECOND, ..frame }).map_err(io::Error::other)
-            }
-            Encoder::Png(png) => png.write_image_data(rgb).map_err(io::Error::from),
-            Encoder::Video(ffmpeg) => ffmpeg.add(rgb),
+                gif.write_frame(&gif::Frame { delay, ..frame }).map_err(io::Error::other)
+            }),
+            Encoder::Png(png) => delays(seconds, PNG_TICKS).try_for_each(|delay| {
+                self.pictures += 1;
+                png.set_frame_delay(delay, PNG_TICKS)?;
+                Ok(png.write_image_data(rgb)?)
+            }),
+            Encoder::Video(ffmpeg) => (0..frames).try_for_each(|_| ffmpeg.add(rgb)),
         };
         added.map_err(|cause| self.file.error(cause))
     }
@@ -73,16 +115,22 @@ impl Recorder {
     /// Completes the file, and gives it its name.
     pub fn finish(self) -> Result<()> {
         let finished = match self.encoder {
-            _ if self.frames == 0 => return Err(Error::Invalid("the recording has no frames".into())),
+            _ if self.length == 0 => return Err(Error::Invalid("the recording has no frames".into())),
             Encoder::Gif(gif) => gif.into_inner().map(drop).map_err(io::Error::other),
             Encoder::Png(png) => {
-                png.finish().map_err(io::Error::from).and_then(|()| set_frame_count(self.file.handle(), self.frames))
+                png.finish().map_err(io::Error::from).and_then(|()| set_frame_count(self.file.handle(), self.pictures))
             }
             Encoder::Video(mut ffmpeg) => ffmpeg.finish(),
         };
         finished.map_err(|cause| self.file.error(cause))?;
         self.file.commit()
     }
+}
+
+/// The time from one moment to another, in parts that fit in 16 bits. The moments are rounded, so no error adds up.
+fn delays(seconds: [f64; 2], ticks_per_second: u16) -> impl Iterator<Item = u16> {
+    let [start, end] = seconds.map(|seconds| (seconds * f64::from(ticks_per_second)).round() as u64);
+    (start..end).step_by(u16::MAX.into()).map(move |tick| u16::try_from(end - tick).unwrap_or(u16::MAX))
 }
 
 fn start_gif(file: &WholeFile, [width, height]: [u32; 2]) -> io::Result<Encoder> {
@@ -95,7 +143,6 @@ fn start_gif(file: &WholeFile, [width, height]: [u32; 2]) -> io::Result<Encoder>
 fn start_png(file: &WholeFile, size: [u32; 2]) -> io::Result<Encoder> {
     let mut png = png_encoder(file.handle().try_clone()?, size);
     png.set_animated(u32::MAX, 0)?;
-    png.set_frame_delay(1, FRAMES_PER_SECOND)?;
     Ok(Encoder::Png(png.write_header()?))
 }
 
@@ -119,13 +166,13 @@ struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    fn start(file: &WholeFile, [width, height]: [u32; 2], options: &[&str]) -> io::Result<Encoder> {
+    fn start(file: &WholeFile, [width, height]: [u32; 2], rate: f64, options: &[&str]) -> io::Result<Encoder> {
         let complaints = tempfile::tempfile()?;
         let mut target = std::ffi::OsString::from("file:");
         target.push(file.draft_path());
         let mut command = Command::new("ffmpeg");
         command.args(["-v", "error", "-y", "-f", "rawvideo", "-pix_fmt", "rgb24"]);
-        command.args(["-s", &format!("{width}x{height}"), "-r", &FRAMES_PER_SECOND.to_string(), "-i", "-"]);
+        command.args(["-s", &format!("{width}x{height}"), "-r", &rate.to_string(), "-i", "-"]);
         // Players want even sides and this pixel format. Untagged, they guess the colours by the size.
         let filters = "pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,\
             setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv";

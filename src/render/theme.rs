@@ -77,14 +77,17 @@ pub struct Theme {
     pub(crate) style: Style,
     /// Cells that have just been born.
     pub newborn: Colour,
-    /// Old cells, sparse regions from afar, and the first stage of dying.
+    /// Old cells, settled regions from afar, and the first stage of dying.
     pub old: Colour,
     /// Trails, and the last stage of dying.
     pub trail: Colour,
+    /// Whether grid lines, where there are any, can be seen from across a room.
+    pub has_strong_lines: bool,
 }
 
 const fn theme(name: &'static str, style: Style, [dead, newborn, alive, old, trail]: [u32; 5]) -> Theme {
-    Theme { name, style, dead: rgb(dead), newborn: rgb(newborn), alive: rgb(alive), old: rgb(old), trail: rgb(trail) }
+    let (dead, newborn, alive, old, trail) = (rgb(dead), rgb(newborn), rgb(alive), rgb(old), rgb(trail));
+    Theme { name, style, dead, newborn, alive, old, trail, has_strong_lines: false }
 }
 
 /// Every theme. The first is the default.
@@ -99,6 +102,22 @@ pub const THEMES: &[Theme] = &[
 ];
 
 impl Theme {
+    /// Five colours that a world of two states really shows on its background.
+    pub fn swatch(self) -> [Colour; 5] {
+        match self.style {
+            Style::Flat => [self.alive; 5],
+            Style::Aged => [self.newborn, self.alive, self.alive.mixed(self.old, 0.5), self.old, self.trail],
+            // Among the hues of `random_colour` in `shaders/paint.wgsl`.
+            Style::Confetti => [0xff4d4d, 0xd2ff4d, 0x4dffff, 0xff4dd2, 0x4d79ff].map(rgb),
+        }
+    }
+
+    /// This theme with either colour replaced, or both.
+    pub fn with_colours(self, alive: Option<Colour>, dead: Option<Colour>) -> Self {
+        let theme = Self { dead: dead.unwrap_or(self.dead), ..self };
+        alive.map_or(theme, |alive| theme.with_alive(alive))
+    }
+
     /// This theme with every live cell in one colour.
     pub fn with_alive(self, alive: Colour) -> Self {
         Self {

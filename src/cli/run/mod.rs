@@ -36,7 +36,10 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let end = &planned_end.map_or_else(|| settling_generation(&mut world, &options, interruption), Ok)?;
     world.plan_to_end_at(end.clone());
     if args.record.is_some() {
-        let (stage, population) = rehearse(&mut world, end, &options, interruption)?;
+        let (stage, population) = match &args.region {
+            Some(region) => (region.clone(), roughly(&world.exact_population()?)),
+            None => rehearse(&mut world, end, &options, interruption)?,
+        };
         outputs.start_recording(&world, &stage, population)?;
     }
 

@@ -72,6 +72,11 @@ impl<'a> Outputs<'a> {
                 "a checkpoint must end in .rle or .mc, with or without .gz: no other format holds everything",
             ));
         }
+        if (args.region.is_some() || args.caption) && pictures.is_empty() && args.record.is_none() {
+            return Err(usage(
+                "--region and --caption are for pictures: give an output that ends in .png, or --record",
+            ));
+        }
         let stats = args.stats.as_deref().filter(|&path| !places::is_stream(path));
         for path in files.chain(args.record.as_deref()).chain(stats).chain(args.checkpoint.as_deref()) {
             WholeFile::create(path)?;
@@ -100,14 +105,14 @@ impl<'a> Outputs<'a> {
             }
         }
         if self.has_pictures() {
-            self.framing.still(world).map_err(usage)?;
+            self.still(world).map_err(usage)?;
         }
         if self.has_pictures() || self.args.record.is_some() {
             let gpu = world.gpu().cloned().map_or_else(|| Gpu::open(self.args.world.adapter.as_deref()), Ok)?;
-            self.photographer = Some(Photographer::new(&gpu, self.args.view.look())?);
+            self.photographer.insert(Photographer::new(&gpu, self.args.view.look())?).has_caption = self.args.caption;
         }
         // Finds a wrong ending or a missing ffmpeg before the rehearsal.
-        self.args.record.as_deref().map(|path| Recorder::start(path, [2, 2])).transpose()?;
+        self.args.record.as_deref().map(|path| Recorder::start_at(path, [2, 2], self.args.fps)).transpose()?;
         self.stats = self.args.stats.as_deref().map(|path| Stats::new(path, &self.args.every, world)).transpose()?;
         Ok(())
     }
@@ -116,7 +121,7 @@ impl<'a> Outputs<'a> {
     pub fn start_recording(&mut self, world: &Simulation, stage: &BigRect, population: f64) -> Result<()> {
         let Some(path) = &self.args.record else { return Ok(()) };
         let camera = self.framing.camera(stage, population, world.rule().is_hexagonal(), RECORDING_SIDE)?;
-        let recorder = Recorder::start(path, camera.size)?;
+        let recorder = Recorder::start_at(path, camera.size, self.args.fps)?;
         self.recording = Some(Recording { recorder, camera, due: world.exact_generation().clone() });
         Ok(())
     }
@@ -183,16 +188,26 @@ impl<'a> Outputs<'a> {
         Ok(false)
     }
 
+    fn still(&self, world: &mut Simulation) -> Result<Camera> {
+        match &self.args.region {
+            Some(region) => self.framing.still_of(world, region),
+            None => self.framing.still(world),
+        }
+    }
+
     pub fn has_pictures(&self) -> bool {
         !self.pictures.is_empty()
     }
 
     /// Lets the final picture take its ages and trails from this generation. False if it has no use for them.
     pub fn watch(&mut self, world: &mut Simulation) -> Result<bool> {
-        let photographer = self.photographer.as_mut().filter(|_| self.recording.is_none());
-        let Some(photographer) = photographer else { return Ok(false) };
-        match self.framing.still(world) {
-            Ok(camera) if photographer.can_use_history(&camera) => photographer.watch(world, &camera).map(|()| true),
+        if self.recording.is_some() {
+            return Ok(false);
+        }
+        match (self.still(world), &mut self.photographer) {
+            (Ok(camera), Some(photographer)) if photographer.can_use_history(&camera) => {
+                photographer.watch(world, &camera).map(|()| true)
+            }
             _ => Ok(false),
         }
     }
@@ -227,9 +242,12 @@ impl<'a> Outputs<'a> {
                 Err(error) => outcomes.push(Err(error)),
             }
         }
-        outcomes.extend(self.recording.map(|recording| recording.recorder.finish()));
-        if let Some(photographer) = &mut self.photographer {
-            outcomes.extend(self.pictures.iter().map(|path| photographer.save_png(world, self.framing, path)));
+        outcomes.extend(self.recording.take().map(|recording| recording.recorder.finish()));
+        if let Some(mut photographer) = self.photographer.take() {
+            outcomes.extend(self.pictures.iter().map(|path| match self.args.region {
+                Some(_) => self.still(world).and_then(|camera| photographer.save_view(world, camera, path)),
+                None => photographer.save_png(world, self.framing, path),
+            }));
         }
         let mut errors: Vec<Error> = outcomes.into_iter().filter_map(Result::err).collect();
         let last = errors.pop();

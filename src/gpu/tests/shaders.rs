@@ -12,7 +12,7 @@ use crate::census::law::Law;
 use crate::gpu::layout::MOST_PAGES;
 use crate::gpu::shape::Tuning;
 use crate::gpu::{atlas, baseline, ranged};
-use crate::render::renderer;
+use crate::render::{painter, passes, renderer};
 use crate::search::incubator;
 use crate::world::{seam, tile_map};
 use crate::{Edges, KernelShape};
@@ -62,7 +62,7 @@ fn every_shader(api: Backend) -> BTreeSet<String> {
         .flat_map(|variant| variant.kernels().into_iter().map(move |kernel| variant.source(kernel)));
     let searches = [(RULES[0], false), (RULES[0], true), ("B02a/S2-i34q", false)]
         .map(|(rule, three_inputs)| incubator::shader(&Law::of(&rule.parse().unwrap()).unwrap(), three_inputs));
-    [baseline::SHADER, renderer::PAINT, renderer::DRAW]
+    [baseline::SHADER, passes::PAINT, passes::METER, passes::FAR, passes::DRAW]
         .map(String::from)
         .into_iter()
         .chain(kernels)
@@ -149,7 +149,8 @@ fn structs_have_one_size_in_rust_and_wgsl() {
         ("Task", size_of::<ranged::Task>()),
         ("Hull", size_of::<incubator::Hull>()),
         ("Dish", incubator::DISH_BYTES),
-        ("Paint", size_of::<renderer::Paint>()),
+        ("Paint", size_of::<painter::Paint>()),
+        ("Far", size_of::<painter::Far>()),
         ("Projection", size_of::<renderer::Projection>()),
     ] {
         let (module, _) = parse(sources.iter().find(|source| source.contains(&format!("struct {name} "))).unwrap());
