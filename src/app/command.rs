@@ -3,6 +3,8 @@
 use egui::{Event, Key, Modifiers};
 use teralife::Transform;
 
+use super::canvas::Tool;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
     PlayOrPause,
@@ -12,10 +14,17 @@ pub enum Command {
     Slower,
     Reset,
     NewSoup,
+    NewPlane,
+    Tool(Tool),
     ZoomIn,
     ZoomOut,
-    Pan(i8, i8),
+    /// Moves the paste, the selection or the view.
+    Arrow(i8, i8),
     Fit,
+    Follow,
+    Counts,
+    /// Larger, smaller, or with 0 as usual.
+    InterfaceZoom(i8),
     GridLines,
     NextTheme,
     FullScreen,
@@ -29,8 +38,11 @@ pub enum Command {
     Clear,
     RandomFill,
     Transform(Transform),
+    Advance,
+    NextPasteMode,
     Cancel,
     Open,
+    OpenClipboard,
     Save,
     Screenshot,
     Record,
@@ -62,7 +74,7 @@ const fn entry(command: Command, label: &'static str, bindings: &'static [Bindin
 }
 
 #[rustfmt::skip]
-pub const GROUPS: [(&str, &[Entry]); 4] = {
+pub const GROUPS: [(&str, &[Entry]); 5] = {
     use {Binding::*, Command as C, Transform as T};
     [
         ("Run", &[
@@ -78,16 +90,28 @@ pub const GROUPS: [(&str, &[Entry]); 4] = {
         ("View", &[
             entry(C::ZoomIn, "Zoom in", &[Plain(Key::CloseBracket)], "Zoom in"),
             entry(C::ZoomOut, "Zoom out", &[Plain(Key::OpenBracket)], "Zoom out"),
-            entry(C::Pan(-1, 0), "Left", &[Plain(Key::ArrowLeft)], ""),
-            entry(C::Pan(1, 0), "Right", &[Plain(Key::ArrowRight)], ""),
-            entry(C::Pan(0, -1), "Up", &[Plain(Key::ArrowUp)], ""),
-            entry(C::Pan(0, 1), "Down", &[Plain(Key::ArrowDown)], ""),
+            entry(C::Arrow(-1, 0), "Left", &[Plain(Key::ArrowLeft)], ""),
+            entry(C::Arrow(1, 0), "Right", &[Plain(Key::ArrowRight)], ""),
+            entry(C::Arrow(0, -1), "Up", &[Plain(Key::ArrowUp)], ""),
+            entry(C::Arrow(0, 1), "Down", &[Plain(Key::ArrowDown)], ""),
             entry(C::Fit, "Fit", &[Plain(Key::F)], "Fit the world in the window"),
-            entry(C::GridLines, "Grid lines", &[Plain(Key::L)], "Grid lines, when zoomed in"),
+            entry(C::Follow, "Follow", &[Plain(Key::T)], "Follow the selected ship, or all"),
+            entry(C::Counts, "Show counts", &[Plain(Key::E)], "Neighbour counts and fates"),
+            entry(C::GridLines, "Grid lines", &[Plain(Key::L)], "Grid lines on or off"),
             entry(C::NextTheme, "Next theme", &[Plain(Key::C)], "Next theme"),
             entry(C::FullScreen, "Full screen", &[Plain(Key::F11)], "Full screen"),
             entry(C::Panels, "Hide panels", &[Plain(Key::Tab)], "Hide or show the panels"),
+            entry(C::InterfaceZoom(1), "Larger", &[Ctrl(Key::Plus), Ctrl(Key::Equals)], "Larger text and buttons"),
+            entry(C::InterfaceZoom(-1), "Smaller", &[Ctrl(Key::Minus)], "Smaller text and buttons"),
+            entry(C::InterfaceZoom(0), "Usual size", &[Ctrl(Key::Num0)], "Text and buttons as usual"),
             entry(C::Help, "Help", &[Plain(Key::H), Plain(Key::F1)], "Keys and mouse"),
+        ]),
+        ("Tools", &[
+            entry(C::Tool(Tool::Draw), "Draw", &[Plain(Key::Num1), Plain(Key::F2)], "Draw or erase"),
+            entry(C::Tool(Tool::Line), "Line", &[Plain(Key::Num2)], "Draw lines"),
+            entry(C::Tool(Tool::Rectangle), "Rectangle", &[Plain(Key::Num3)], "Draw rectangles"),
+            entry(C::Tool(Tool::Select), "Select", &[Plain(Key::Num4), Plain(Key::F4)], "Select, and move the selection"),
+            entry(C::Tool(Tool::Pan), "Pan", &[Plain(Key::Num5), Plain(Key::F5)], "Move the view"),
         ]),
         ("Edit", &[
             entry(C::Undo, "Undo", &[Ctrl(Key::Z)], "Undo"),
@@ -102,10 +126,14 @@ pub const GROUPS: [(&str, &[Entry]); 4] = {
             entry(C::Transform(T::Anticlockwise), "Rotate left", &[Typed("<")], "Rotate anticlockwise"),
             entry(C::Transform(T::FlipHorizontal), "Flip sideways", &[Plain(Key::X)], "Flip left to right"),
             entry(C::Transform(T::FlipVertical), "Flip upside down", &[Plain(Key::Y)], "Flip top to bottom"),
+            entry(C::Advance, "Next phase", &[Plain(Key::A)], "Advance the selection or paste alone"),
+            entry(C::NextPasteMode, "Next paste mode", &[Plain(Key::M)], "Next paste mode"),
             entry(C::Cancel, "Deselect", &[Plain(Key::Escape)], "Cancel a paste, or deselect"),
         ]),
         ("Files", &[
+            entry(C::NewPlane, "New plane", &[Ctrl(Key::N)], "New empty plane"),
             entry(C::Open, "Open", &[Ctrl(Key::O)], "Open a pattern file"),
+            entry(C::OpenClipboard, "Open clipboard", &[CtrlShift(Key::O)], "Open the clipboard as a world"),
             entry(C::Save, "Save", &[Ctrl(Key::S)], "Save the world"),
             entry(C::Screenshot, "Screenshot", &[Plain(Key::F12), Plain(Key::S)], "Save the view as a PNG"),
             entry(C::Record, "Record", &[Plain(Key::F9)], "Start or stop a recording"),
@@ -132,7 +160,8 @@ impl Command {
                 let ctrl = command && !alt;
                 match binding {
                     Binding::Plain(bound) => key == bound && !ctrl && !(alt && key == Key::Tab),
-                    Binding::Ctrl(bound) => key == bound && ctrl && !shift,
+                    // Most layouts need Shift for the plus sign.
+                    Binding::Ctrl(bound) => key == bound && ctrl && (!shift || key == Key::Plus),
                     Binding::CtrlShift(bound) => key == bound && ctrl && shift,
                     Binding::Typed(_) => false,
                 }
@@ -149,7 +178,7 @@ impl Command {
     /// Whether holding its key down should repeat it.
     pub fn repeats(self) -> bool {
         use Command::*;
-        matches!(self, Step | StepBack | Faster | Slower | ZoomIn | ZoomOut | Pan(..) | Undo | Redo)
+        matches!(self, Step | StepBack | Faster | Slower | ZoomIn | ZoomOut | Arrow(..) | Advance | Undo | Redo)
     }
 }
 

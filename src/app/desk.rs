@@ -1,27 +1,40 @@
 //! What the panels and the canvas show and change. All else they ask for, as actions.
 
-use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use teralife::search::Haul;
 use teralife::{
-    BigPoint, BigRect, BuiltIn, Count, Edges, Fill, Look, Pattern, Rule, RuleError, Size, Snapshot, Soup, Theme,
-    Topology,
+    BigPoint, BigRect, BuiltIn, Edges, Fill, Forecast, Look, PasteMode, Pattern, Rule, RuleError, Size, Snapshot, Soup,
+    Theme, Topology,
 };
 
 use super::autosave::WorkId;
+use super::canvas::{Drag, Tool};
 use super::command::Command;
 use super::counting::Counter;
 use super::file_dialog::FileDialog;
 use super::floating::Floating;
+use super::graph::Graph;
 use super::messages::{Edit, Request, Status};
+use super::preferences::{GridLines, Preferences};
 use super::prospector::Prospect;
+use super::remarks::{Remarks, Tone};
 use super::settings::Settings;
 use super::view::View;
 use crate::choices::Speed;
 
-const MOST_MESSAGES: usize = 4;
+/// The least that a cell measures, in points, to get grid lines by itself, and to hold a number.
+const LINED_CELL_POINTS: f64 = 12.0;
+pub const COUNTED_CELL_POINTS: f64 = 16.0;
+
+#[rustfmt::skip]
+pub const PASTE_MODES: [(PasteMode, &str); 4] = [
+    (PasteMode::Add, "Its cells join those that are there. Golly's Or"),
+    (PasteMode::Replace, "Nothing else is left in its rectangle. Golly's Copy"),
+    (PasteMode::Toggle, "It clears the live cells that it covers. Golly's Xor"),
+    (PasteMode::Mask, "In its rectangle, only the cells that it covers are left. Golly's And"),
+];
 
 /// The speeds that `+` and `-` step through.
 pub fn speeds() -> Vec<Speed> {
@@ -33,6 +46,11 @@ pub fn speeds() -> Vec<Speed> {
 pub enum Action {
     Command(Command),
     Request(Request),
+    /// Move the selection's top-left corner there, in a new drag or as it continues.
+    Carry {
+        corner: BigPoint,
+        continues: bool,
+    },
     /// Go on with this haul, until told to stop.
     Search(Box<Haul>),
     StopSearch,
@@ -43,6 +61,8 @@ pub enum Tab {
     World,
     Patterns,
     Edit,
+    Notes,
+    Teach,
     View,
     Measure,
     Census,
@@ -51,23 +71,8 @@ pub enum Tab {
 
 pub enum Dialog {
     Help,
-    File(FileDialog),
+    File(Box<FileDialog>),
     UnsavedWork,
-}
-
-pub enum Drag {
-    /// The cell that the stroke has reached.
-    Draw(BigPoint),
-    /// The cell where the selection began.
-    Select(BigPoint),
-    /// Where the pointer was, in pixels.
-    Pan([f64; 2]),
-}
-
-pub struct Message {
-    pub text: String,
-    pub is_failure: bool,
-    pub until: Instant,
 }
 
 type ReadRule = Result<(Rule, Option<Topology>), RuleError>;
@@ -81,7 +86,8 @@ pub struct Forms {
     pub pen: u8,
     pub soup: Soup,
     pub identified: Option<String>,
-    pub recording_format: &'static str,
+    /// The name, the author and the comments.
+    pub credits: [String; 3],
     pub offers_earlier_work: bool,
     pub covers_window: bool,
     pub size: [u32; 2],
@@ -101,7 +107,7 @@ impl Forms {
             pen: 1,
             soup,
             identified: None,
-            recording_format: "gif",
+            credits: Default::default(),
             offers_earlier_work: true,
             covers_window: size.is_none(),
             size: size.map_or([2048; 2], |size| [size.width(), size.height()]),
@@ -125,13 +131,20 @@ impl Forms {
 pub struct Desk {
     pub status: Status,
     pub view: View,
-    pub look: Look,
+    pub preferences: Preferences,
     pub speed: Speed,
     pub is_recording: bool,
-    /// Generation and population.
-    pub graph: VecDeque<(Count, Count)>,
-    pub messages: Vec<Message>,
+    pub graph: Graph,
+    pub remarks: Remarks,
+    /// While a first launch's greeting shows.
+    pub welcome_since: Option<Instant>,
+    pub wants_counts: bool,
+    pub forecast: Option<Forecast>,
+    pub tool: Tool,
     pub selection: Option<BigRect>,
+    /// Whether it has only been moved, turned or advanced since it was made.
+    pub is_selection_held: bool,
+    pub paste_mode: PasteMode,
     pub floating: Option<Floating>,
     pub drag: Option<Drag>,
     /// In pixels, while it is over the world.
@@ -157,12 +170,18 @@ impl Desk {
         Self {
             status: Status::default(),
             view: View::new(settings.cell_size),
-            look: settings.look,
+            preferences: Preferences { was_welcomed: true, ..settings.preferences.clone() },
             speed: settings.speed,
             is_recording: false,
-            graph: VecDeque::new(),
-            messages: Vec::new(),
+            graph: Graph::default(),
+            remarks: Remarks::default(),
+            welcome_since: (!settings.preferences.was_welcomed).then(Instant::now),
+            wants_counts: false,
+            forecast: None,
+            tool: Tool::default(),
             selection: None,
+            is_selection_held: false,
+            paste_mode: PasteMode::default(),
             floating: None,
             drag: None,
             pointer: None,
@@ -201,15 +220,54 @@ impl Desk {
         self.request(Request::Edit(edit));
     }
 
-    pub fn say(&mut self, text: impl Into<String>, is_failure: bool) {
-        let mut text: String = text.into();
-        if let Some(first) = text.get_mut(..1).filter(|_| !is_failure) {
-            first.make_ascii_uppercase();
-        }
-        self.messages.retain(|message| message.text != text);
-        let until = Instant::now() + Duration::from_secs(if is_failure { 12 } else { 4 });
-        self.messages.push(Message { text, is_failure, until });
-        self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
+    pub fn say(&mut self, text: impl ToString) {
+        self.remarks.add(Tone::News, text);
+    }
+
+    pub fn hint(&mut self, text: impl ToString) {
+        self.remarks.add(Tone::Hint, text);
+    }
+
+    pub fn complain(&mut self, text: impl ToString) {
+        self.remarks.add(Tone::Failure, text);
+    }
+
+    /// The user has done something, so what was said before is out of date.
+    pub fn move_on(&mut self) {
+        self.remarks.move_on();
+        self.welcome_since = None;
+    }
+
+    pub fn look(&self) -> Look {
+        let mut theme = self.preferences.theme;
+        theme.has_strong_lines = self.preferences.grid_lines == GridLines::Strong;
+        let grid_lines = match self.preferences.grid_lines {
+            GridLines::Auto => self.view.cell_points() >= LINED_CELL_POINTS,
+            chosen => chosen != GridLines::Off,
+        };
+        Look { theme, grid_lines }
+    }
+
+    /// Whether they are asked for, and there is room for them.
+    pub fn can_show_counts(&self) -> bool {
+        self.wants_counts
+            && self.view.cell_points() >= COUNTED_CELL_POINTS
+            && self.status.rule.range() <= Forecast::LONGEST_RANGE
+    }
+
+    pub fn pointed_cell(&self) -> Option<BigPoint> {
+        self.pointer.map(|pixel| self.view.camera.cell_under(pixel))
+    }
+
+    /// As much of `area` as lies on the grid.
+    pub fn select(&mut self, area: Option<BigRect>) {
+        self.selection = area.and_then(|area| area.intersection(&self.status.extent().unwrap_or(area.clone())));
+        self.is_selection_held = false;
+    }
+
+    /// Opens a world with no cells, under the present rule.
+    pub fn start_empty(&mut self, topology: Topology) {
+        self.request(Request::Load(Snapshot { rule: self.status.rule, topology, ..Snapshot::default() }.into()));
     }
 
     pub fn set_speed(&mut self, speed: Speed) {
@@ -250,10 +308,13 @@ impl Desk {
     }
 
     pub fn open(&mut self, path: PathBuf) {
-        if !Rule::is_table_file(&path) {
-            self.file = Some(path.clone());
-        }
         self.request(Request::Open(path));
+    }
+
+    /// It has been opened or saved.
+    pub fn note_file(&mut self, path: PathBuf) {
+        self.preferences.note_file(&path);
+        self.file = Some(path);
     }
 
     pub fn restore(&mut self, work: WorkId) {
@@ -265,25 +326,49 @@ impl Desk {
     pub fn paste(&mut self, text: &str) {
         match Snapshot::read_assuming(self.status.rule, text.as_bytes(), "the clipboard") {
             Ok(pattern) => self.pick_up(pattern),
-            Err(error) => self.say(error.to_string(), true),
+            Err(error) => self.complain(error),
         }
     }
 
     pub fn pick_up(&mut self, pattern: Snapshot) {
-        let is_alike = pattern.rule.with_annotation(None) == self.status.rule.with_annotation(None);
-        if is_alike && pattern.rule.states() > self.status.rule.states() {
-            self.say(format!("The world now runs {}, to keep this pattern's marks", pattern.rule), false);
-            self.request(Request::SetRule(pattern.rule, None));
-        } else if !is_alike && self.status.bounds.is_none() {
-            self.request(Request::SetRule(pattern.rule, None));
-        } else if !is_alike {
-            self.say(format!("This pattern is for {}, and the world runs {}", pattern.rule, self.status.rule), true);
-        }
         self.floating = None;
-        match Floating::new(pattern.cells) {
-            Ok(None) => self.say("That pattern has no cells", false),
-            Ok(floating) => self.floating = floating,
-            Err(error) => self.say(error.to_string(), true),
+        let floating = match Floating::new(pattern) {
+            Ok(Some(floating)) => floating,
+            Ok(None) => return self.hint("That pattern has no cells"),
+            Err(error) => return self.complain(error),
+        };
+        self.remarks.succeed();
+        self.move_on();
+        let (rule, is_foreign) = (floating.source.rule, floating.is_foreign_to(&self.status));
+        if !is_foreign && rule.states() > self.status.rule.states() {
+            self.say(format!("The world now runs {rule}, to keep this pattern's marks"));
+            self.request(Request::SetRule(rule, None));
+        } else if is_foreign && self.status.bounds.is_none() {
+            self.request(Request::SetRule(rule, None));
         }
+        self.floating = Some(floating);
+    }
+
+    /// Where the paste is held, with the pointer on this cell or off the world.
+    pub fn place_for_paste(&self, pointed: Option<BigPoint>) -> Option<BigPoint> {
+        let floating = self.floating.as_ref()?;
+        let wanted =
+            floating.pinned.clone().or(pointed).unwrap_or_else(|| self.view.camera.cell_under(self.view.middle()));
+        Some(floating.place_near(wanted, &self.status))
+    }
+
+    pub fn place_paste(&mut self, pointed: BigPoint, keeps_it: bool) {
+        let place = self.place_for_paste(Some(pointed));
+        let Some((floating, place)) =
+            self.floating.as_mut().filter(|floating| floating.fits_in(&self.status)).zip(place)
+        else {
+            return self.hint("It is too large for this grid");
+        };
+        floating.pinned = None;
+        match floating.cells.clone().moved(&place) {
+            Ok(cells) => self.edit(Edit::Paste(cells, self.paste_mode)),
+            Err(error) => self.complain(error),
+        }
+        self.floating.take_if(|_| !keeps_it);
     }
 }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use teralife::{Cells, Count};
+use teralife::{BigRect, Cells, Count, Credits};
 
 use super::autosave::WorkId;
 use super::waypoint::Waypoint;
@@ -34,6 +34,8 @@ pub struct Story {
     pub start: Option<Waypoint>,
     pub covers_window: bool,
     pub edits: Option<Edits>,
+    /// What the user has written, which outlasts going back to a checkpoint from before that.
+    pub credits: Option<Credits>,
 }
 
 /// The edits in a world that no file holds.
@@ -92,6 +94,10 @@ impl Story {
 pub enum Step {
     /// Differences, which undo or redo an edit alike.
     Edit(Vec<Cells>),
+    /// One such difference, with where the selection was before it and after.
+    Rework(Cells, [BigRect; 2]),
+    /// To change places with the present ones.
+    Credits(Credits),
     /// A whole world, to change places with the present one.
     World(Waypoint, Story),
 }
@@ -136,6 +142,8 @@ impl History {
         for step in self.undo.iter().chain(&self.redo) {
             match step {
                 Step::Edit(differences) => edits += differences.iter().map(Cells::bytes).sum::<u64>(),
+                Step::Rework(difference, _) => edits += difference.bytes(),
+                Step::Credits(_) => {}
                 Step::World(waypoint, story) => story.waypoints().chain([waypoint]).for_each(&mut note),
             }
         }

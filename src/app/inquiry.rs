@@ -4,14 +4,18 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use teralife::census::{Census, Identity};
-use teralife::{Backend, BigPoint, BigRect, Count, Pattern, Result, Snapshot, Topology, invalid};
+use teralife::{
+    Backend, Behaviour, BigPoint, BigRect, Count, Horizon, Pattern, Point, Result, Snapshot, Topology, invalid,
+};
 
 use super::counting::{Counted, Subject};
 use super::messages::{Event, Reporter};
 use super::session::Session;
+use super::view::Course;
 use super::widgets::in_full;
 
 const IDENTIFY_TIME: Duration = Duration::from_secs(10);
+const COURSE_TIME: Duration = Duration::from_secs(1);
 /// In a census of the world, and in one that is only for a name.
 const MOST_CELLS: u64 = 3_000_000;
 const MOST_CELLS_FOR_A_NAME: u64 = 200_000;
@@ -39,6 +43,27 @@ pub fn identify(session: &mut Session, area: Option<BigRect>, reporter: Reporter
     Ok(())
 }
 
+/// Finds how the ship in `area` flies.
+pub fn plot_course(session: &mut Session, area: &BigRect, reporter: Reporter) -> Result<()> {
+    let (generation, centre) = (session.world.exact_generation().clone(), session.world.read(area)?.bounds());
+    let centre = centre.ok_or_else(|| invalid!("there is nothing in the selection to follow"))?.centre();
+    let excerpt = session.excerpt(area)?;
+    thread::spawn(move || {
+        let started = Instant::now();
+        let keep_going = |_| started.elapsed() < COURSE_TIME;
+        let found =
+            Pattern::try_from(excerpt).and_then(|ship| Horizon::default().identify(&ship, &Backend::Cpu, keep_going));
+        reporter.send(match found {
+            Ok(Behaviour::Repeats { period, displacement, .. }) if displacement != Point::default() => {
+                Event::Course(Course { centre, generation, period, displacement })
+            }
+            Ok(_) => Event::Failed("the selection is no spaceship; with nothing selected, the view follows all".into()),
+            Err(error) => Event::Failed(error.to_string()),
+        });
+    });
+    Ok(())
+}
+
 /// It always answers, if only with a reason.
 pub fn count(session: &mut Session, subject: Subject, reporter: Reporter) {
     let copy = copy_for(session, &subject);
@@ -57,7 +82,7 @@ fn copy_for(session: &mut Session, subject: &Subject) -> Result<(Snapshot, BigPo
     let generation = Count::from(world.exact_generation().bit(0));
     // What lies across an edge can be seen only in the world as a whole.
     let extent = world.topology().extent().map(BigRect::from);
-    let is_clear_of_edges = |area: &BigRect| extent.as_ref().is_none_or(|extent| extent.union(area) == *extent);
+    let is_clear_of_edges = |area: &BigRect| extent.as_ref().is_none_or(|extent| extent.encloses(area));
     let area = subject.area().filter(is_clear_of_edges);
     let most_cells = if *subject == Subject::World { MOST_CELLS } else { MOST_CELLS_FOR_A_NAME };
     if area.is_none() && world.exact_population()? > most_cells.into() {

@@ -7,12 +7,14 @@ use std::time::SystemTime;
 
 use teralife::search::Haul;
 use teralife::{
-    BigPoint, BigRect, Cells, Count, EngineName, Error, Level, Point, Result, Rule, Samples, Size, Snapshot, Soup,
-    Topology, Transform,
+    BigPoint, BigRect, Cells, Count, Credits, EngineName, Error, Forecast, PasteMode, Point, Result, Rule, Samples,
+    Size, Snapshot, Soup, Topology,
 };
 
 use super::autosave::WorkId;
 use super::counting::{Counted, Subject};
+use super::rework::Rework;
+use super::view::{Course, View};
 use crate::choices::Speed;
 
 pub enum Request {
@@ -27,7 +29,11 @@ pub enum Request {
     Undo,
     Redo,
     Edit(Edit),
-    Copy(BigRect),
+    /// Asks for [`Event::Reworked`].
+    Rework(Reworking),
+    SetCredits(Credits),
+    /// An area, or everything with its credits.
+    Copy(Option<BigRect>),
     /// Copy, and clear if that worked.
     Cut(BigRect),
     SetRule(Rule, Option<Topology>),
@@ -36,6 +42,8 @@ pub enum Request {
     Load(Box<Snapshot>),
     /// A pattern, or a rule table for the present cells.
     Open(PathBuf),
+    /// The clipboard's text.
+    OpenText(String),
     Save(PathBuf),
     /// Open work that was set aside, or delete it.
     Restore(WorkId),
@@ -44,12 +52,13 @@ pub enum Request {
     Cover(Size),
     /// Identify the cells in this area, or all.
     Identify(Option<BigRect>),
+    /// Asks for [`Event::Course`], of the ship in this area.
+    PlotCourse(BigRect),
     /// Asks for [`Event::Counted`].
     Count(Subject),
     /// To a new file, beside the screenshots.
     SaveHaul(Box<Haul>),
-    /// What to sample from now on.
-    Watch(Level, BigRect),
+    Watch(Box<Watch>),
     /// Whether anyone can see the window.
     Visible(bool),
     /// The last frame has been drawn, so another is welcome.
@@ -79,11 +88,36 @@ pub enum Edit {
         /// Only for the first part of a stroke.
         pen: Option<u8>,
     },
-    Paste(Cells),
+    /// These take the pen's state, whatever they had.
+    Shape {
+        origin: BigPoint,
+        cells: Vec<Point>,
+        pen: u8,
+    },
+    Paste(Cells, PasteMode),
     /// An area, or everything.
     Clear(Option<BigRect>),
     Fill(BigRect, f64),
-    Transform(BigRect, Transform),
+}
+
+/// A change to the selected cells.
+pub struct Reworking {
+    pub area: BigRect,
+    pub rework: Rework,
+    /// Whether the selection is the very one that the last of these left.
+    pub is_held: bool,
+    /// Whether it is more of the same drag.
+    pub continues: bool,
+}
+
+/// What frames are to show from now on.
+#[derive(Clone, PartialEq)]
+pub struct Watch {
+    pub view: View,
+    /// The most samples along a side that the GPU can draw from.
+    pub longest_side: u32,
+    pub selection: Option<BigRect>,
+    pub wants_forecast: bool,
 }
 
 pub enum Event {
@@ -91,8 +125,12 @@ pub enum Event {
     /// Another world has taken the old one's place.
     Replaced,
     Copied(String),
-    /// The answer to each [`Edit::Transform`]: where the selection is now.
-    Turned(BigRect),
+    /// Where the selection was, and where it is now.
+    Reworked([BigRect; 2]),
+    /// The same, after undo or redo.
+    Shifted([BigRect; 2]),
+    Course(Course),
+    Opened(PathBuf),
     Saved(PathBuf),
     Identified(String),
     Counted(Box<Counted>),
@@ -111,17 +149,20 @@ pub enum Event {
 pub struct Frame {
     pub status: Status,
     pub samples: Option<Samples>,
+    pub forecast: Option<Forecast>,
 }
 
 #[derive(Clone, Default)]
 pub struct Status {
-    pub name: Option<String>,
+    pub credits: Arc<Credits>,
     pub rule: Rule,
     pub topology: Topology,
     pub covers_window: bool,
     pub generation: Count,
     pub population: Count,
     pub bounds: Option<BigRect>,
+    /// The population of the selection that is being watched.
+    pub selected: Option<Count>,
     pub playing: bool,
     /// Generations a second, as measured.
     pub rate: f64,
@@ -138,6 +179,13 @@ pub struct Status {
     pub loads: u64,
     /// This changes with each edit.
     pub edits: u64,
+}
+
+impl Status {
+    /// Where cells can be, unless this is the plane.
+    pub fn extent(&self) -> Option<BigRect> {
+        self.topology.extent().map(BigRect::from)
+    }
 }
 
 /// Unsaved work that is not in the present world.

@@ -2,21 +2,26 @@
 
 use std::path::PathBuf;
 
-use teralife::{EngineName, Look, Size, Snapshot, Soup};
+use teralife::{EngineName, Size, Snapshot, Soup};
 
+use super::preferences::Preferences;
 use crate::choices::{BackendName, Speed};
 
 #[derive(Default)]
 pub struct Settings {
     /// Without one, the window opens on `soup`.
     pub pattern: Option<Snapshot>,
+    /// The file that the pattern is from.
+    pub file: Option<PathBuf>,
     pub soup: Soup,
     /// The soup's size. Without one, it covers the window.
     pub size: Option<Size>,
     pub playing: bool,
     pub speed: Speed,
     pub cell_size: Option<f64>,
-    pub look: Look,
+    pub preferences: Preferences,
+    /// Where changes to those are kept.
+    pub preferences_file: Option<PathBuf>,
     /// Where screenshots, recordings and rescued work go.
     pub folder: PathBuf,
     /// Where unsaved work is kept, and looked for at the start.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use teralife::render::Renderer;
-use teralife::{Backend, Error, Result, Values, invalid};
+use teralife::{Backend, Error, Look, Result, Values, invalid};
 use winit::application::ApplicationHandler;
+use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Fullscreen, Window, WindowId};
@@ -78,6 +79,7 @@ struct Running {
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
+    last_look: Look,
     occluded: bool,
     visible: bool,
     last_frame: Instant,
@@ -86,9 +88,13 @@ struct Running {
 
 impl Running {
     fn open(event_loop: &ActiveEventLoop, settings: Settings, waker: EventLoopProxy<()>) -> Result<Self> {
+        // Wayland names no monitor as the primary one.
+        let screen = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+        let screen = screen.map(|screen| screen.size().to_logical::<f64>(screen.scale_factor()).into());
         let attributes = Window::default_attributes()
             .with_title("teralife")
-            .with_inner_size(winit::dpi::LogicalSize::new(1280, 720));
+            .with_inner_size(LogicalSize::<f64>::from(settings.preferences.window_size_on(screen)))
+            .with_maximized(settings.preferences.is_maximised);
         let window =
             Arc::new(event_loop.create_window(attributes).map_err(|error| invalid!("cannot open a window: {error}"))?);
         let opener = Opener::new(window.clone(), event_loop.owned_display_handle(), settings.adapter.clone());
@@ -126,6 +132,7 @@ impl Running {
             input,
             window,
             title: String::new(),
+            last_look: Look::default(),
             occluded: false,
             visible: true,
             last_frame: now,
@@ -154,7 +161,7 @@ impl Running {
             .unwrap_or_else(|panic| display.gpu.settle().map(|()| resume_unwind(panic)));
         match drawn {
             Ok(()) => {}
-            Err(error) if error.is_out_of_memory() => self.workbench.desk.say(error.to_string(), true),
+            Err(error) if error.is_out_of_memory() => self.workbench.desk.complain(error),
             Err(error) => {
                 tell(format_args!("reopening the display: {error}"));
                 self.opener.losses.push(display.gpu.info());
@@ -201,11 +208,12 @@ impl Running {
         self.opener.remember(&output.textures_delta);
         let carried_out = self.carry_out_effects(&mut display.renderer);
         self.workbench.link.send(Request::Drawn);
-        if !display.present(&self.workbench.desk.view.camera, self.workbench.desk.look, &context, output)? {
+        if !display.present(&self.workbench.desk.view.camera, self.workbench.desk.look(), &context, output)? {
             self.draw_after(RETRY);
         }
         let status = &self.workbench.desk.status;
-        let name = status.name.as_deref().map_or(String::new(), |name| format!(" - {}", teralife::excerpt(name)));
+        let name =
+            status.credits.name.as_deref().map_or(String::new(), |name| format!(" - {}", teralife::excerpt(name)));
         let title = format!("teralife{name}{}", if status.unsaved { " (edited)" } else { "" });
         if title != self.title {
             self.window.set_title(&title);
@@ -216,7 +224,10 @@ impl Running {
 
     /// Leaves only [`Effect::Quit`] undone.
     fn carry_out_effects(&mut self, renderer: &mut Renderer) -> Result<()> {
-        let (camera, look) = (self.workbench.desk.view.camera.clone(), self.workbench.desk.look);
+        let (camera, look) = (self.workbench.desk.view.camera.clone(), self.workbench.desk.look());
+        if std::mem::replace(&mut self.last_look, look) != look {
+            self.captures.note_change();
+        }
         let effects: Vec<Effect> =
             self.workbench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))).collect();
         for effect in effects {
@@ -227,24 +238,25 @@ impl Running {
                     if matches!(samples.raster.values, Values::Device(_)) && !self.opener.losses.is_empty() => {}
                 Effect::Paint(samples) => {
                     renderer.paint(*samples, look.theme)?;
-                    self.captures.record(renderer, &camera, look)?;
+                    self.captures.note_change();
                     continue;
                 }
                 Effect::Screenshot => self.captures.screenshot(renderer.capture(&camera, look)?),
-                Effect::ToggleRecording(ending) => {
-                    self.captures.toggle_recording(ending, camera.size);
-                    self.captures.record(renderer, &camera, look)?;
-                }
+                Effect::ToggleRecording(format) => self.captures.toggle_recording(format.ending(), camera.size),
                 Effect::ToggleFullScreen => {
                     self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
                 }
                 Effect::Paste => {
                     self.workbench.at_desk(|desk| desk.paste(&self.input.clipboard_text().unwrap_or_default()))
                 }
+                Effect::OpenClipboard => {
+                    self.workbench.link.send(Request::OpenText(self.input.clipboard_text().unwrap_or_default()))
+                }
                 Effect::Quit(_) => {}
             }
             self.draw_after(Duration::ZERO);
         }
+        self.captures.record(renderer, &camera, look)?.into_iter().for_each(|wait| self.draw_after(wait));
         Ok(())
     }
 
@@ -259,7 +271,17 @@ impl Running {
                 self.occluded = *occluded;
                 self.update_visibility();
             }
-            WindowEvent::Resized(_) | WindowEvent::Focused(_) => self.update_visibility(),
+            WindowEvent::Resized(size) => {
+                self.update_visibility();
+                if self.visible && self.window.fullscreen().is_none() {
+                    let preferences = &mut self.workbench.desk.preferences;
+                    preferences.is_maximised = self.window.is_maximized();
+                    if !preferences.is_maximised {
+                        preferences.window_size = size.to_logical::<u32>(self.window.scale_factor()).into();
+                    }
+                }
+            }
+            WindowEvent::Focused(_) => self.update_visibility(),
             WindowEvent::RedrawRequested if self.visible => self.redraw(),
             _ => {}
         }

@@ -1,35 +1,58 @@
 //! Where the window looks: the camera, and what it stays aimed at until the user moves it.
 
+use num_bigint::BigInt;
+use num_integer::Integer;
 use teralife::render::Camera;
-use teralife::{BigRect, Rect, Size};
+use teralife::{BigPoint, BigRect, Count, Edges, Point, Rect, Size, Topology, roughly};
 
 use super::messages::Status;
 
 /// A cell's size in a soup that covers the window, in points.
 const CELL_POINTS: f64 = 3.0;
-/// The most that fitting enlarges a cell, in points.
-const FITTED_CELL_POINTS: f64 = 16.0;
+/// The most that a cell on the plane measures in points: in a new pattern, which will grow, and after Fit.
+const NEW_CELL_POINTS: f64 = 16.0;
+const FITTED_CELL_POINTS: f64 = 48.0;
 /// The least that a cell measures in a close look, in points.
 const CLOSE_CELL_POINTS: f64 = 8.0;
-/// The room that fitting leaves for the bars at the top and bottom, in points.
-const BAR_POINTS: f64 = 44.0;
 
 /// In pixels across a cell. Only a world that needs it can be seen from further out.
 const LEAST_SCALE: f64 = 1.0 / (1u64 << 47) as f64;
 
+/// Where a ship is at one generation, and how it goes on from there.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Course {
+    pub centre: BigPoint,
+    pub generation: Count,
+    pub period: u64,
+    pub displacement: Point,
+}
+
+#[derive(Clone, PartialEq)]
 enum Aim {
-    /// The whole grid, or on the plane this area, at a given scale or one that fits.
-    Whole(BigRect, Option<f64>),
+    /// A grid that covers the window, behind the panels too.
+    Cover,
+    /// The whole grid, or on the plane this area, as large as fits.
+    Whole {
+        area: BigRect,
+        most_points: f64,
+        scale: Option<f64>,
+    },
+    /// All the live cells, wherever they go.
+    Everything,
+    Ship(Course),
     /// As the user has left it.
     Free,
 }
 
+#[derive(Clone, PartialEq)]
 pub struct View {
     pub camera: Camera,
     aim: Aim,
     /// From `--cell-size`.
     cell_size: Option<f64>,
     pixels_per_point: f64,
+    /// The pixels that no panel covers.
+    room: egui::Rect,
     /// The scale below which there is nothing more to see.
     least_scale: f64,
 }
@@ -41,43 +64,159 @@ impl View {
             aim: Aim::Free,
             cell_size,
             pixels_per_point: 1.0,
+            room: egui::Rect::ZERO,
             least_scale: LEAST_SCALE,
         }
     }
 
-    /// Follows the window's size and the world's shape.
-    pub fn update(&mut self, size: [u32; 2], pixels_per_point: f64, status: &Status) {
-        let hexagonal = status.rule.is_hexagonal();
-        (self.camera.size, self.camera.hexagonal, self.pixels_per_point) = (size, hexagonal, pixels_per_point);
+    /// The `window` is in points.
+    pub fn resize(&mut self, window: egui::Vec2, pixels_per_point: f32) {
+        let size = window * pixels_per_point;
+        self.camera.size = [size.x, size.y].map(|pixels| (pixels.round() as u32).max(1));
+        self.pixels_per_point = pixels_per_point.into();
+    }
+
+    /// Follows the world's shape, and the `room` in points that the panels leave.
+    pub fn update(&mut self, room: egui::Rect, status: &Status) {
+        const LEAST_ROOM: egui::Vec2 = egui::Vec2::splat(32.0);
+        self.room =
+            egui::Rect::from_center_size(room.center(), room.size().max(LEAST_ROOM)) * self.pixels_per_point as f32;
+        self.camera.hexagonal = status.rule.is_hexagonal();
         let extent = status.bounds.as_ref().map_or([1.0; 2], |bounds| bounds.union(&origin()).size().roughly());
         self.least_scale = LEAST_SCALE.min(extent[0].max(extent[1]).recip()).min(self.camera.scale());
-        let Aim::Whole(area, scale) = &self.aim else { return };
-        let area = &status.topology.bounds().map_or_else(|| area.clone(), BigRect::from);
-        let [width, height] = size.map(f64::from);
-        let room = [width, (height - 2.0 * BAR_POINTS * pixels_per_point).max(height / 2.0)];
-        let scale = scale
-            .unwrap_or_else(|| Camera::fitting_scale(area, room, hexagonal, FITTED_CELL_POINTS * pixels_per_point));
-        self.camera = Camera::new(area, scale, size, hexagonal);
+        match (self.aim.clone(), status.topology.bounds().map(BigRect::from)) {
+            (Aim::Cover, Some(grid)) => {
+                self.camera = Camera::new(&grid, self.covering_scale(), self.camera.size, self.camera.hexagonal)
+            }
+            (Aim::Whole { scale, .. }, Some(grid)) => {
+                self.centre_on(&grid, scale.unwrap_or(self.fitting(&grid, f64::MAX)))
+            }
+            (Aim::Whole { area, most_points, scale }, None) => {
+                self.centre_on(&area, scale.unwrap_or(self.fitting(&area, most_points)))
+            }
+            _ => {}
+        }
+    }
+
+    fn fitting(&self, area: &BigRect, most_points: f64) -> f64 {
+        let room = [self.room.width(), self.room.height()].map(f64::from);
+        Camera::fitting_scale(area, room, self.camera.hexagonal, most_points * self.pixels_per_point)
+    }
+
+    /// The pixel in the middle of the room.
+    pub fn middle(&self) -> [f64; 2] {
+        [self.room.center().x, self.room.center().y].map(f64::from)
+    }
+
+    fn centre_on(&mut self, area: &BigRect, scale: f64) {
+        let (size, middle) = (self.camera.size, self.middle());
+        self.camera = Camera::new(area, scale, size, self.camera.hexagonal);
+        self.camera.pan([0, 1].map(|axis| (f64::from(size[axis]) / 2.0 - middle[axis]).round()));
     }
 
     /// Frames a world that has just been opened.
     pub fn show_new(&mut self, status: &Status) {
-        let scale = if status.covers_window { Some(self.covering_scale()) } else { self.cell_size };
         // Patterns grow, so a new one gets some room.
         let area = status.bounds.clone().unwrap_or_else(origin);
-        self.aim = Aim::Whole(area.grown(area.size().x.max(area.size().y) / 8 + 24), scale);
+        let area = area.grown(area.size().x.max(area.size().y) / 8 + 24);
+        self.aim = match status.covers_window {
+            true => Aim::Cover,
+            false => Aim::Whole { area, most_points: NEW_CELL_POINTS, scale: self.cell_size },
+        };
     }
 
     pub fn fit(&mut self, status: &Status) {
         let area = status.bounds.clone().unwrap_or_else(origin);
-        let fills_window = status.covers_window && status.topology.bounds() == self.covering_size().map(Size::centred);
-        self.aim = Aim::Whole(area.grown(area.size().x / 50 + 1), fills_window.then(|| self.covering_scale()));
+        self.aim =
+            Aim::Whole { area: area.grown(area.size().x / 50 + 1), most_points: FITTED_CELL_POINTS, scale: None };
     }
 
     /// Centres a small area, and zooms in if its cells would be hard to see.
     pub fn close_in_on(&mut self, area: &BigRect) {
-        let scale = self.camera.scale().max(CLOSE_CELL_POINTS * self.pixels_per_point);
-        (self.aim, self.camera) = (Aim::Free, Camera::new(area, scale, self.camera.size, self.camera.hexagonal));
+        self.aim = Aim::Free;
+        self.centre_on(area, self.camera.scale().max(CLOSE_CELL_POINTS * self.pixels_per_point));
+    }
+
+    pub fn is_following(&self) -> bool {
+        matches!(self.aim, Aim::Everything | Aim::Ship(_))
+    }
+
+    /// Follows a ship, or else all the cells.
+    pub fn follow(&mut self, ship: Option<Course>, status: &Status) {
+        if let (None, Some(bounds)) = (&ship, &status.bounds) {
+            self.centre_on(
+                bounds,
+                self.fitting(&bounds.grown(bounds.size().x.max(bounds.size().y) / 6), NEW_CELL_POINTS),
+            );
+        }
+        self.aim = ship.map_or(Aim::Everything, Aim::Ship);
+        self.keep_up(status);
+    }
+
+    pub fn stop_following(&mut self) {
+        self.aim = Aim::Free;
+    }
+
+    /// Once for each frame of the world. The worker does the same to a copy, and so samples what will be in view.
+    pub fn keep_up(&mut self, status: &Status) {
+        match (self.aim.clone(), &status.bounds) {
+            (Aim::Everything, Some(bounds)) => self.ease_towards(bounds),
+            (Aim::Ship(course), _) => self.ride_along(&course, status),
+            _ => {}
+        }
+    }
+
+    /// Small changes are spread over frames, and the smallest ignored, but no cell is ever out of view.
+    fn ease_towards(&mut self, bounds: &BigRect) {
+        const EASING: f64 = 0.12;
+        /// Shares of the room: what the cells fill at least and at most, and how far they may be off centre.
+        const FILL: [f64; 2] = [0.5, 0.85];
+        const PLAY: f64 = 0.04;
+        let (room, middle) = ([self.room.width(), self.room.height()].map(f64::from), self.middle());
+        let cells = bounds.size().roughly();
+        let extent_in = |camera: &Camera| {
+            let ([across, _], [slant, down]) =
+                (camera.step_in_pixels([cells[0], 0.0]), camera.step_in_pixels([0.0, cells[1]]));
+            [across - slant, down]
+        };
+        let (scale, [width, height]) = (self.camera.scale(), extent_in(&self.camera));
+        let full = scale * (room[0] / width).min(room[1] / height);
+        let wanted =
+            scale.clamp(FILL[0] * full, FILL[1] * full).min(scale.max(NEW_CELL_POINTS * self.pixels_per_point));
+        if (wanted / scale).ln().abs() > 0.02 {
+            self.camera.zoom_to((scale * (wanted / scale).powf(EASING)).min(full), middle);
+        }
+        let (centre, extent) =
+            (self.camera.pixel_at(&bounds.min, cells.map(|cells| cells / 2.0)), extent_in(&self.camera));
+        let offset = [0, 1].map(|axis| centre[axis] - middle[axis]);
+        if (0..2).any(|axis| offset[axis].abs() > room[axis]) {
+            return self.centre_on(bounds, self.camera.scale());
+        }
+        self.camera.pan([0, 1].map(|axis| {
+            let eased = (EASING * (offset[axis].abs() - PLAY * room[axis])).floor();
+            let needed = (offset[axis].abs() - (room[axis] - extent[axis]) / 2.0).floor();
+            eased.max(needed).max(0.0).copysign(offset[axis])
+        }));
+    }
+
+    fn ride_along(&mut self, course: &Course, status: &Status) {
+        let (elapsed, period) =
+            (BigInt::from(status.generation.clone()) - BigInt::from(course.generation.clone()), course.period.into());
+        let [(x, past_x), (y, past_y)] =
+            [course.displacement.x, course.displacement.y].map(|cells| (&elapsed * cells).div_mod_floor(&period));
+        let mut cell = &course.centre + &BigPoint::new(x, y);
+        if let Topology::Grid(size, Edges::Wrap) = status.topology {
+            let grid = size.centred();
+            let wrapped = |place: BigInt, min: i64, side: i64| (place - min).mod_floor(&side.into()) + min;
+            cell = BigPoint::new(wrapped(cell.x, grid.min.x, grid.width()), wrapped(cell.y, grid.min.y, grid.height()));
+        }
+        self.centre_on(&BigRect::spanning(&cell, &cell), self.camera.scale());
+        self.camera.pan(self.camera.step_in_pixels([past_x, past_y].map(|past| roughly(&past) / course.period as f64)));
+    }
+
+    /// A cell's size in points.
+    pub fn cell_points(&self) -> f64 {
+        self.camera.scale() / self.pixels_per_point
     }
 
     fn covering_scale(&self) -> f64 {
@@ -96,13 +235,20 @@ impl View {
         self.camera.pan(pixels);
     }
 
-    /// Zooms about `pixel`, or about the centre.
-    pub fn zoom_to(&mut self, scale: f64, pixel: Option<[f64; 2]>) {
-        self.aim = Aim::Free;
-        self.camera.zoom_to(
-            scale.max(self.least_scale),
-            pixel.unwrap_or(self.camera.size.map(|pixels| f64::from(pixels) / 2.0)),
-        );
+    /// Zooms about `pixel`, or about the middle. A ship is still followed.
+    pub fn zoom_to(&mut self, scale: f64, mut pixel: Option<[f64; 2]>) {
+        match self.aim {
+            Aim::Ship(_) => pixel = None,
+            _ => self.aim = Aim::Free,
+        }
+        self.camera.zoom_to(scale.max(self.least_scale), pixel.unwrap_or(self.middle()));
+    }
+
+    /// Zooms in until a cell measures so many points, unless it does.
+    pub fn enlarge_to(&mut self, points: f64) {
+        if self.cell_points() < points {
+            self.zoom_to((points * self.pixels_per_point).ceil(), None);
+        }
     }
 }
 

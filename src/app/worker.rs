@@ -6,21 +6,17 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use teralife::faults::{Fault, Faults};
-use teralife::{BigRect, Count, Error, Format, Level, Options, Overrides, Rect, Result, Rule, Snapshot, invalid};
+use teralife::{Count, Error, Format, Options, Overrides, Result, Rule, Snapshot, invalid};
 
 use super::capture::fresh_path;
-use super::messages::{Edit, Event, Frame, Reporter, Request};
+use super::messages::{Edit, Event, Reporter, Request, Watch};
 use super::pace::{Pace, Rate, TURN};
 use super::session::{Session, usual_format};
 use super::settings::Settings;
 use super::waypoint::Waypoint;
-use super::{inquiry, prospector};
+use super::{frame, inquiry, prospector};
 use crate::console::tell;
 
-/// A grid up to this size is sampled whole, so that cells keep their colours out of view.
-const SMALL_GRID: u64 = 1 << 20;
-/// In whole tiles, this still fits in any device's textures.
-const SMALL_GRID_SIDE: i64 = 2016;
 /// Wayland does not say that a window is hidden. It just stops asking for frames.
 const LONGEST_UNDRAWN: Duration = Duration::from_secs(2);
 
@@ -34,7 +30,7 @@ pub struct Worker {
     faults: Faults,
     pace: Pace,
     visible: bool,
-    watched: Option<(Level, BigRect)>,
+    watched: Option<Box<Watch>>,
     /// Whether there is something that no frame has shown.
     changed: bool,
     frame_welcome: bool,
@@ -171,21 +167,7 @@ impl Worker {
         let mut status = self.session.status()?;
         status.playing = self.pace.is_moving();
         status.rate = if status.playing { self.rate.per_second } else { 0.0 };
-        let samples = self.watched.clone().map(|(level, area)| {
-            let area = match status.topology.bounds() {
-                Some(grid)
-                    if level == Level::CELLS
-                        && grid.area() <= SMALL_GRID
-                        && grid.width().max(grid.height()) <= SMALL_GRID_SIDE =>
-                {
-                    grid.into()
-                }
-                Some(grid) => area.intersection(&grid.into()).unwrap_or_else(|| Rect::new(grid.min, 1, 1).into()),
-                None => area,
-            };
-            self.session.world.sample(level, &area)
-        });
-        self.reporter.send(Event::Frame(Frame { status, samples: samples.transpose()? }.into()));
+        self.reporter.send(Event::Frame(frame::take(&mut self.session.world, status, self.watched.as_deref())?.into()));
         // Looking at a running world may take a quarter of the time, and no more.
         let pause = if self.pace.is_moving() { 4 * started.elapsed() } else { Duration::ZERO };
         (self.frame_welcome, self.next_frame) = (false, started + pause);
@@ -196,7 +178,7 @@ impl Worker {
         if self.has_world && !matches!(request, Request::Drawn) {
             self.changed = true;
             // An answer to the user does not wait its turn among the frames of a running world.
-            if self.visible && !matches!(request, Request::Watch(..) | Request::Edit(_)) {
+            if self.visible && !matches!(request, Request::Watch(..) | Request::Edit(_) | Request::Rework(_)) {
                 (self.frame_welcome, self.next_frame) = (true, Instant::now());
             }
         }
@@ -211,6 +193,7 @@ impl Worker {
                 | Request::Undo
                 | Request::Redo
                 | Request::Edit(_)
+                | Request::Rework(_)
                 | Request::Restore(_)
         ) {
             self.pace.set_playing(false);
@@ -240,20 +223,26 @@ impl Worker {
             }
             Request::Speed(speed) => self.pace.set_speed(speed),
             Request::Reset => self.session.reset()?,
-            Request::Undo => self.session.undo()?,
-            Request::Redo => self.session.redo()?,
-            Request::Edit(Edit::Transform(area, transform)) => {
-                let turned = self.session.edit(Edit::Transform(area.clone(), transform));
-                self.reporter.send(Event::Turned(if turned.is_ok() { transform.big_frame(&area) } else { area }));
-                turned?;
+            Request::Undo => {
+                self.session.undo()?.into_iter().for_each(|shift| self.reporter.send(Event::Shifted(shift)))
             }
+            Request::Redo => {
+                self.session.redo()?.into_iter().for_each(|shift| self.reporter.send(Event::Shifted(shift)))
+            }
+            Request::Rework(reworking) => {
+                let from = reworking.area.clone();
+                let to = self.session.rework(reworking);
+                self.reporter.send(Event::Reworked([from.clone(), to.as_ref().map_or(from, Clone::clone)]));
+                to?;
+            }
+            Request::SetCredits(credits) => self.session.set_credits(credits),
             Request::Edit(edit) => {
                 self.session.edit(edit)?;
                 assert!(!self.faults.strikes(Fault::Panic), "a fault that a test asked for");
             }
-            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(&area)?)),
+            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(area)?)),
             Request::Cut(area) => {
-                self.answer(Request::Copy(area.clone()))?;
+                self.answer(Request::Copy(Some(area.clone())))?;
                 self.answer(Request::Edit(Edit::Clear(Some(area))))?;
             }
             Request::SetRule(rule, topology) => self.session.set_rule(rule, topology)?,
@@ -262,7 +251,14 @@ impl Worker {
             }
             Request::Load(pattern) => self.replace(*pattern, false)?,
             Request::Open(path) if Rule::is_table_file(&path) => self.session.set_rule(Rule::load(&path)?, None)?,
-            Request::Open(path) => self.replace(Snapshot::load(path, Overrides::default())?, false)?,
+            Request::Open(path) => {
+                self.replace(Snapshot::load(&path, Overrides::default())?, false)?;
+                self.reporter.send(Event::Opened(path));
+            }
+            Request::OpenText(text) => self.replace(
+                Snapshot::read_assuming(self.session.world.rule(), text.as_bytes(), "the clipboard")?,
+                false,
+            )?,
             Request::Save(path) => {
                 self.session.save(&path)?;
                 self.reporter.send(Event::Saved(path));
@@ -274,9 +270,10 @@ impl Worker {
             Request::Discard(id) => self.session.discard(id),
             Request::Cover(size) => self.session.cover(size)?,
             Request::Identify(area) => inquiry::identify(&mut self.session, area, self.reporter.clone())?,
+            Request::PlotCourse(area) => inquiry::plot_course(&mut self.session, &area, self.reporter.clone())?,
             Request::Count(subject) => inquiry::count(&mut self.session, subject, self.reporter.clone()),
             Request::SaveHaul(haul) => _ = prospector::save_new(&haul, &self.folder, &self.reporter)?,
-            Request::Watch(level, area) => self.watched = Some((level, area)),
+            Request::Watch(watch) => self.watched = Some(watch),
             Request::Visible(visible) => self.visible = visible,
             Request::Drawn => self.frame_welcome = true,
             Request::Screenshot => {

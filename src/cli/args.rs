@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use teralife::render::Recorder;
 use teralife::search::Symmetry;
-use teralife::{Colour, Count, EngineName, Look, Size, Theme, parse_count};
+use teralife::{BigRect, Colour, Count, EngineName, Look, Size, THEMES, Theme, parse_count};
 
 use crate::choices::{BackendName, Speed};
 
@@ -122,6 +123,16 @@ pub struct RunArgs {
     /// The size of pictures and recordings [default: one that suits the world]
     #[arg(long, value_name = "WxH")]
     pub image_size: Option<Size>,
+    /// The cells that pictures and recordings show: the top-left one, and how many across and down [default: all]
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    pub region: Option<BigRect>,
+    /// Frames a second in a recording, up to 50 for a GIF
+    #[arg(long, value_name = "N", default_value_t = Recorder::USUAL_RATE, value_parser = frame_rate)]
+    #[arg(requires = "record", allow_negative_numbers = true)]
+    pub fps: f64,
+    /// Write the generation in a corner of pictures and recordings
+    #[arg(long)]
+    pub caption: bool,
 }
 
 #[derive(Clone)]
@@ -282,9 +293,9 @@ pub struct ViewArgs {
     /// Physical pixels across a cell, up to 256
     #[arg(long, value_name = "PX", value_parser = cell_size, allow_negative_numbers = true)]
     pub cell_size: Option<f64>,
-    /// aurora, ember, dark, light, colorblind or confetti
-    #[arg(long, value_name = "NAME", default_value = "aurora")]
-    theme: Theme,
+    /// aurora, ember, dark, light, colorblind or confetti [default: aurora, or in the window the last one]
+    #[arg(long, value_name = "NAME")]
+    theme: Option<Theme>,
     /// One colour for all live cells, such as "#ff8800" or orange
     #[arg(long, value_name = "COLOR", alias = "alive-colour")]
     alive_color: Option<Colour>,
@@ -293,14 +304,18 @@ pub struct ViewArgs {
     dead_color: Option<Colour>,
     /// Draw lines between cells of 4 pixels or more
     #[arg(long)]
-    grid_lines: bool,
+    pub grid_lines: bool,
 }
 
 impl ViewArgs {
+    /// `None` if no colours were asked for.
+    pub fn theme(&self) -> Option<Theme> {
+        let theme = self.theme.or(self.alive_color.or(self.dead_color).map(|_| THEMES[0]))?;
+        Some(theme.with_colours(self.alive_color, self.dead_color))
+    }
+
     pub fn look(&self) -> Look {
-        let mut theme = self.theme;
-        theme.dead = self.dead_color.unwrap_or(theme.dead);
-        Look { theme: self.alive_color.map_or(theme, |alive| theme.with_alive(alive)), grid_lines: self.grid_lines }
+        Look { theme: self.theme().unwrap_or(THEMES[0]), grid_lines: self.grid_lines }
     }
 }
 
@@ -353,6 +368,10 @@ fn density(text: &str) -> Result<f64, &'static str> {
 
 fn cell_size(text: &str) -> Result<f64, &'static str> {
     number_in(text, 1e-12..=256.0, "a cell size is a number above 0, up to 256")
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    number_in(text, Recorder::RATES, "a rate is a number from 0.1 to 240")
 }
 
 fn speed(text: &str) -> Result<Speed, &'static str> {

@@ -102,14 +102,22 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
     if opening.is_none() && args.world.seed.is_none() {
         tell(format_args!("seed {}", soup.seed));
     }
+    let preferences_file = app::default_preferences_file();
+    let mut preferences = preferences_file.as_deref().map(app::Preferences::load).unwrap_or_default();
+    preferences.theme = args.view.theme().unwrap_or(preferences.theme);
+    if args.view.grid_lines && preferences.grid_lines != app::GridLines::Strong {
+        preferences.grid_lines = app::GridLines::On;
+    }
     let settings = app::Settings {
         pattern: opening,
+        file: args.world.pattern.clone().filter(|path| path.is_file()),
         soup,
         size,
         playing: !args.paused,
         speed: args.speed,
         cell_size: args.view.cell_size,
-        look: args.view.look(),
+        preferences,
+        preferences_file,
         folder: args.screenshot_dir.clone(),
         autosave_folder: app::default_autosave_folder(),
         backend: args.world.backend_name(),

@@ -1,16 +1,40 @@
-//! The pointer over the world: drawing, selecting, placing, panning and zooming, and their outlines.
+//! The pointer over the world: what each tool does with it, and what is drawn over the cells.
 
-use egui::{Color32, CursorIcon, Event, Painter, PointerButton, Pos2, Sense, Shape, Stroke};
-use teralife::render::Camera;
+pub mod marks;
+mod overlay;
+mod ruler;
+mod shapes;
+
+use egui::{CursorIcon, Event, PointerButton, Pos2, Sense};
 use teralife::{BigPoint, BigRect, Point};
 
-use super::desk::{Action, Desk, Drag};
+use super::desk::{Action, Desk};
 use super::messages::Edit;
-use super::widgets::colour32;
 
-/// A stroke from far out could cross billions of cells.
-const LONGEST_LINE: i64 = 50_000;
 const ZOOM_PER_SCROLLED_POINT: f64 = 1.006;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tool {
+    #[default]
+    Draw,
+    Line,
+    Rectangle,
+    Select,
+    Pan,
+}
+
+pub enum Drag {
+    /// The cell that the stroke has reached.
+    Draw(BigPoint),
+    /// A line or a rectangle, from the cell where it began to the pointer's.
+    Shape(Tool, [BigPoint; 2]),
+    /// The cell where the selection began.
+    Select(BigPoint),
+    /// The step from the pointer's cell to the selection's corner, and where that corner was last sent.
+    Move { grip: BigPoint, corner: BigPoint, has_moved: bool },
+    /// Where the pointer was, in pixels.
+    Pan([f64; 2]),
+}
 
 pub fn show(desk: &mut Desk, ui: &mut egui::Ui) -> Vec<Action> {
     let area = ui.max_rect();
@@ -25,9 +49,10 @@ pub fn show(desk: &mut Desk, ui: &mut egui::Ui) -> Vec<Action> {
     for event in ui.input(|input| input.events.clone()) {
         match event {
             Event::PointerButton { pos, button, pressed: true, modifiers } if is_on_world(pos) => {
-                press(desk, to_pixel(pos), button, modifiers.shift);
+                desk.move_on();
+                desk.drag = press(desk, to_pixel(pos), button, modifiers.shift);
             }
-            Event::PointerButton { pressed: false, .. } => desk.drag = None,
+            Event::PointerButton { pressed: false, .. } => release(desk),
             Event::PointerMoved(position) => drag(desk, to_pixel(position)),
             _ => {}
         }
@@ -37,114 +62,105 @@ pub fn show(desk: &mut Desk, ui: &mut egui::Ui) -> Vec<Action> {
         let (scrolled, pinched) = ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta()));
         let factor = ZOOM_PER_SCROLLED_POINT.powf(scrolled.into()) * f64::from(pinched);
         if factor != 1.0 {
+            desk.move_on();
             desk.view.zoom_to(desk.view.camera.scale() * factor, desk.pointer);
         }
     }
-    response.on_hover_cursor(if matches!(desk.drag, Some(Drag::Pan(_))) {
-        CursorIcon::Grabbing
-    } else {
-        CursorIcon::Crosshair
-    });
-    draw_overlay(desk, &Overlay { painter: ui.painter(), camera: &desk.view.camera, pixels_per_point });
+    response.on_hover_cursor(cursor(desk));
+    overlay::show(desk, ui);
+    if desk.shows_panels {
+        ruler::show(&desk.view, ui);
+    }
     desk.take_actions()
 }
 
-fn press(desk: &mut Desk, pixel: [f64; 2], button: PointerButton, shift: bool) {
+fn cursor(desk: &Desk) -> CursorIcon {
+    let is_on_selection =
+        desk.selection.as_ref().zip(desk.pointed_cell()).is_some_and(|(area, cell)| area.contains(&cell));
+    match desk.drag {
+        Some(Drag::Pan(_)) => CursorIcon::Grabbing,
+        Some(Drag::Move { .. }) => CursorIcon::Move,
+        None if desk.floating.is_none() && desk.tool == Tool::Pan => CursorIcon::Grab,
+        None if desk.floating.is_none() && is_on_selection && matches!(desk.tool, Tool::Draw | Tool::Select) => {
+            CursorIcon::Move
+        }
+        _ => CursorIcon::Crosshair,
+    }
+}
+
+fn press(desk: &mut Desk, pixel: [f64; 2], button: PointerButton, shift: bool) -> Option<Drag> {
     let cell = desk.view.camera.cell_under(pixel);
     let [across, down] = desk.floating.as_ref().map_or([1.0; 2], |floating| floating.bounds.size().roughly());
     let would_show = across.max(down) * desk.view.camera.scale() >= 1.0;
-    desk.drag = if button != PointerButton::Primary {
-        Some(Drag::Pan(pixel))
-    } else if !would_show && (desk.floating.is_some() || !shift) {
-        desk.say("Zoom in to edit: from here it would be smaller than a pixel", false);
-        Some(Drag::Pan(pixel))
-    } else if let Some(floating) = &desk.floating {
-        match floating.cells.clone().moved(&cell) {
-            Ok(cells) => desk.edit(Edit::Paste(cells)),
-            Err(error) => desk.say(error.to_string(), true),
+    let gripped = desk.selection.clone().filter(|area| area.contains(&cell));
+    match (desk.floating.is_some(), desk.tool, gripped) {
+        _ if button != PointerButton::Primary => Some(Drag::Pan(pixel)),
+        (true, ..) if would_show => {
+            // With Shift, the pattern stays in hand for another copy.
+            desk.place_paste(cell, shift);
+            None
         }
-        // With Shift, the pattern stays in hand for another copy.
-        desk.floating.take_if(|_| !shift);
-        None
-    } else if shift {
-        desk.selection = Some(BigRect::spanning(&cell, &cell));
-        Some(Drag::Select(cell))
-    } else {
-        desk.edit(Edit::Stroke { origin: cell.clone(), cells: vec![Point::default()], pen: Some(desk.pen()) });
-        Some(Drag::Draw(cell))
-    };
+        (false, Tool::Draw | Tool::Select, Some(area)) if !shift => {
+            Some(Drag::Move { grip: &area.min - &cell, corner: area.min, has_moved: false })
+        }
+        (false, tool, _) if shift || tool == Tool::Select => {
+            // A click alone with the tool deselects.
+            desk.select(shift.then(|| BigRect::spanning(&cell, &cell)));
+            Some(Drag::Select(cell))
+        }
+        (false, Tool::Pan, _) => Some(Drag::Pan(pixel)),
+        _ if !would_show => {
+            desk.hint("Zoom in to edit: from here it would be smaller than a pixel");
+            Some(Drag::Pan(pixel))
+        }
+        (_, Tool::Draw, _) => {
+            toggle(desk, cell.clone());
+            Some(Drag::Draw(cell))
+        }
+        (_, tool, _) => Some(Drag::Shape(tool, [cell.clone(), cell])),
+    }
+}
+
+fn toggle(desk: &mut Desk, cell: BigPoint) {
+    desk.edit(Edit::Stroke { origin: cell, cells: vec![Point::default()], pen: Some(desk.pen()) });
 }
 
 fn drag(desk: &mut Desk, pixel: [f64; 2]) {
     let cell = desk.view.camera.cell_under(pixel);
-    match &desk.drag {
-        &Some(Drag::Pan(from)) => {
+    desk.drag = match desk.drag.take() {
+        Some(Drag::Pan(from)) => {
             desk.view.pan([from[0] - pixel[0], from[1] - pixel[1]]);
-            desk.drag = Some(Drag::Pan(pixel));
+            Some(Drag::Pan(pixel))
         }
-        Some(Drag::Select(from)) => desk.selection = Some(BigRect::spanning(from, &cell)),
-        Some(Drag::Draw(from)) if *from != cell && desk.view.camera.scale() >= 1.0 => {
-            desk.edit(Edit::Stroke { origin: cell.clone(), cells: line_from(&(from - &cell)), pen: None });
-            desk.drag = Some(Drag::Draw(cell));
+        Some(Drag::Select(from)) if from != cell || desk.selection.is_some() => {
+            desk.select(Some(BigRect::spanning(&from, &cell)));
+            Some(Drag::Select(from))
+        }
+        Some(Drag::Move { grip, corner, has_moved }) if &cell + &grip != corner => {
+            let corner = &cell + &grip;
+            desk.act(Action::Carry { corner: corner.clone(), continues: has_moved });
+            Some(Drag::Move { grip, corner, has_moved: true })
+        }
+        Some(Drag::Draw(from)) if from != cell && desk.view.camera.scale() >= 1.0 => {
+            desk.edit(Edit::Stroke { origin: cell.clone(), cells: shapes::line_from(&(&from - &cell)), pen: None });
+            Some(Drag::Draw(cell))
+        }
+        Some(Drag::Shape(tool, [from, _])) => Some(Drag::Shape(tool, [from, cell])),
+        unchanged => unchanged,
+    };
+}
+
+fn release(desk: &mut Desk) {
+    match desk.drag.take() {
+        Some(Drag::Shape(tool, [from, to])) => {
+            desk.edit(Edit::Shape { cells: shapes::cells_of(tool, &(&from - &to)), origin: to, pen: desk.pen() })
+        }
+        // A click that moves nothing still draws.
+        Some(Drag::Move { grip, corner, has_moved: false })
+            if desk.tool == Tool::Draw && desk.view.camera.scale() >= 1.0 =>
+        {
+            toggle(desk, &corner - &grip)
         }
         _ => {}
-    }
-}
-
-/// The cells after `start`, up to the origin, each touching the one before.
-fn line_from(start: &BigPoint) -> Vec<Point> {
-    let length_of = |start: Point| start.x.abs().max(start.y.abs());
-    let Some(start) = start.near().ok().filter(|&start| length_of(start) <= LONGEST_LINE) else {
-        return vec![Point::default()];
-    };
-    let steps = length_of(start);
-    let along = |length: i64, step: i64| (2 * length * step + steps).div_euclid(2 * steps);
-    (1..=steps).map(|step| start + Point::new(along(-start.x, step), along(-start.y, step))).collect()
-}
-
-struct Overlay<'a> {
-    painter: &'a Painter,
-    camera: &'a Camera,
-    pixels_per_point: f64,
-}
-
-impl Overlay<'_> {
-    /// Where a cell's top-left corner is, in cells from the view's.
-    fn place_of(&self, cell: &BigPoint) -> [f64; 2] {
-        self.camera.place_under([0.0; 2], cell).map(|cells| -cells)
-    }
-
-    fn area(&self, cells: &BigRect, fill: Color32, stroke: Stroke) {
-        self.between(self.place_of(&cells.min), self.place_of(&cells.end), fill, stroke);
-    }
-
-    fn between(&self, min: [f64; 2], end: [f64; 2], fill: Color32, stroke: Stroke) {
-        // Only what is in view or just outside, because pixels far beyond it overflow a float.
-        let view = self.camera.step_in_cells(self.camera.size.map(f64::from));
-        let [[left, top], [right, bottom]] =
-            [min, end].map(|place| [0, 1].map(|axis| place[axis].clamp(-view[axis], 2.0 * view[axis])));
-        let corners = [[left, top], [right, top], [right, bottom], [left, bottom]].map(|corner| {
-            Pos2::from(self.camera.step_in_pixels(corner).map(|pixels| (pixels / self.pixels_per_point) as f32))
-        });
-        self.painter.add(Shape::convex_polygon(corners.into(), fill, stroke));
-    }
-}
-
-fn draw_overlay(desk: &Desk, overlay: &Overlay) {
-    let theme = desk.look.theme.for_rule(&desk.status.rule);
-    let ink = colour32(theme.alive);
-    let outline = Stroke::new(1.0, ink);
-    if let Some(selection) = &desk.selection {
-        overlay.area(selection, ink.gamma_multiply(0.14), outline);
-    }
-    let Some(cell) = desk.pointer.map(|pixel| overlay.camera.cell_under(pixel)) else { return };
-    if let Some(floating) = &desk.floating {
-        overlay.area(&floating.bounds.moved(&cell).grown(1), colour32(theme.dead).gamma_multiply(0.7), outline);
-        let [x, y] = overlay.place_of(&cell);
-        let place_of = |corner: Point| [x + corner.x as f64, y + corner.y as f64];
-        floating
-            .preview
-            .iter()
-            .for_each(|run| overlay.between(place_of(run.min), place_of(run.end), ink, Stroke::NONE));
     }
 }

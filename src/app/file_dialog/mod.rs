@@ -1,11 +1,17 @@
 //! The open and save dialogs. They are drawn here, so they work on every desktop and need no portal.
 
+mod listing;
+mod preview;
+
 use std::path::{Path, PathBuf};
 
-use egui::Ui;
-use teralife::{EngineName, Error, Format};
+use egui::{Key, Modifiers, Ui};
+use teralife::{EngineName, Format, Theme};
 
+use self::listing::{Kind, Listing, Row};
+use self::preview::Preview;
 use super::messages::Status;
+use super::remarks::sentence;
 use super::widgets::{text_field, was_entered};
 
 pub enum Choice {
@@ -13,88 +19,75 @@ pub enum Choice {
     Save(PathBuf),
 }
 
+#[derive(Default)]
 pub struct FileDialog {
     saving: bool,
     pub then_quit: bool,
-    folder: PathBuf,
-    /// Whether each is a file, and its name. Folders sort first.
-    entries: Vec<(bool, String)>,
+    listing: Listing,
+    /// What is typed. In opening, it is also the filter.
     name: String,
+    shows_all: bool,
+    /// In opening: the row that Enter takes.
+    chosen: Option<PathBuf>,
+    preview: Preview,
     problem: Option<String>,
     /// The existing file that the next Enter will replace.
     replacing: Option<PathBuf>,
-    wants_focus: bool,
+    has_had_focus: bool,
 }
 
 impl FileDialog {
-    /// `last` is the file that was last opened or saved.
-    pub fn to_open(last: Option<&Path>) -> Self {
-        Self::new(false, last, String::new())
+    /// `last` is the file that this window last opened or saved.
+    pub fn to_open(recent: &[PathBuf], last: Option<&Path>) -> Self {
+        Self::default().beside(last, recent)
     }
 
     pub fn to_save(last: Option<&Path>) -> Self {
-        Self::new(
-            true,
-            last,
-            last.and_then(Path::file_name).map_or(String::new(), |name| name.to_string_lossy().into_owned()),
-        )
+        let name = last.and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned();
+        Self { saving: true, name, ..Self::default() }.beside(last, &[])
     }
 
-    fn new(saving: bool, last: Option<&Path>, name: String) -> Self {
+    fn beside(mut self, file: Option<&Path>, recent: &[PathBuf]) -> Self {
         let folder =
-            last.and_then(|file| std::path::absolute(file).ok()).and_then(|file| Some(file.parent()?.to_owned()));
-        let mut dialog = Self {
-            saving,
-            then_quit: false,
-            folder: PathBuf::new(),
-            entries: Vec::new(),
-            name,
-            problem: None,
-            replacing: None,
-            wants_focus: true,
-        };
-        dialog.enter(&folder.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into()));
-        dialog
+            file.and_then(|file| std::path::absolute(file).ok()).and_then(|file| Some(file.parent()?.to_owned()));
+        self.enter(&folder.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into()), recent);
+        self
     }
 
-    fn enter(&mut self, folder: &Path) {
-        match folder.read_dir() {
-            Ok(listing) => {
-                let entries = listing
-                    .flatten()
-                    .map(|entry| (!entry.path().is_dir(), entry.file_name().to_string_lossy().into_owned()));
-                self.entries = entries.filter(|(_, name)| !name.starts_with('.')).collect();
-                self.entries.sort_by_cached_key(|(is_file, name)| (*is_file, name.to_lowercase()));
-                (self.folder, self.problem, self.replacing) = (folder.to_owned(), None, None);
-            }
-            Err(cause) => self.problem = Some(Error::reading(folder.display(), cause).to_string()),
+    fn enter(&mut self, folder: &Path, recent: &[PathBuf]) {
+        match Listing::of(folder, recent) {
+            Ok(listing) => (self.listing, self.chosen, self.problem, self.replacing) = (listing, None, None, None),
+            Err(error) => self.problem = Some(error.to_string()),
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, world: &Status) -> Option<Choice> {
+    pub fn show(&mut self, ui: &mut Ui, world: &Status, theme: Theme) -> Option<Choice> {
         let room = ui.content_rect().size();
-        ui.set_width((room.x - 60.0).clamp(60.0, 480.0));
+        let has_preview = !self.saving && room.x >= 640.0;
+        ui.set_width((room.x - 60.0).clamp(60.0, if has_preview { 680.0 } else { 480.0 }));
         ui.heading(if self.saving { "Save the world" } else { "Open a pattern" });
-        ui.horizontal(|ui| {
-            let parent = self.folder.parent().map(Path::to_owned);
-            if let (true, Some(parent)) = (ui.add_enabled(parent.is_some(), egui::Button::new("Up")).clicked(), parent)
-            {
-                self.enter(&parent);
+        self.folder_bar(ui);
+        let height = (room.y - 260.0).clamp(30.0, 300.0);
+        let mut confirmed = false;
+        ui.horizontal_top(|ui| {
+            let width = ui.available_width() - if has_preview { preview::SIDE + 22.0 } else { 12.0 };
+            let frame = egui::Frame::canvas(ui.style()).inner_margin(4);
+            confirmed = frame.show(ui, |ui| ui.vertical(|ui| self.rows(ui, egui::vec2(width, height))).inner).inner;
+            if let Some(path) = self.chosen.as_ref().filter(|path| has_preview && !path.is_dir()) {
+                let area =
+                    egui::ScrollArea::vertical().id_salt("preview").max_height(height).min_scrolled_height(height);
+                area.show(ui, |ui| ui.vertical(|ui| self.preview.show(ui, path, theme)));
             }
-            ui.add(egui::Label::new(self.folder.display().to_string()).truncate());
         });
-        let mut confirmed = egui::Frame::canvas(ui.style())
-            .inner_margin(4)
-            .show(ui, |ui| self.listing(ui, (room.y - 260.0).clamp(30.0, 280.0)))
-            .inner;
 
-        let hint = if self.saving { "name.rle, .mc, .cells or .lif" } else { "a name, or a whole path" };
+        let hint = if self.saving { "name.rle, .mc, .cells or .lif" } else { "part of a name, or a whole path" };
         let field = ui.horizontal(|ui| text_field(ui, "File name", &mut self.name, hint, f32::INFINITY)).inner;
         confirmed |= was_entered(&field);
         if field.changed() {
             (self.problem, self.replacing) = (None, None);
+            self.chosen = self.best_match();
         }
-        if !ui.is_sizing_pass() && std::mem::replace(&mut self.wants_focus, confirmed) {
+        if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_had_focus, !confirmed) {
             field.request_focus();
         }
         let format = Format::of(Path::new(self.name.trim())).ok().filter(|_| self.saving);
@@ -102,61 +95,110 @@ impl FileDialog {
             format.check(&world.rule, world.topology).unwrap_or_else(|error| Some(error.to_string()))
         });
         for problem in self.problem.iter().chain(&caveat) {
-            ui.colored_label(ui.visuals().warn_fg_color, problem);
+            ui.colored_label(ui.visuals().warn_fg_color, sentence(problem.clone()));
         }
         ui.horizontal(|ui| {
-            let action = if self.replacing.is_some() {
-                "Replace file"
-            } else if self.saving {
-                "Save file"
-            } else {
-                "Open file"
+            let action = match (self.saving, &self.replacing) {
+                (false, _) => "Open file",
+                (true, None) => "Save file",
+                (true, Some(_)) => "Replace file",
             };
             confirmed |= ui.add(egui::Button::new(action).selected(true)).clicked();
             if ui.button("Cancel").clicked() {
                 ui.close();
             }
+            ui.checkbox(&mut self.shows_all, "All files");
         });
         confirmed.then(|| self.confirm(world)).flatten()
     }
 
+    fn folder_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            let parent = self.listing.folder.parent().map(Path::to_owned);
+            if let (true, Some(parent)) = (ui.add_enabled(parent.is_some(), egui::Button::new("Up")).clicked(), parent)
+            {
+                self.enter(&parent, &[]);
+            }
+            ui.add(egui::Label::new(self.listing.folder.display().to_string()).truncate());
+        });
+    }
+
+    fn matching(&self) -> Vec<&Row> {
+        self.listing.matching(if self.saving { "" } else { &self.name }, self.shows_all)
+    }
+
+    fn typed_path(&self) -> PathBuf {
+        // File managers copy paths in quotes.
+        let name = self.name.trim().trim_matches('"');
+        match (name.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => self.listing.folder.join(name),
+        }
+    }
+
+    /// The very file that is typed, or else the first that has it in its name.
+    fn best_match(&self) -> Option<PathBuf> {
+        let first = || self.matching().first().map(|row| row.path.clone());
+        let typed = Some(self.typed_path()).filter(|path| path.exists());
+        typed.or_else(first).filter(|_| !self.saving && !self.name.trim().is_empty())
+    }
+
     /// Returns whether a file was double-clicked.
-    fn listing(&mut self, ui: &mut Ui, height: f32) -> bool {
-        let (mut confirmed, mut entered) = (false, None);
+    fn rows(&mut self, ui: &mut Ui, size: egui::Vec2) -> bool {
+        ui.set_width(size.x.max(20.0));
         ui.spacing_mut().item_spacing.y = 0.0;
-        let area = egui::ScrollArea::vertical()
-            .id_salt(&self.folder)
-            .auto_shrink(false)
-            .max_height(height)
-            .min_scrolled_height(height);
-        area.show_rows(ui, ui.spacing().interact_size.y, self.entries.len(), |ui, rows| {
+        let (rows, row_height) = (self.matching(), ui.spacing().interact_size.y);
+        let mut area = egui::ScrollArea::vertical().id_salt(&self.listing.folder).auto_shrink(false);
+        let mut chosen = rows.iter().position(|row| Some(&row.path) == self.chosen.as_ref());
+        let mut picked = None;
+        for (key, step) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
+            if !self.saving && !rows.is_empty() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)) {
+                let index =
+                    *chosen.insert(chosen.map_or(0, |index| index.saturating_add_signed(step).min(rows.len() - 1)));
+                area = area.vertical_scroll_offset((index as f32 * row_height - size.y / 2.0).max(0.0));
+                picked = Some((rows[index], false));
+            }
+        }
+        area.max_height(size.y).min_scrolled_height(size.y).show_rows(ui, row_height, rows.len(), |ui, shown| {
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
-                for (is_file, name) in &self.entries[rows] {
-                    let label = if *is_file { name.clone() } else { format!("{name}/") };
-                    let row = ui.add(egui::Button::selectable(*name == self.name, label).truncate());
-                    if row.clicked() && *is_file {
-                        (self.name, self.replacing, self.problem, confirmed) =
-                            (name.clone(), None, None, row.double_clicked());
-                    } else if row.clicked() {
-                        entered = Some(self.folder.join(name));
+                for (index, row) in shown.map(|index| (index, rows[index])) {
+                    let label = if row.kind == Kind::Folder { format!("{}/", row.name) } else { row.name.clone() };
+                    let is_chosen = chosen == Some(index) || self.saving && row.name == self.name;
+                    let button = ui.add(egui::Button::selectable(is_chosen, label).truncate());
+                    if row.kind == Kind::Recent {
+                        let (end, small) =
+                            (button.rect.right_center() - egui::vec2(14.0, 0.0), egui::FontId::proportional(11.0));
+                        ui.painter().text(
+                            end,
+                            egui::Align2::RIGHT_CENTER,
+                            "recent",
+                            small,
+                            ui.visuals().hyperlink_color,
+                        );
+                        button.clone().on_hover_text(row.path.display().to_string());
+                    }
+                    if button.clicked() {
+                        picked = Some((row, row.kind == Kind::Folder || button.double_clicked()));
                     }
                 }
             });
         });
-        entered.into_iter().for_each(|folder| self.enter(&folder));
-        confirmed
+        let Some((row, is_taken)) = picked else { return false };
+        let (kind, path, name) = (row.kind, row.path.clone(), row.name.clone());
+        (self.has_had_focus, self.problem, self.replacing) = (false, None, None);
+        match (self.saving, kind) {
+            (false, _) => self.chosen = Some(path),
+            (true, Kind::Folder) => self.enter(&path, &[]),
+            (true, _) => self.name = name,
+        }
+        is_taken && !(self.saving && kind == Kind::Folder)
     }
 
     fn confirm(&mut self, world: &Status) -> Option<Choice> {
-        // File managers copy paths in quotes.
-        let name = self.name.trim().trim_matches('"');
-        let mut path = match (name.strip_prefix("~/"), std::env::home_dir()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => self.folder.join(name),
-        };
+        let mut path = self.chosen.clone().unwrap_or_else(|| self.typed_path());
         if path.is_dir() {
             self.name.clear();
-            self.enter(&path);
+            self.enter(&path, &[]);
             return None;
         } else if !self.saving {
             return Some(Choice::Open(path));

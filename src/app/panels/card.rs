@@ -61,12 +61,13 @@ fn thumbnail(ui: &Ui, picture: egui::Rect, face: &Face, theme: Theme) {
     };
     let extent = vec2(bounds.width() as f32, bounds.height() as f32);
     let pixel = ui.pixels_per_point().recip();
-    let side = (((THUMBNAIL - 6.0) / extent.max_elem()).min(7.0) / pixel).floor().max(1.0) * pixel;
+    let fitting = ((THUMBNAIL - 6.0) / extent.max_elem()).min(7.0);
+    let side = (fitting / pixel).floor().max(1.0) * pixel;
     // A mesh, because shapes one pixel wide are smoothed away.
     let mut cells = egui::Mesh::default();
     for (cell, state) in face.cells.to_cells() {
         let offset = vec2((cell.x - bounds.min.x) as f32, (cell.y - bounds.min.y) as f32) - extent / 2.0;
-        let corner = ((picture.center() + offset * side) / pixel).round() * pixel;
+        let corner = ((picture.center() + offset * side.min(fitting)) / pixel).round() * pixel;
         cells.add_colored_rect(
             egui::Rect::from_min_size(corner, Vec2::splat(side)),
             colour32(palette[usize::from(state)]),

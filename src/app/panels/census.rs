@@ -34,7 +34,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.y = 0.0;
     let mut must_pause = false;
     for entry in &census.entries {
-        if card::of_object(ui, &entry.object, entry.count(), desk.status.rule, desk.look.theme).clicked() {
+        if card::of_object(ui, &entry.object, entry.count(), desk.status.rule, desk.preferences.theme).clicked() {
             desk.sought = Some(entry.object.apgcode.clone());
             must_pause = desk.status.playing && entry.object.kind() == Kind::Spaceship;
         }
@@ -44,7 +44,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     if sought.is_none_or(|entry| entry.object.kind() != Kind::Spaceship) || desk.census.is_current(&desk.status) {
         if let Some(place) = sought.and_then(|entry| next_place(entry, &counted.origin, desk.selection.as_ref())) {
             desk.view.close_in_on(&place);
-            desk.selection = Some(place);
+            desk.select(Some(place));
         }
         desk.sought = None;
     }

@@ -30,7 +30,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
             about: built_in.about.into(),
             figure: String::new(),
         };
-        let response = card::show(ui, built_in.name, desk.look.theme, face);
+        let response = card::show(ui, built_in.name, desk.preferences.theme, face);
         if response.clicked() {
             picked = Some((pattern.clone(), response.double_clicked()));
         }

@@ -1,33 +1,47 @@
 //! The bars, the side panel and the dialogs around the world.
 
-mod bars;
 mod buttons;
 mod card;
 mod census;
 mod dialogs;
 mod gallery;
 mod graph;
+mod help;
+mod new_world;
+mod notes;
+mod paste;
+mod remarks;
 mod rules;
 mod search;
+mod status;
 mod tabs;
+mod teach;
+mod toolbars;
 mod unsaved;
+mod view;
+mod welcome;
 
-use egui::Ui;
+use egui::{Panel, Ui};
 use teralife::{Colour, Theme};
 
 use super::desk::{Action, Desk};
 use super::widgets::colour32;
 
+const TAB_WIDTH: f32 = 272.0;
+
 pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
-    if desk.forms.styled_for.replace(desk.look.theme) != Some(desk.look.theme) {
-        restyle(ui, desk.look.theme);
+    let theme = desk.preferences.theme;
+    if desk.forms.styled_for.replace(theme) != Some(theme) {
+        restyle(ui, theme);
     }
+    let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 5));
     if desk.shows_panels {
-        let frame = egui::Frame::side_top_panel(ui.style()).inner_margin(egui::Margin::symmetric(8, 5));
-        egui::Panel::top("toolbar").frame(frame).show(ui, |ui| bars::toolbar(desk, ui));
-        egui::Panel::bottom("status").frame(frame).show(ui, |ui| bars::status(desk, ui));
+        Panel::top("toolbar").frame(frame).show(ui, |ui| toolbars::top(desk, ui));
+        Panel::bottom("status").frame(frame).show(ui, |ui| status::show(desk, ui));
+        let rail = Panel::right("rail").frame(frame.inner_margin(4)).resizable(false).exact_size(toolbars::RAIL_WIDTH);
+        rail.show(ui, |ui| toolbars::rail(desk, ui));
         if let Some(tab) = desk.tab {
-            egui::Panel::right("tab").frame(frame.inner_margin(10)).resizable(false).exact_size(272.0).show(ui, |ui| {
+            Panel::right("tab").frame(frame.inner_margin(10)).resizable(false).exact_size(TAB_WIDTH).show(ui, |ui| {
                 egui::ScrollArea::vertical()
                     .auto_shrink(false)
                     .id_salt(tab as u8)
@@ -35,10 +49,25 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
             });
         }
     }
-    dialogs::messages(desk, ui);
+    if desk.wants_counts {
+        Panel::bottom("legend").frame(frame.inner_margin(10)).show(ui, |ui| teach::legend(desk, ui));
+    }
+    if desk.shows_panels {
+        toolbars::tools(desk, ui);
+        welcome::show(desk, ui);
+    }
+    paste::show(desk, ui);
+    remarks::show(desk, ui);
     unsaved::offer(desk, ui.ctx());
     dialogs::show(desk, ui.ctx());
     desk.take_actions()
+}
+
+/// What is left for the world to be fitted in, after [`show`].
+pub fn room(desk: &Desk, ui: &Ui) -> egui::Rect {
+    const MARGIN: f32 = 10.0;
+    let room = ui.available_rect_before_wrap().shrink(MARGIN);
+    if desk.shows_panels { room.with_min_x(room.left() + toolbars::TOOLS_WIDTH) } else { room }
 }
 
 /// What floats over the world, once the canvas has seen the pointer.

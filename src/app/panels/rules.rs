@@ -5,6 +5,7 @@ use teralife::{Annotation, EXAMPLES, NAMED_RULES, Overrides, Rule, RuleError, To
 
 use crate::app::desk::Desk;
 use crate::app::messages::Request;
+use crate::app::remarks::sentence;
 use crate::app::widgets::{colour32, text_field, was_entered};
 
 pub fn chooser(desk: &mut Desk, ui: &mut Ui) {
@@ -22,7 +23,7 @@ pub fn chooser(desk: &mut Desk, ui: &mut Ui) {
             ui.weak("Press Enter to use this rule");
         }
         Ok(_) => {}
-        Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, error.to_string()),
+        Err(error) => _ = ui.colored_label(ui.visuals().error_fg_color, sentence(error.to_string())),
     }
     history(desk, ui);
 }
@@ -39,16 +40,15 @@ fn read(text: &str, running: Rule) -> Result<(Rule, Option<Topology>), RuleError
 
 /// Returns whether one was picked.
 fn presets(desk: &mut Desk, ui: &mut Ui) -> bool {
-    let present = desk.status.rule.with_annotation(None).map(|rule| rule.to_string()).unwrap_or_default();
-    let name = NAMED_RULES.iter().find(|(_, rule)| *rule == present).map_or("Presets", |(name, _)| name);
+    let present = desk.status.rule.with_annotation(None).ok().and_then(|rule| rule.name());
     let mut is_picked = false;
     let presets = egui::ComboBox::from_id_salt("presets")
-        .selected_text(name)
+        .selected_text(present.unwrap_or("Presets"))
         .width(ui.available_width())
         .height(400.0)
         .show_ui(ui, |ui| {
             for &(name, rule) in NAMED_RULES {
-                if ui.selectable_label(rule == present, name).on_hover_text(rule).clicked() {
+                if ui.selectable_label(Some(name) == present, name).on_hover_text(rule).clicked() {
                     (desk.forms.rule, is_picked) = (rule.into(), true);
                 }
             }
@@ -78,7 +78,7 @@ pub fn examples(desk: &mut Desk, ui: &mut Ui) {
             if ui.add(button).on_hover_text(example.about).clicked() {
                 match example.pattern(Overrides::default()) {
                     Ok(pattern) => desk.request(Request::Load(Box::new(pattern.into()))),
-                    Err(error) => desk.say(error.to_string(), true),
+                    Err(error) => desk.complain(error),
                 }
             }
         }
@@ -93,7 +93,7 @@ pub fn palette(desk: &mut Desk, ui: &mut Ui) {
     ui.label(describe(desk.pen()));
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = egui::Vec2::splat(3.0);
-        for (state, colour) in (0..=u8::MAX).zip(desk.look.theme.palette(&rule)).skip(1) {
+        for (state, colour) in (0..=u8::MAX).zip(desk.preferences.theme.palette(&rule)).skip(1) {
             let (area, swatch) = ui.allocate_exact_size(egui::Vec2::splat(24.0), egui::Sense::click());
             let is_picked = state == desk.pen();
             swatch.widget_info(|| {

@@ -25,7 +25,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     ui.spacing_mut().item_spacing.y = 0.0;
     for find in haul.finds().into_iter().rev() {
         // By its code, so that a click is not lost when the order changes between press and release.
-        let card = |ui: &mut Ui| card::of_object(ui, &find.object, find.count, terms.rule(), desk.look.theme);
+        let card = |ui: &mut Ui| card::of_object(ui, &find.object, find.count, terms.rule(), desk.preferences.theme);
         if ui
             .scope_builder(egui::UiBuilder::new().scope_id(ui.scope_id().with(&find.object.apgcode)), card)
             .inner
@@ -40,9 +40,9 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
             desk.prospect.played = Some(index);
             desk.request(Request::Load(Box::new(soup.into())));
             desk.request(Request::Play);
-            desk.say(format!("This is the soup {id}"), false);
+            desk.say(format!("This is the soup {id}"));
         }
-        Some((_, Err(error), _)) => desk.say(error.to_string(), true),
+        Some((_, Err(error), _)) => desk.complain(error),
         None => {}
     }
 }
@@ -71,7 +71,7 @@ fn controls(desk: &mut Desk, ui: &mut Ui) {
         } else if ui.button(if earlier.is_some() { "Resume search" } else { "Start search" }).clicked() {
             match earlier.cloned().map_or_else(|| Terms::new(rule, symmetry, None).map(Haul::new), Ok) {
                 Ok(haul) => desk.act(Action::Search(haul.into())),
-                Err(error) => desk.say(error.to_string(), true),
+                Err(error) => desk.complain(error),
             }
         }
         let save = ui.add_enabled(has_finds && !is_running, egui::Button::new("Save finds"));

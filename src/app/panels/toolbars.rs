@@ -1,56 +1,80 @@
-//! The toolbar at the top and the status bar at the bottom.
+//! The toolbar at the top, the tools on the left and the rail of tabs on the right.
 
-use egui::{Align, Layout, RichText, Ui};
-use teralife::{Count, EngineName};
+use egui::{Align, Layout, Ui, vec2};
 
-use super::buttons::button;
-use super::graph;
+use super::buttons::{Caption, icon_button, icon_with_label};
+use crate::app::canvas::Tool;
 use crate::app::command::Command;
 use crate::app::desk::{Desk, Tab, speeds};
-use crate::app::widgets::{briefly, in_full};
+use crate::app::icons::{self, Icon};
+use crate::app::widgets::{card_frame, rounded};
 use crate::choices::Speed;
 
-/// From this width, in points, the toolbar fits on one line.
-const ROOMY: f32 = 1110.0;
+/// In points.
+pub const RAIL_WIDTH: f32 = 62.0;
+pub const TOOLS_WIDTH: f32 = 46.0;
+const BUTTON: f32 = 28.0;
+/// From these widths the toolbar has room for the names of its files' buttons, and of all.
+const ROOM_FOR_SOME_NAMES: f32 = 900.0;
+const ROOM_FOR_ALL_NAMES: f32 = 1180.0;
 
-pub fn toolbar(desk: &mut Desk, ui: &mut Ui) {
-    let is_roomy = ui.available_width() >= ROOMY;
+const TOOLS: [(Tool, Icon); 5] = [
+    (Tool::Draw, icons::PENCIL),
+    (Tool::Line, icons::LINE),
+    (Tool::Rectangle, icons::RECTANGLE),
+    (Tool::Select, icons::SELECT),
+    (Tool::Pan, icons::PAN),
+];
+
+const TABS: [(Tab, Icon); 9] = [
+    (Tab::World, icons::WORLD),
+    (Tab::Patterns, icons::GLIDER),
+    (Tab::Edit, icons::SCISSORS),
+    (Tab::Notes, icons::NOTE),
+    (Tab::Teach, icons::CAP),
+    (Tab::View, icons::EYE),
+    (Tab::Measure, icons::CHART),
+    (Tab::Census, icons::LIST),
+    (Tab::Search, icons::LENS),
+];
+
+pub fn top(desk: &mut Desk, ui: &mut Ui) {
+    let [some, all] = [ROOM_FOR_SOME_NAMES, ROOM_FOR_ALL_NAMES]
+        .map(|width| if ui.available_width() >= width { Caption::Beside } else { Caption::Hidden });
+    let group = |desk: &mut Desk, ui: &mut Ui, caption, buttons: &[(Command, Icon)]| {
+        buttons.iter().for_each(|&button| icon_button(desk, ui, button, caption, vec2(BUTTON, BUTTON)));
+    };
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.spacing_mut().interact_size.y = BUTTON;
     ui.horizontal_wrapped(|ui| {
-        for command in [Command::PlayOrPause, Command::StepBack, Command::Step, Command::Reset] {
-            button(desk, ui, command);
-        }
+        // Play and Pause take the same room, so that nothing beside them moves.
+        let icon = if desk.status.playing { icons::PAUSE } else { icons::PLAY };
+        icon_button(desk, ui, (Command::PlayOrPause, icon), Caption::Beside, vec2(76.0, BUTTON));
+        group(
+            desk,
+            ui,
+            all,
+            &[(Command::StepBack, icons::BACK), (Command::Step, icons::STEP), (Command::Reset, icons::RESET)],
+        );
         speed(desk, ui);
-        for command in [Command::NewSoup, Command::Open, Command::Save, Command::Fit] {
-            button(desk, ui, command);
-        }
+        group(desk, ui, some, &[(Command::NewSoup, icons::SOUP), (Command::NewPlane, icons::BLANK)]);
+        group(desk, ui, some, &[(Command::Open, icons::OPEN), (Command::Save, icons::SAVE)]);
+        ui.add_space(12.0);
+        group(desk, ui, all, &[(Command::Fit, icons::FIT), (Command::Follow, icons::FOLLOW)]);
         if desk.is_recording {
-            button(desk, ui, Command::Record);
+            group(desk, ui, all, &[(Command::Record, icons::STOP)]);
         }
-        let mut tabs = [Tab::World, Tab::Patterns, Tab::Edit, Tab::View, Tab::Measure, Tab::Census, Tab::Search];
-        if is_roomy {
-            tabs.reverse();
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                button(desk, ui, Command::Help);
-                tabs.into_iter().for_each(|tab| tab_button(desk, ui, tab));
-            });
-        } else {
-            tabs.into_iter().for_each(|tab| tab_button(desk, ui, tab));
-            button(desk, ui, Command::Help);
-        }
+        ui.add_space((ui.available_size_before_wrap().x - 66.0).max(0.0));
+        icon_button(desk, ui, (Command::Help, icons::HELP), Caption::Beside, vec2(64.0, BUTTON));
     });
 }
 
-fn tab_button(desk: &mut Desk, ui: &mut Ui, tab: Tab) {
-    let button = egui::Button::selectable(desk.tab == Some(tab), format!("{tab:?}"));
-    if ui.add(button.wrap_mode(egui::TextWrapMode::Extend)).clicked() {
-        desk.tab = Some(tab).filter(|&tab| desk.tab != Some(tab));
-    }
-}
-
 fn speed(desk: &mut Desk, ui: &mut Ui) {
+    const READING_WIDTH: f32 = 100.0;
     let speeds = speeds();
     let mut index = speeds.iter().position(|&speed| speed >= desk.speed).unwrap_or(0);
-    ui.add_space(6.0);
+    ui.add_space(12.0);
+    ui.spacing_mut().interact_size.y = 20.0;
     let slider = ui.add(egui::Slider::new(&mut index, 0..=speeds.len() - 1).show_value(false));
     slider.widget_info(|| egui::WidgetInfo::slider(true, index as f64, "Speed"));
     if slider.on_hover_text("Generations a second  (+, -)").changed() {
@@ -61,66 +85,35 @@ fn speed(desk: &mut Desk, ui: &mut Ui) {
         Speed::Max => "max speed".into(),
         Speed::Doubling => "doubling".into(),
     };
-    ui.allocate_ui_with_layout(egui::vec2(84.0, 20.0), Layout::left_to_right(Align::Center), |ui| {
-        ui.set_min_width(84.0);
+    ui.add_space(6.0);
+    ui.allocate_ui_with_layout(vec2(READING_WIDTH, BUTTON), Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_width(READING_WIDTH);
         ui.label(text);
     });
 }
 
-fn rounded(rate: f64) -> String {
-    match rate {
-        ..9.95 => format!("{}", (rate * 100.0).round() / 100.0),
-        ..1e7 => in_full(rate.round()),
-        _ => format!("{rate:.1e}").replace(".0e", "e"),
-    }
-}
-
-/// Pixels to cells, as on a map.
-fn scale(pixels_per_cell: f64) -> String {
-    if pixels_per_cell >= 1.0 {
-        format!("{}:1", rounded(pixels_per_cell))
-    } else {
-        format!("1:{}", rounded(pixels_per_cell.recip()))
-    }
-}
-
-pub fn status(desk: &mut Desk, ui: &mut Ui) {
-    let status = &desk.status;
-    let world = match status.topology.sides() {
-        [0, 0] => "open plane".into(),
-        sides => sides.map(|side| if side == 0 { "endless".into() } else { side.to_string() }).join(" × "),
-    };
-    let rule: String = status.rule.to_string().chars().take(28).collect();
-    ui.spacing_mut().interact_size.y = 16.0;
-    ui.horizontal(|ui| {
-        // Fixed widths keep changing numbers from shaking the rest.
-        let field = |ui: &mut Ui, width: f32, text: RichText| {
-            let label = ui.label(text);
-            let used = label.rect.width();
-            ui.add_space((width - used).rem_euclid(if used > width { 24.0 } else { f32::MAX }));
-            label
-        };
-        let count = |ui: &mut Ui, name: &str, count: &Count| {
-            field(ui, 124.0, RichText::new(format!("{name} {}", briefly(count))).strong()).on_hover_text(in_full(count))
-        };
-        count(ui, "Generation", &status.generation);
-        count(ui, "Population", &status.population);
-        if ui.available_width() > 420.0 {
-            graph::sparkline(desk, ui, egui::vec2(110.0, 16.0));
-            ui.add_space(8.0);
-        }
-        field(
-            ui,
-            90.0,
-            if status.playing { format!("{} gen/s", rounded(status.rate)).into() } else { "paused".into() },
-        );
-        field(ui, 72.0, format!("Scale {}", scale(desk.view.camera.scale())).into()).on_hover_text("Pixels to cells");
-        if let Some(cell) = desk.pointer.map(|pixel| desk.view.camera.cell_under(pixel)) {
-            field(ui, 96.0, format!("x {}  y {}", briefly(cell.x), briefly(cell.y)).into());
-        }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let engine = if status.engine == EngineName::HashLife { "HashLife" } else { "Tiles" };
-            ui.add(egui::Label::new(format!("{rule}  ·  {world}  ·  {engine} on {}", status.device)).truncate());
+pub fn tools(desk: &mut Desk, ui: &Ui) {
+    let area = egui::Area::new(egui::Id::unique("tools")).pivot(egui::Align2::LEFT_CENTER).fade_in(false);
+    area.fixed_pos(ui.available_rect_before_wrap().left_center() + vec2(8.0, 0.0)).show(ui.ctx(), |ui| {
+        card_frame(ui).inner_margin(3).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 2.0;
+            for (tool, icon) in TOOLS {
+                icon_button(desk, ui, (Command::Tool(tool), icon), Caption::Hidden, vec2(34.0, 34.0));
+            }
         });
+    });
+}
+
+pub fn rail(desk: &mut Desk, ui: &mut Ui) {
+    const GAP: f32 = 2.0;
+    ui.spacing_mut().item_spacing.y = GAP;
+    let size = vec2(ui.available_width(), (ui.available_height() / TABS.len() as f32 - GAP).clamp(40.0, 50.0).floor());
+    egui::ScrollArea::vertical().show(ui, |ui| {
+        for (tab, icon) in TABS {
+            if icon_with_label(ui, icon, (&format!("{tab:?}"), desk.tab == Some(tab)), Caption::Below, size).clicked() {
+                desk.tab = Some(tab).filter(|&tab| desk.tab != Some(tab));
+                desk.move_on();
+            }
+        }
     });
 }

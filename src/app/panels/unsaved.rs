@@ -32,7 +32,7 @@ pub fn question(desk: &mut Desk, ui: &mut Ui) {
         if desk.status.unsaved && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered) {
             let mut files = FileDialog::to_save(desk.file.as_deref());
             files.then_quit = true;
-            desk.dialog = Some(Dialog::File(files));
+            desk.dialog = Some(Dialog::File(files.into()));
             ui.close();
         }
         if desk.status.can_keep_for_later && ui.button("Keep for next time").clicked() {

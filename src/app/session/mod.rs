@@ -1,5 +1,6 @@
 //! The world in the window, with its history. Everything here can be undone.
 
+mod editing;
 mod swap;
 mod unsaved;
 
@@ -7,13 +8,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use teralife::{
-    BigPoint, BigRect, Bitmap, Cells, Count, Fill, Format, Options, Point, Rect, Result, Rule, Simulation, Size,
-    Snapshot, Soup, Topology, World, invalid,
+    BigPoint, BigRect, Cells, Count, Format, Options, Result, Rule, Simulation, Size, Snapshot, Topology, World,
+    invalid,
 };
 
+use self::editing::Held;
 use self::unsaved::Unsaved;
 use super::history::{BUDGET, History, Step, Story};
-use super::messages::{Edit, Status};
+use super::messages::Status;
 use super::waypoint::{Waypoint, under_rule};
 
 /// The time spent running between checkpoints, and so the longest that a recent step back takes.
@@ -34,6 +36,7 @@ pub struct Session {
     checkpoint_cost: Duration,
     /// The state that the present stroke gives to cells.
     ink: u8,
+    held: Option<Held>,
     /// The present world, while it has not changed since it came from a waypoint that costs nothing to keep.
     origin: Option<Waypoint>,
     unsaved: Unsaved,
@@ -56,6 +59,7 @@ impl Session {
             since_checkpoint: Duration::ZERO,
             checkpoint_cost: Duration::ZERO,
             ink: 0,
+            held: None,
             origin: Some(Snapshot::default().into()),
             unsaved: Unsaved::new(autosave_folder),
             loads: 0,
@@ -71,7 +75,7 @@ impl Session {
 
     pub fn status(&mut self) -> Result<Status> {
         Ok(Status {
-            name: self.world.credits().name.clone(),
+            credits: self.world.credits().clone().into(),
             rule: self.world.rule(),
             topology: self.world.topology(),
             covers_window: self.story.covers_window,
@@ -222,21 +226,28 @@ impl Session {
         Ok(())
     }
 
-    pub fn undo(&mut self) -> Result<()> {
+    /// Like [`Self::redo`], it returns where a selection was and is, if the step has moved one.
+    pub fn undo(&mut self) -> Result<Option<[BigRect; 2]>> {
         self.travel(|history| (&mut history.undo, &mut history.redo))
     }
 
-    pub fn redo(&mut self) -> Result<()> {
+    pub fn redo(&mut self) -> Result<Option<[BigRect; 2]>> {
         self.travel(|history| (&mut history.redo, &mut history.undo))
     }
 
-    fn travel(&mut self, from_and_to: fn(&mut History) -> (&mut Steps, &mut Steps)) -> Result<()> {
-        let Some(step) = from_and_to(&mut self.history).0.pop_back() else { return Ok(()) };
+    fn travel(&mut self, from_and_to: fn(&mut History) -> (&mut Steps, &mut Steps)) -> Result<Option<[BigRect; 2]>> {
+        let Some(step) = from_and_to(&mut self.history).0.pop_back() else { return Ok(None) };
+        let mut shift = None;
         let reverse = match &step {
             Step::Edit(differences) => differences
                 .iter()
                 .try_for_each(|difference| self.apply(difference))
                 .map(|()| Some(Step::Edit(differences.clone()))),
+            Step::Rework(difference, [before, after]) => {
+                let back = shift.insert([after.clone(), before.clone()]).clone();
+                self.apply(difference).map(|()| Some(Step::Rework(difference.clone(), back)))
+            }
+            Step::Credits(credits) => Ok(Some(Step::Credits(self.swap_credits(credits.clone())))),
             Step::World(waypoint, story) => self.swap(waypoint.clone(), story.clone()),
         };
         let (from, to) = from_and_to(&mut self.history);
@@ -248,63 +259,7 @@ impl Session {
             }
         }
         self.history.trim(&mut self.story, BUDGET);
-        Ok(())
-    }
-
-    pub fn edit(&mut self, edit: Edit) -> Result<()> {
-        let grid = self.world.topology().extent().map(BigRect::from);
-        let continues = matches!(edit, Edit::Stroke { pen: None, .. }) && self.history.redo.is_empty();
-        let difference = match edit {
-            Edit::Stroke { origin, mut cells, pen } => {
-                let area_of = |cell: Point| BigRect::from(Rect::new(cell, 1, 1)).moved(&origin);
-                if let Some((&first, pen)) = cells.first().zip(pen) {
-                    let inked = Cells::from(Bitmap::from_cells([(first, pen)])?).moved(&origin)?;
-                    self.ink = if self.world.read(&area_of(first))?.difference(inked)?.is_empty() { 0 } else { pen };
-                }
-                cells.retain(|&cell| grid.as_ref().is_none_or(|grid| grid.intersection(&area_of(cell)).is_some()));
-                let inked: Vec<_> = cells.into_iter().map(|cell| (cell, self.ink)).collect();
-                self.world.difference_for_cells(&origin, &inked)?
-            }
-            Edit::Paste(cells) => self.world.difference_for_overlay(cells)?,
-            Edit::Clear(None) => {
-                let empty =
-                    Snapshot { rule: self.world.rule(), topology: self.world.topology(), ..Snapshot::default() };
-                return self.replace(empty, self.story.covers_window);
-            }
-            Edit::Clear(Some(area)) => self.world.read(&area)?,
-            Edit::Fill(area, density) => {
-                let Some(area) = area.intersection(grid.as_ref().unwrap_or(&area)) else { return Ok(()) };
-                let size = area.size().near().map_err(|_| invalid!("that area is far too large to fill"))?;
-                let (size, seed) = (Size::new(size.x as u64, size.y as u64)?, Soup::draw_seed());
-                let soup = Soup { rule: self.world.rule(), edges: None, fill: Fill::Density(density), seed };
-                let cells = soup.pattern(size)?.cells.moved(Point::default() - size.centred().min);
-                self.world.difference_for_area(&area, Cells::from(cells).moved(&area.min)?)?
-            }
-            Edit::Transform(area, transform) => {
-                let cells = self.world.read(&area)?;
-                let turned = cells.transformed(transform, &area)?;
-                self.world.difference_for_move(cells, turned)?
-            }
-        };
-        if !difference.is_empty() || !continues {
-            self.apply(&difference)?;
-            match self.history.undo.back_mut() {
-                Some(Step::Edit(differences)) if continues => differences.push(difference),
-                _ => self.history.record(Step::Edit(vec![difference])),
-            }
-            self.history.trim(&mut self.story, BUDGET);
-        }
-        Ok(())
-    }
-
-    fn apply(&mut self, difference: &Cells) -> Result<()> {
-        self.world.apply_difference(difference)?;
-        self.edits += 1;
-        if !difference.is_empty() {
-            self.note_edit(difference);
-        }
-        (self.running, self.origin) = (false, None);
-        Ok(())
+        Ok(shift)
     }
 
     /// The cells in `area` as a pattern of their own, on the open plane.
@@ -317,11 +272,17 @@ impl Session {
         Ok(Snapshot { cells, rule: self.world.rule(), generation, ..Snapshot::default() })
     }
 
-    /// The cells in `area` as RLE, or if they are a tree that is too large for that, as macrocell.
-    pub fn copy(&mut self, area: &BigRect) -> Result<String> {
+    /// The cells in `area`, or all with their credits, as RLE. A tree that is too large for that is macrocell.
+    pub fn copy(&mut self, area: Option<BigRect>) -> Result<String> {
         const MOST_CELLS: u32 = 50_000_000;
         const LARGEST_TREE: u64 = 64 << 20;
-        let excerpt = self.excerpt(area)?;
+        let excerpt = match area {
+            Some(area) => self.excerpt(&area)?,
+            None => {
+                let bounds = self.world.exact_bounds()?.ok_or_else(|| invalid!("there are no cells to copy"))?;
+                Snapshot { credits: self.world.credits().clone(), ..self.excerpt(&bounds)? }
+            }
+        };
         let format = match usual_format(&excerpt.cells) {
             Format::Rle if excerpt.cells.population() <= MOST_CELLS.into() => Format::Rle,
             _ if excerpt.cells.is_tree() && excerpt.cells.bytes() <= LARGEST_TREE => Format::Macrocell,

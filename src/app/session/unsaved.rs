@@ -123,6 +123,7 @@ impl Session {
 
     /// After the story has been exchanged: its edits may be older than what is kept of them, or have been saved since.
     pub(super) fn note_story(&mut self) {
+        self.story.credits.iter().for_each(|credits| self.world.set_credits(credits.clone()));
         let Some(edits) = &self.story.edits else { return self.unsaved.is_behind = false };
         self.unsaved.is_behind = !edits.has_run_on || !self.unsaved.works.contains_key(&edits.id);
         self.unsaved.works.entry(edits.id).or_default().left_at = None;

@@ -79,7 +79,10 @@ fn a_search_fills_a_gallery_whose_soups_play_and_whose_finds_are_saved() {
     let rarest = *haul.finds().last().unwrap();
     window.click(rarest.object.label());
     let status = &window.workbench().desk.status;
-    assert_eq!((status.playing, &status.name), (true, &haul.terms().soup(rarest.samples[0]).unwrap().credits.name));
+    assert_eq!(
+        (status.playing, &status.credits.name),
+        (true, &haul.terms().soup(rarest.samples[0]).unwrap().credits.name)
+    );
 
     window.click("Save finds");
     assert_eq!(Haul::open(&window.folder.path().join("teralife-search-0001.json")).unwrap(), haul);

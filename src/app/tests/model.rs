@@ -10,7 +10,8 @@ use teralife::{
     Soup, Topology, Transform, memory,
 };
 
-use crate::app::messages::Edit;
+use crate::app::messages::{Edit, Reworking};
+use crate::app::rework::Rework;
 use crate::app::session::Session;
 use crate::app::waypoint::Waypoint;
 
@@ -183,7 +184,10 @@ impl Model {
 fn perform(session: &mut Session, action: &Action) -> Result<()> {
     match action.clone() {
         Action::Draw(cells) => session.edit(Edit::Stroke { origin: BigPoint::default(), cells, pen: Some(1) }),
-        Action::Turn(area) => session.edit(Edit::Transform(area.into(), Transform::Clockwise)),
+        Action::Turn(area) => {
+            let rework = Rework::Transform(Transform::Clockwise);
+            session.rework(Reworking { area: area.into(), rework, is_held: false, continues: false }).map(drop)
+        }
         Action::Run(generations) => {
             session.advance(&(session.world.exact_generation() + generations), Duration::MAX).map(drop)
         }
@@ -193,8 +197,8 @@ fn perform(session: &mut Session, action: &Action) -> Result<()> {
             session.rewind(&target.into())?;
             session.world.advance(target - session.world.generation())
         }
-        Action::Undo => session.undo(),
-        Action::Redo => session.redo(),
+        Action::Undo => session.undo().map(drop),
+        Action::Redo => session.redo().map(drop),
         Action::Reset => session.reset(),
         Action::Resize(size) => session.cover(size),
         Action::SetRule(rule) => session.set_rule(rule, None),

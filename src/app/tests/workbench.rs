@@ -313,7 +313,7 @@ fn help_lists_every_command_and_no_key_has_two() {
     let mut keys = Vec::new();
     for entry in GROUPS.iter().flat_map(|(_, entries)| *entries) {
         assert!(
-            matches!(entry.command, Command::Pan(..)) || window.harness.query_all_by_label(entry.help).count() > 0,
+            matches!(entry.command, Command::Arrow(..)) || window.harness.query_all_by_label(entry.help).count() > 0,
             "{}",
             entry.label
         );

@@ -1,21 +1,22 @@
 //! The one place where commands take effect. It needs no window or GPU.
 
+mod commands;
+
 use std::path::PathBuf;
 
-use teralife::{Backend, BigRect, Fill, Level, Samples, Size, Snapshot, Soup, THEMES, Topology};
+use teralife::{Backend, BigRect, Fill, Samples, Size, Snapshot, Soup, Topology};
 
 use super::command::Command;
 use super::counting::Subject;
-use super::desk::{Action, Desk, Dialog, speeds};
-use super::file_dialog::FileDialog;
+use super::desk::{Action, Desk, Dialog};
+use super::graph::Graph;
 use super::link::Link;
-use super::messages::{Edit, Event, Request, Status};
+use super::messages::{Event, Request, Status, Watch};
+use super::preferences::{Preferences, RecordingFormat, ZOOMS};
 use super::prospector::Prospector;
+use super::remarks::sentence;
 use super::settings::Settings;
 use super::{canvas, panels};
-
-/// The generations that the population graph remembers.
-const GRAPH_POINTS: usize = 600;
 
 /// What only the shell can do.
 pub enum Effect {
@@ -23,10 +24,12 @@ pub enum Effect {
     Forget,
     Paint(Box<Samples>),
     Screenshot,
-    ToggleRecording(&'static str),
+    ToggleRecording(RecordingFormat),
     ToggleFullScreen,
     /// Read the clipboard, and hand it to [`Desk::paste`].
     Paste,
+    /// Read it, and send [`Request::OpenText`].
+    OpenClipboard,
     Quit(Option<String>),
 }
 
@@ -34,13 +37,13 @@ pub struct Workbench {
     pub link: Link,
     pub effects: Vec<Effect>,
     pub desk: Desk,
-    /// While the worker has yet to say whether it turned the selection: the commands that must wait for that.
-    after_turning: Option<Vec<Command>>,
+    /// While the worker has yet to say where the selection has gone: what must wait for that.
+    after_reworking: Option<Vec<Action>>,
     /// The first world, until the window's size is known.
     opening: Option<(Option<Snapshot>, Soup, Option<Size>)>,
     /// Whether the next frame is the first of another world.
     expects_new_world: bool,
-    watched: Option<(Level, BigRect)>,
+    watched: Option<Watch>,
     /// The most samples along a side that the GPU can draw from.
     longest_side: u32,
     covered: Option<(Size, Topology)>,
@@ -48,17 +51,21 @@ pub struct Workbench {
     backend: Backend,
     folder: PathBuf,
     prospector: Option<Prospector>,
+    /// Where preferences are kept, and what they were at the start.
+    remembered: Option<(PathBuf, Preferences)>,
 }
 
 impl Workbench {
     pub fn new(settings: Settings, backend: &Backend, wake: impl Fn() + Send + Sync + 'static) -> Self {
         let link = Link::start(backend, &settings, wake);
         link.send(Request::Speed(settings.speed));
+        let mut desk = Desk::new(&settings);
+        settings.file.into_iter().for_each(|path| desk.note_file(path));
         Self {
             link,
             effects: Vec::new(),
-            desk: Desk::new(&settings),
-            after_turning: None,
+            desk,
+            after_reworking: None,
             opening: Some((settings.pattern, settings.soup, settings.size)),
             expects_new_world: false,
             watched: None,
@@ -67,23 +74,16 @@ impl Workbench {
             backend: backend.clone(),
             folder: settings.folder,
             prospector: None,
+            remembered: settings.preferences_file.map(|path| (path, settings.preferences)),
         }
     }
 
     /// One frame: takes in events and input, and lays out the panels.
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        let pixels_per_point = ui.pixels_per_point();
-        let size = ui.viewport_rect().size() * pixels_per_point;
-        let follow_window = |this: &mut Self| {
-            this.desk.view.update(
-                [size.x, size.y].map(|pixels| (pixels.round() as u32).max(1)),
-                pixels_per_point.into(),
-                &this.desk.status,
-            );
-        };
+        ui.ctx().options_mut(|options| options.zoom_with_keyboard = false);
         self.longest_side = ui.input(|input| input.max_texture_side) as u32;
+        self.desk.view.resize(ui.viewport_rect().size(), ui.pixels_per_point());
         self.receive(ui.ctx());
-        follow_window(self);
         match self.opening.take() {
             Some((Some(pattern), ..)) => self.link.send(Request::Load(pattern.into())),
             Some((None, soup, size)) => self.at_desk(|desk| desk.start_soup(soup, size)),
@@ -92,18 +92,21 @@ impl Workbench {
         self.read_keys(ui.ctx());
         let actions = panels::show(&mut self.desk, ui);
         self.carry_out(actions);
+        self.desk.view.update(panels::room(&self.desk, ui), &self.desk.status);
         let actions = egui::CentralPanel::no_frame().show(ui, |ui| canvas::show(&mut self.desk, ui)).inner;
         self.carry_out(actions);
         let actions = panels::show_over_world(&mut self.desk, ui);
         self.carry_out(actions);
-        follow_window(self);
+        ui.ctx().set_zoom_factor(self.desk.preferences.interface_zoom.clamp(ZOOMS[0], ZOOMS[1]));
         self.tell_worker_of_view();
     }
 
     fn tell_worker_of_view(&mut self) {
-        let watched = self.desk.view.camera.sampling(self.longest_side);
-        if self.watched.replace(watched.clone()).as_ref() != Some(&watched) {
-            self.link.send(Request::Watch(watched.0, watched.1));
+        let Desk { view, selection, .. } = &self.desk;
+        let (longest_side, wants_forecast) = (self.longest_side, self.desk.can_show_counts());
+        let watch = Watch { view: view.clone(), longest_side, selection: selection.clone(), wants_forecast };
+        if self.watched.as_ref() != Some(&watch) {
+            self.link.send(Request::Watch(self.watched.insert(watch).clone().into()));
         }
         if let Some(size) = self.desk.view.covering_size().filter(|_| self.desk.status.covers_window)
             && self.covered.replace((size, self.desk.status.topology)) != Some((size, self.desk.status.topology))
@@ -144,23 +147,40 @@ impl Workbench {
             match event {
                 Event::Frame(frame) => {
                     self.take_status(frame.status);
+                    self.desk.forecast = frame.forecast;
                     self.effects.extend(frame.samples.map(|samples| Effect::Paint(samples.into())));
                 }
-                Event::Replaced => self.expects_new_world = true,
-                Event::Copied(text) => context.copy_text(text),
-                Event::Turned(area) => {
-                    self.desk.selection = self.desk.selection.as_ref().and(Some(area));
-                    self.after_turning.take().into_iter().flatten().for_each(|command| self.apply(command));
+                Event::Replaced => {
+                    self.expects_new_world = true;
+                    self.desk.remarks.succeed();
                 }
+                Event::Copied(text) => {
+                    context.copy_text(text);
+                    self.desk.hint("Copied to the clipboard");
+                }
+                Event::Reworked(shift) => {
+                    self.desk.is_selection_held = self.shift_selection(shift);
+                    let mut waiting = self.after_reworking.take().unwrap_or_default();
+                    waiting.retain(|action| self.desk.is_selection_held || !matches!(action, Action::Carry { .. }));
+                    self.carry_out(waiting);
+                }
+                Event::Shifted(shift) => _ = self.shift_selection(shift),
+                Event::Course(course) => {
+                    self.desk.select(None);
+                    self.desk.view.follow(Some(course), &self.desk.status);
+                }
+                Event::Opened(path) => self.desk.note_file(path),
                 Event::Saved(path) => {
-                    self.desk.say(format!("Saved {}", path.display()), false);
+                    self.desk.remarks.succeed();
+                    self.desk.say(format!("Saved {}", path.display()));
+                    self.desk.note_file(path);
                     if std::mem::take(&mut self.desk.quits_after_saving) {
                         self.apply(Command::Quit);
                     }
                 }
                 Event::Identified(text) => {
-                    self.desk.say(text.clone(), false);
-                    self.desk.forms.identified = Some(text);
+                    self.desk.hint(&text);
+                    self.desk.forms.identified = Some(sentence(text));
                 }
                 Event::Counted(counted) if counted.subject == Subject::World => self.desk.census.receive(*counted),
                 Event::Counted(counted) => self.desk.surroundings.receive(*counted),
@@ -168,10 +188,10 @@ impl Workbench {
                     (self.desk.prospect.haul, self.desk.prospect.rate) = (Some(*haul), Some(rate))
                 }
                 Event::SearchEnded => (self.prospector, self.desk.prospect.rate) = (None, None),
-                Event::Notice(text) => self.desk.say(text, false),
+                Event::Notice(text) => self.desk.say(text),
                 Event::Failed(text) => {
                     self.desk.quits_after_saving = false;
-                    self.desk.say(text, true);
+                    self.desk.complain(text);
                 }
                 Event::ReadyForScreenshot => self.effects.push(Effect::Screenshot),
                 Event::UnsavedWork => self.desk.dialog = Some(Dialog::UnsavedWork),
@@ -187,7 +207,7 @@ impl Workbench {
         if is_new_world || changed_shape {
             self.desk.view.show_new(&status);
             self.desk.selection = None;
-            self.desk.graph.clear();
+            self.desk.graph = Graph::default();
             self.desk.census.forget();
             self.desk.surroundings.forget();
         }
@@ -200,10 +220,17 @@ impl Workbench {
         if self.desk.forms.soup.fill == Fill::suiting(&self.desk.status.rule) {
             self.desk.forms.soup.fill = Fill::suiting(&status.rule);
         }
-        while self.desk.graph.pop_back_if(|(generation, _)| *generation >= status.generation).is_some() {}
-        self.desk.graph.push_back((status.generation.clone(), status.population.clone()));
-        self.desk.graph.drain(..self.desk.graph.len().saturating_sub(GRAPH_POINTS));
+        if (status.loads, status.edits) != (self.desk.status.loads, self.desk.status.edits) {
+            self.desk.forms.identified = None;
+        }
+        self.desk.graph.add(&status.generation, &status.population);
+        self.desk.view.keep_up(&status);
         self.desk.status = status;
+    }
+
+    /// Returns false if the user has made another selection meanwhile.
+    fn shift_selection(&mut self, [from, to]: [BigRect; 2]) -> bool {
+        self.desk.selection.as_mut().filter(|selection| **selection == from).map(|selection| *selection = to).is_some()
     }
 
     fn carry_out(&mut self, actions: Vec<Action>) {
@@ -211,6 +238,7 @@ impl Workbench {
             match action {
                 Action::Command(command) => self.apply(command),
                 Action::Request(request) => self.link.send(request),
+                Action::Carry { corner, continues } => self.carry(corner, continues),
                 Action::Search(haul) => {
                     self.desk.prospect.rate = Some(0.0);
                     self.prospector = Some(Prospector::start(
@@ -231,83 +259,11 @@ impl Workbench {
         let actions = self.desk.take_actions();
         self.carry_out(actions);
     }
+}
 
-    pub fn apply(&mut self, command: Command) {
-        if let Some(waiting) = &mut self.after_turning {
-            return waiting.push(command);
-        }
-        let everything = self.desk.status.topology.bounds().map(BigRect::from).or(self.desk.status.bounds.clone());
-        let selection = self.desk.selection.clone();
-        let area = selection.clone().or(everything.clone());
-        let scale = self.desk.view.camera.scale();
-        match command {
-            Command::PlayOrPause => self.link.send(Request::PlayOrPause),
-            Command::Step => self.link.send(Request::Step),
-            Command::StepBack => self.link.send(Request::StepBack),
-            Command::Faster => self.at_desk(|desk| {
-                desk.set_speed(speeds().into_iter().find(|&speed| speed > desk.speed).unwrap_or(desk.speed))
-            }),
-            Command::Slower => self.at_desk(|desk| {
-                desk.set_speed(speeds().into_iter().rfind(|&speed| speed < desk.speed).unwrap_or(desk.speed))
-            }),
-            Command::Reset => self.link.send(Request::Reset),
-            Command::NewSoup => self.at_desk(Desk::renew_soup),
-            // These land on powers of two, where cells are sharpest.
-            Command::ZoomIn => self.desk.view.zoom_to((scale.log2() + 1.25).floor().exp2(), self.desk.pointer),
-            Command::ZoomOut => self.desk.view.zoom_to((scale.log2() - 1.25).ceil().exp2(), self.desk.pointer),
-            Command::Pan(x, y) => {
-                self.desk.view.pan([x, y].map(|sign| f64::from(sign) * f64::from(self.desk.view.camera.size[1] / 10)))
-            }
-            Command::Fit => self.desk.view.fit(&self.desk.status),
-            Command::GridLines => self.desk.look.grid_lines ^= true,
-            Command::NextTheme => {
-                let present = THEMES.iter().position(|theme| theme.name == self.desk.look.theme.name).unwrap_or(0);
-                self.desk.look.theme = THEMES[(present + 1) % THEMES.len()];
-            }
-            Command::FullScreen => self.effects.push(Effect::ToggleFullScreen),
-            Command::Panels => self.desk.shows_panels ^= true,
-            Command::Undo => self.link.send(Request::Undo),
-            Command::Redo => self.link.send(Request::Redo),
-            Command::Cut => selection.into_iter().for_each(|area| self.link.send(Request::Cut(area))),
-            Command::Copy => area.into_iter().for_each(|area| self.link.send(Request::Copy(area))),
-            Command::Paste => self.effects.push(Effect::Paste),
-            Command::SelectAll => self.desk.selection = self.desk.status.bounds.clone().or(everything),
-            Command::Clear => self.link.send(Request::Edit(Edit::Clear(selection))),
-            Command::RandomFill => match selection {
-                Some(area) => self.link.send(Request::Edit(Edit::Fill(area, self.desk.forms.density()))),
-                None => self.desk.say("Select an area first, with Shift and a drag", false),
-            },
-            Command::Transform(transform) => match (&mut self.desk.floating, selection) {
-                (Some(floating), _) => {
-                    floating.transform(transform).unwrap_or_else(|error| self.desk.say(error.to_string(), true))
-                }
-                (None, Some(area)) => {
-                    self.after_turning = Some(Vec::new());
-                    self.link.send(Request::Edit(Edit::Transform(area, transform)));
-                }
-                (None, None) => self.desk.say("Select an area first, with Shift and a drag", false),
-            },
-            Command::Cancel => {
-                if self.desk.dialog.take().is_none() && self.desk.floating.take().is_none() {
-                    self.desk.selection = None;
-                }
-            }
-            Command::Open => self.desk.dialog = Some(Dialog::File(FileDialog::to_open(self.desk.file.as_deref()))),
-            Command::Save => self.desk.dialog = Some(Dialog::File(FileDialog::to_save(self.desk.file.as_deref()))),
-            Command::Screenshot => {
-                self.tell_worker_of_view();
-                self.link.send(Request::Screenshot);
-            }
-            Command::Record => self.effects.push(Effect::ToggleRecording(self.desk.forms.recording_format)),
-            Command::Identify => {
-                self.desk.forms.identified = Some("Looking…".into());
-                self.link.send(Request::Identify(selection));
-            }
-            Command::Help => {
-                self.desk.dialog =
-                    if matches!(self.desk.dialog, Some(Dialog::Help)) { None } else { Some(Dialog::Help) }
-            }
-            Command::Quit => self.link.send(Request::Quit),
-        }
+impl Drop for Workbench {
+    fn drop(&mut self) {
+        // They are only a convenience, and there is no window left to report a failure in.
+        self.remembered.iter().for_each(|(path, at_start)| _ = self.desk.preferences.save_changes(at_start, path));
     }
 }

@@ -1,0 +1,33 @@
+//! All that the window shows of one moment of the world.
+
+use teralife::{BigRect, Forecast, Level, Rect, Result, Simulation};
+
+use super::messages::{Frame, Status, Watch};
+
+/// A grid up to this size is sampled whole, so that cells keep their colours out of view.
+const SMALL_GRID: u64 = 1 << 20;
+/// In whole tiles, this still fits in any device's textures.
+const SMALL_GRID_SIDE: i64 = 2016;
+
+pub fn take(world: &mut Simulation, mut status: Status, watch: Option<&Watch>) -> Result<Frame> {
+    let Some(Watch { view, longest_side, selection, wants_forecast }) = watch else {
+        return Ok(Frame { status, samples: None, forecast: None });
+    };
+    let mut view = view.clone();
+    view.keep_up(&status);
+    let (level, seen) = view.camera.sampling(*longest_side);
+    let is_small = |grid: Rect| grid.area() <= SMALL_GRID && grid.width().max(grid.height()) <= SMALL_GRID_SIDE;
+    let sampled = match status.topology.bounds() {
+        Some(grid) if level == Level::CELLS && is_small(grid) => grid.into(),
+        Some(grid) => seen.intersection(&grid.into()).unwrap_or_else(|| Rect::new(grid.min, 1, 1).into()),
+        None => seen.clone(),
+    };
+    // The view or the rule may have changed since a forecast was asked for.
+    let can_forecast = |area: &BigRect| {
+        area.size().roughly().iter().product::<f64>() <= Forecast::MOST_CELLS as f64
+            && status.rule.range() <= Forecast::LONGEST_RANGE
+    };
+    let forecast = (*wants_forecast && can_forecast(&seen)).then(|| world.forecast(&seen)).transpose()?;
+    status.selected = selection.as_ref().map(|area| world.population_in(area)).transpose()?;
+    Ok(Frame { samples: Some(world.sample(level, &sampled)?), status, forecast })
+}
