@@ -19,6 +19,8 @@ struct Projection {
     lines: f32,
     /// In pixels.
     line_width: f32,
+    /// The strength of the lines between every tenth and the next, from 0 to 1.
+    minor_lines: f32,
 }
 
 @group(0) @binding(0) var<uniform> projection: Projection;
@@ -44,8 +46,11 @@ fn squares(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     let position = position_of(pixel.xy);
     let cell = vec2i(floor(position));
     let on_line = fract(position) < projection.pixel * projection.line_width;
-    let strength = select(vec2(0.0), select(vec2(0.5), vec2(1.0), (cell + projection.decade) % 10 == vec2(0)), on_line);
-    return framed(mix(colour_at(cell), projection.line.rgb, max(strength.x, strength.y) * projection.lines), position);
+    let is_tenth = (cell + projection.decade) % 10 == vec2(0);
+    let strengths = select(vec2(0.0), select(vec2(projection.minor_lines), vec2(1.0), is_tenth), on_line) * projection.lines;
+    // The lines that close a grid on the right and at the bottom belong to the cells beyond it.
+    let closes = on_line & (vec2f(cell) == projection.grid.zw) & vec2(projection.lines > 0.0);
+    return framed(mix(colour_at(cell), projection.line.rgb, max(strengths.x, strengths.y)), position - vec2f(closes));
 }
 
 /// The exact average over the pixel, which keeps brightness steady as things move.

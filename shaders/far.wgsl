@@ -23,6 +23,8 @@ struct Far {
 
 /// The share of its heat that a place keeps from one frame to the next.
 const COOLING = 0.8;
+/// The density, out of 255, that a soup of Life settles at.
+const ASH = 7.3;
 
 fn is_within(at: vec2i, size: vec2i) -> bool {
     return all(at >= vec2(0)) && all(at < size);
@@ -44,7 +46,8 @@ fn colour_density(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let excess = (density - metered.x) / spread;
 
     // With nothing to compare with, go by this: what is still active is denser than ash.
-    var heat = mix(saturate(density / 50.0), saturate(excess / 2.0 - 0.4), crowding);
+    let in_crowd = max(saturate(excess / 2.0 - 0.4), smoothstep(1.2 * ASH, 2.4 * ASH, metered.x));
+    var heat = mix(saturate(density / (7.0 * ASH)), in_crowd, crowding);
     let was_at = at + far.shift;
     let has_past = is_within(was_at, far.previous_size);
     let past = textureLoad(previous, select(vec2(0), was_at, has_past), 0).a;
@@ -59,6 +62,6 @@ fn colour_density(@builtin(position) position: vec4f) -> @location(0) vec4f {
     // Among empty samples, one cell in a million still gets most of the contrast.
     let apart = 0.47 + 0.05 * sqrt(density / 255.0) + 0.3 * heat;
     let fullness = saturate(0.45 + excess / 4.5);
-    let crowded = 0.06 + 0.28 * fullness + heat * (0.1 + 0.56 * fullness);
+    let crowded = 0.03 + 0.2 * sqrt(density / 255.0) + 0.26 * fullness + heat * (0.1 + 0.56 * fullness);
     return vec4(ramp(select(mix(apart, crowded, crowding), 0.0, density == 0.0)), heat);
 }

@@ -27,7 +27,7 @@ pub struct Projection {
     shear: f32,
     lines: f32,
     line_width: f32,
-    padding: u32,
+    minor_lines: f32,
 }
 
 /// Draws samples into any texture, and keeps the cells' ages and trails from one set to the next.
@@ -74,9 +74,10 @@ impl Renderer {
         let [shear, down] = in_samples(camera.step_in_cells([0.0, 1.0]));
         let detailed = camera.scale() >= DETAILED_SCALE && level == Level::CELLS;
         let Theme { dead, alive, .. } = samples.map_or(look.theme, |samples| look.theme.for_rule(&samples.rule));
-        let (line_contrast, line_width) = match look.theme.has_strong_lines {
-            true => (0.8, (camera.scale() / SCALE_PER_LINE_PIXEL).round().max(1.0)),
-            false => (0.24, 1.0),
+        let pixels = camera.scale() / SCALE_PER_LINE_PIXEL;
+        let (line_contrast, line_width, minor_lines) = match look.theme.has_strong_lines {
+            true => ((pixels as f32).clamp(0.3, 0.65), pixels.round().max(1.0), 1.0),
+            false => (0.24, 1.0, 0.5),
         };
         let projection = Projection {
             colours: [dead, dead.mixed(alive, 0.07), dead.mixed(alive, line_contrast)].map(|colour| colour.to_floats()),
@@ -88,7 +89,7 @@ impl Renderer {
             shear,
             lines: (look.grid_lines && detailed).into(),
             line_width: line_width as f32,
-            padding: 0,
+            minor_lines,
         };
         let entry_point = match camera.hexagonal {
             true if detailed => "hexagons",

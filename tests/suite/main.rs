@@ -6,6 +6,7 @@ mod census;
 mod command_line;
 mod engines;
 mod examples;
+mod forecasts;
 mod formats;
 mod fuzz;
 mod golly;

@@ -2,9 +2,11 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::BufReader;
 
-use teralife::{Overrides, Pattern, Point};
+use teralife::render::{Camera, Picture, Recorder};
+use teralife::{Backend, Bitmap, Fill, Look, Overrides, Pattern, Photographer, Point, Rect};
 
-use crate::support::program::{Folder, Png};
+use crate::support::program::{Folder, Png, refusal, seconds_of};
+use crate::support::{after, backends, gpu, on_tiles};
 
 const PLAIN: &str = "--alive-color #ff8000 --dead-color #001020";
 const ALIVE: [u8; 3] = [0xff, 0x80, 0x00];
@@ -145,5 +147,100 @@ fn video_is_tagged_as_bt709_and_has_those_colours() {
         // By BT.709 this green has a luma of 144, and by BT.601 of 127.
         let luma = ask("ffmpeg", &format!("-i {video} -frames:v 1 -f rawvideo -pix_fmt yuv420p -"))[0];
         assert!(luma.abs_diff(144) <= 2, "{video}: {luma}");
+    }
+}
+
+#[test]
+fn a_region_is_all_that_pictures_and_recordings_show() {
+    let folder = Folder::new();
+    folder.run(&format!(
+        "run --size 300x300 -g 5 --region -40,7,31,20 --cell-size 1 {PLAIN} -o a.png -o a.rle --record b.png"
+    ));
+    let cells = Pattern::load(folder.path("a.rle"), Overrides::default()).unwrap().cells;
+    let expected =
+        Rect::new(Point::new(-40, 7), 31, 20).points().map(|cell| [DEAD, ALIVE][usize::from(cells.get(cell))]);
+    assert!(Png::load(&folder.path("a.png")).pixels.into_iter().eq(expected));
+    assert_eq!(Png::load(&folder.path("b.png")).width, 31);
+
+    let far = format!("{0},{0},40,40", "9".repeat(24));
+    folder.run(&format!("run glider -g 4e24 --region {far} --cell-size 1 {PLAIN} -o a.png"));
+    assert_eq!(Png::load(&folder.path("a.png")).count(ALIVE), 5);
+    for (arguments, cause) in [
+        ("--region 1,2,3 -o a.png", "X,Y,W,H"),
+        ("--region 1,2,0,4 -o a.png", "at least one cell"),
+        ("--region 1,2,3,4 -o a.rle", "are for pictures"),
+        ("--fps 0 --record a.gif", "from 0.1 to 240"),
+    ] {
+        refusal(folder.command(&format!("run glider -g 1 {arguments}")), 2, cause);
+    }
+    refusal(folder.command("run glider -g 1 --fps 60 --record a.gif"), 1, "50 frames a second at most");
+}
+
+#[test]
+fn a_recording_lasts_as_long_as_its_rate_and_its_holds_say() {
+    let folder = Folder::new();
+    for name in ["a.gif", "a.png", "a.mp4"] {
+        for (rate, frames) in [(2.0, 12), (30.0, 60)] {
+            folder.run(&format!("run blinker -g {} --fps {rate} --cell-size 2 --record {name}", frames - 1));
+            assert!((seconds_of(&folder.path(name)) - f64::from(frames) / rate).abs() < 0.011, "{name} at {rate}");
+        }
+        // The second is longer than one of a PNG's frames can be.
+        let mut recorder = Recorder::start(&folder.path(name), [2, 2]).unwrap();
+        [(0, 25), (200, 1750), (90, 1)].into_iter().for_each(|(shade, frames)| {
+            recorder.hold(&Picture { size: [2, 2], rgb: vec![shade; 12] }, frames).unwrap();
+        });
+        recorder.finish().unwrap();
+        assert!((seconds_of(&folder.path(name)) - 71.04).abs() < 0.011, "{name}");
+    }
+}
+
+#[test]
+fn a_caption_tells_generations_apart_and_keeps_to_its_corner() {
+    let folder = Folder::new();
+    let picture = |arguments: &str| {
+        folder.run(&format!("run block {arguments} --image-size 200x200 {PLAIN} -o a.png"));
+        Png::load(&folder.path("a.png")).pixels
+    };
+    let (plain, first, second) = (picture("-g 1"), picture("-g 1 --caption"), picture("-g 2 --caption"));
+    assert!(plain != first && first != second && plain[11 * 200..] == first[11 * 200..]);
+    folder.run("run block -g 1e300 --caption --image-size 3x3 -o a.png");
+}
+
+#[test]
+fn from_afar_what_changes_outshines_what_has_settled_even_if_that_is_denser() {
+    // Blinkers and blocks on the left, which are denser than the young soup on the right.
+    let (left, right) = (Rect::new(Point::new(-1000, -500), 1000, 1000), Rect::new(Point::new(50, -500), 950, 1000));
+    let is_on = |cell: &Point| matches!((cell.x.rem_euclid(10), cell.y.rem_euclid(5)), (1..=3, 1) | (6..=7, 0..=1));
+    let soup = Pattern { cells: Bitmap::soup(right, Fill::Density(0.4), 1).unwrap(), ..Pattern::default() };
+    let active = after(&soup, &Backend::Cpu, 60).cells.to_cells();
+    let cells = Bitmap::from_cells(left.points().filter(is_on).map(|cell| (cell, 1)).chain(active)).unwrap();
+    for (backend, scale) in backends().into_iter().flat_map(|backend| [(backend.clone(), 0.1), (backend, 0.04)]) {
+        let mut world = on_tiles(Pattern { cells: cells.clone(), ..Pattern::default() }, &backend);
+        let size = [1800.0, 900.0].map(|cells| (cells * scale) as u32);
+        let (camera, mut photographer) = (
+            Camera::new(&left.union(right).into(), scale, size, false),
+            Photographer::new(&gpu(), Look::default()).unwrap(),
+        );
+        for _ in 0..15 {
+            photographer.watch(&mut world, &camera).unwrap();
+            world.advance(1).unwrap();
+        }
+        let (picture, mut green) = (photographer.take(&mut world, &camera).unwrap(), [0, 0]);
+        for (index, pixel) in (0..).zip(picture.rgb.chunks(3)) {
+            green[usize::from(index % size[0] >= size[0] / 2)] += u32::from(pixel[1]);
+        }
+        assert!(2 * green[1] > 3 * green[0], "at {scale}: {green:?}");
+    }
+}
+
+#[test]
+fn from_afar_even_an_even_soup_has_contrast() {
+    let folder = Folder::new();
+    for generations in [0, 200] {
+        folder.run(&format!("run --size 6400x6400 --seed 1 -g {generations} --image-size 200x200 -o a.png"));
+        let mut green = Vec::from_iter(Png::load(&folder.path("a.png")).pixels.iter().map(|pixel| pixel[1]));
+        green.sort_unstable();
+        let [dark, bright] = [5, 95].map(|percent| green[green.len() * percent / 100]);
+        assert!(bright - dark > 80, "at {generations}: from {dark} to {bright}");
     }
 }

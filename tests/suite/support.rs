@@ -220,6 +220,14 @@ pub mod program {
         }
     }
 
+    /// How long a recording plays, by ffprobe.
+    pub fn seconds_of(recording: &Path) -> f64 {
+        let mut probe = Command::new("ffprobe");
+        probe.args(["-v", "error", "-show_entries", "packet=duration_time", "-of", "csv=p=0"]).arg(recording);
+        let durations = succeeded(probe.output().unwrap());
+        durations.lines().filter_map(|line| line.trim_end_matches(',').parse::<f64>().ok()).sum()
+    }
+
     pub struct Png {
         pub width: usize,
         pub height: usize,

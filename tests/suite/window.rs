@@ -6,7 +6,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use teralife::{Backend, Overrides, Pattern, Size, Soup};
 
 use crate::support::after;
-use crate::support::program::{Folder, Png, signal, succeeded, wait_for};
+use crate::support::program::{Folder, Png, seconds_of, signal, succeeded, wait_for};
 
 const NEEDED: &str = "the window tests need Xvfb and xdotool, from the Debian packages xvfb and xdotool";
 const ALIVE: [u8; 3] = [0xff, 0x80, 0x00];
@@ -168,6 +168,9 @@ fn draw_undo_paste_save_and_reopen() {
     desktop.xdotool("key Return");
     desktop.wait_for_title("teralife - Glider");
     assert_eq!(cells(&mut desktop), 10);
+    desktop.xdotool("key ctrl+shift+o");
+    desktop.wait_for_title("teralife");
+    assert_eq!(cells(&mut desktop), 5);
 }
 
 #[test]
@@ -175,7 +178,7 @@ fn on_hidpi_a_cell_can_be_one_physical_pixel_and_a_signal_loses_no_drawing() {
     let mut desktop =
         Desktop::start("--paused --cell-size 1 --cells 5000 --seed 1", &[("WINIT_X11_SCALE_FACTOR", "2")]);
     let shot = desktop.screenshot();
-    assert_eq!((shot.width, shot.height, shot.count(ALIVE)), (2560, 1440, 5000));
+    assert_eq!((shot.width, shot.height, shot.count(ALIVE)), (2528, 1248, 5000));
     desktop.xdotool("mousemove --window % 1001 701 click 1");
     desktop.wait_for_title("teralife (edited)");
     assert_eq!((shot.at(1001, 701), desktop.screenshot().at(1001, 701)), (DEAD, ALIVE));
@@ -183,7 +186,7 @@ fn on_hidpi_a_cell_can_be_one_physical_pixel_and_a_signal_loses_no_drawing() {
     signal("TERM", desktop.program.0.id());
     assert!(desktop.exit_status().success());
     let rescued = Pattern::load(desktop.folder.path("teralife-rescued-0001.rle"), Overrides::default()).unwrap();
-    assert_eq!((rescued.rule_text(), rescued.cells.population()), ("B3/S23:T2560,1440".into(), 5001));
+    assert_eq!((rescued.rule_text(), rescued.cells.population()), ("B3/S23:T2528,1248".into(), 5001));
 }
 
 #[test]
@@ -238,6 +241,28 @@ fn a_storm_of_resizes_while_playing_and_recording_is_harmless() {
     wait_for("the last size", || Some(desktop.screenshot()).filter(|shot| shot.width == 400));
     desktop.xdotool("key ctrl+q");
     assert!(desktop.exit_status().success());
+}
+
+#[test]
+fn a_recording_of_a_slow_world_lasts_as_long_as_it_did() {
+    let desktop = Desktop::start("blinker --speed 2 --cell-size 10", &[]);
+    desktop.xdotool("windowsize --sync % 300 200 key F9 F12");
+    wait_for("it to have begun", || desktop.folder.path("teralife-0002.png").exists().then_some(()));
+    desktop.xdotool("sleep 2 key F9");
+    let path = desktop.folder.path("teralife-0001.gif");
+    assert!(wait_for("the recording", || path.exists().then(|| seconds_of(&path))) >= 2.0);
+}
+
+#[test]
+fn the_next_window_has_the_last_ones_size_as_far_as_it_fits_the_screen() {
+    let mut desktop = Desktop::start("glider --paused", &[]);
+    desktop.watch("windowsize --sync % 1500 500");
+    desktop.xdotool("key ctrl+q");
+    assert!(desktop.exit_status().success());
+    drop(desktop.server);
+    // At this scale the screen is 1280 x 720 points.
+    let shot = Desktop::start_in(desktop.folder, "glider --paused", &[("WINIT_X11_SCALE_FACTOR", "2")]).screenshot();
+    assert_eq!((shot.width, shot.height), (2 * 1264, 2 * 500));
 }
 
 fn assert_is_the_soup_on_the_cpu(saved: &Pattern) {

@@ -49,7 +49,7 @@ fn paste(desk: &Desk, overlay: &Overlay, floating: &Floating, place: &BigPoint, 
     let (background, edge) = (colour32(palette[0]), if floating.fits_in(&desk.status) { accent } else { marks::RED });
     // What lies under it is dimmed, and still there to aim by.
     let backing = if desk.paste_mode == PasteMode::Replace { background } else { Color32::TRANSPARENT };
-    overlay.frame(&area, CLEARING, background.gamma_multiply(0.8), edge);
+    overlay.frame(&area, CLEARING, background.gamma_multiply(0.72), edge);
     overlay.frame(&area, 0.0, backing, Color32::TRANSPARENT);
     let colour_of =
         |state: u8| palette.get(usize::from(state)).filter(|_| state > 1).map_or(edge, |&own| colour32(own));

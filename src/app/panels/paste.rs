@@ -29,7 +29,7 @@ pub fn show(desk: &mut Desk, ui: &Ui) {
                     desk.command(Command::Cancel);
                 }
             });
-            ui.weak(advice);
+            ui.label(advice);
             obstacles(desk, ui);
         });
     });

@@ -8,11 +8,14 @@ use super::view::grid_lines;
 use crate::app::canvas::marks;
 use crate::app::command::Command;
 use crate::app::desk::Desk;
-use crate::app::lesson::{Lesson, title_of};
+use crate::app::lesson::{Fate, Lesson, title_of};
 use crate::app::messages::Request;
 use crate::app::widgets::{colour32, heading};
+use crate::choices::Speed;
 
 const BOARD: [u64; 2] = [12, 8];
+/// Slow enough to follow each generation.
+const BOARD_SPEED: Speed = Speed::PerSecond(1.0);
 
 pub fn show(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "See why");
@@ -25,6 +28,10 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
         for (edges, label) in [(Edges::Dead, "Empty 12 × 8"), (Edges::Wrap, "Wrapping 12 × 8")] {
             if let (true, Ok(size)) = (ui.button(label).clicked(), Size::new(BOARD[0], BOARD[1])) {
                 desk.start_empty(Topology::Grid(size, edges));
+                desk.wants_counts = true;
+                if desk.speed > BOARD_SPEED {
+                    desk.set_speed(BOARD_SPEED);
+                }
             }
         }
     });
@@ -76,7 +83,7 @@ pub fn legend(desk: &Desk, ui: &mut Ui) {
             for (ui, (fate, text)) in uis.iter_mut().zip(row) {
                 ui.horizontal(|ui| {
                     let (cell, _) = ui.allocate_exact_size(vec2(1.7, 1.7) * text_size, Sense::hover());
-                    let is_alive = *fate != crate::app::lesson::Fate::Born;
+                    let is_alive = *fate != Fate::Born;
                     ui.painter().rect_filled(cell, 2, colour32(if is_alive { theme.alive } else { theme.dead }));
                     marks::paint(ui.painter(), cell.center(), cell.width(), Some(*fate), None, theme);
                     ui.add(egui::Label::new(RichText::new(text).size(text_size).strong()).wrap());

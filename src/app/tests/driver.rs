@@ -3,13 +3,14 @@
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, PointerButton, Role};
-use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
-use teralife::{Backend, BigPoint, Overrides, Snapshot};
+use egui_kittest::kittest::{NodeT, Queryable};
+use egui_kittest::{Harness, Node};
+use teralife::{Backend, BigPoint, Overrides, Pattern, Snapshot};
 
-use crate::app::Settings;
+use crate::app::desk::Desk;
 use crate::app::messages::Request;
 use crate::app::workbench::{Effect, Workbench};
+use crate::app::{Preferences, Settings};
 
 pub struct Window {
     pub harness: Harness<'static, Workbench>,
@@ -31,7 +32,15 @@ impl Window {
     pub fn open_in(folder: tempfile::TempDir, name: Option<&str>) -> Self {
         let autosave_folder = Some(folder.path().join("unsaved"));
         let pattern = name.map(|name| Snapshot::find(name, Overrides::default()).unwrap());
-        let settings = Settings { pattern, folder: folder.path().into(), autosave_folder, ..Settings::default() };
+        let file = folder.path().join("window.json");
+        let settings = Settings {
+            pattern,
+            folder: folder.path().into(),
+            autosave_folder,
+            preferences: Preferences::load(&file),
+            preferences_file: Some(file),
+            ..Settings::default()
+        };
         let workbench = Workbench::new(settings, &Backend::Cpu, || ());
         let harness = Harness::builder()
             .with_size([1200.0, 720.0])
@@ -55,9 +64,14 @@ impl Window {
         }
     }
 
+    pub fn desk(&mut self) -> &mut Desk {
+        &mut self.workbench().desk
+    }
+
     /// Waits until the worker has answered everything so far.
     pub fn settle(&mut self) {
         self.harness.run_steps(3);
+        self.until("the selection", |window| !window.workbench().is_reworking());
         self.workbench().link.send(Request::Screenshot);
         self.until("the worker", |window| {
             window.workbench().effects.extract_if(.., |effect| matches!(effect, Effect::Screenshot)).count() > 0
@@ -75,28 +89,75 @@ impl Window {
         self.settle();
     }
 
-    pub fn enter(&mut self, label: &str, text: &str) {
-        self.harness.get_by_role_and_label(Role::TextInput, label).click();
+    pub fn key(&mut self, key: Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.harness.event(egui::Event::Paste(text.into()));
+        self.settle();
+    }
+
+    pub fn shows(&self, text: &str) -> bool {
+        self.harness.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// Replaces a field's text, and leaves it with the focus.
+    pub fn type_in(&mut self, label: &str, text: &str) {
+        let is_field = |node: &Node| matches!(node.accesskit_node().role(), Role::TextInput | Role::MultilineTextInput);
+        self.harness.get_all_by_label(label).find(is_field).unwrap().click();
         self.settle();
         self.press(Modifiers::COMMAND, Key::A);
         self.harness.event(egui::Event::Text(text.into()));
         self.settle();
-        self.press(Modifiers::NONE, Key::Enter);
+    }
+
+    pub fn enter(&mut self, label: &str, text: &str) {
+        self.type_in(label, text);
+        self.key(Key::Enter);
     }
 
     pub fn drag(&mut self, modifiers: Modifiers, from: (i64, i64), to: (i64, i64)) {
         self.drag_between(modifiers, [&BigPoint::new(from.0, from.1), &BigPoint::new(to.0, to.1)]);
     }
 
-    pub fn drag_between(&mut self, modifiers: Modifiers, cells: [&BigPoint; 2]) {
-        let camera = &self.workbench().desk.view.camera;
-        let [from, to] =
-            cells.map(|cell| egui::Pos2::from(camera.pixel_at(cell, [0.5; 2]).map(|pixels| pixels as f32)));
-        for (pos, pressed) in [(from, true), (to, false)] {
-            self.harness.hover_at(pos);
-            self.harness.event(egui::Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers });
+    pub fn click_cell(&mut self, cell: (i64, i64)) {
+        self.drag(Modifiers::NONE, cell, cell);
+    }
+
+    /// Presses on the first cell, and lets go on the last.
+    pub fn drag_between<const N: usize>(&mut self, modifiers: Modifiers, cells: [&BigPoint; N]) {
+        for (index, cell) in cells.into_iter().enumerate() {
+            let pos = self.point_at(cell);
+            for (_, pressed) in [(0, true), (N - 1, false)].into_iter().filter(|&(when, _)| when == index) {
+                self.harness.event(egui::Event::PointerButton {
+                    pos,
+                    button: PointerButton::Primary,
+                    pressed,
+                    modifiers,
+                });
+            }
         }
         self.settle();
+    }
+
+    pub fn point_at(&mut self, cell: &BigPoint) -> egui::Pos2 {
+        let position = self.desk().view.camera.pixel_at(cell, [0.5; 2]).map(|pixels| pixels as f32).into();
+        self.harness.hover_at(position);
+        position
+    }
+
+    /// The world, by way of a file.
+    pub fn saved(&mut self) -> Pattern {
+        let path = self.folder.path().join("saved.rle");
+        self.workbench().link.send(Request::Save(path.clone()));
+        self.settle();
+        Pattern::load(path, Overrides::default()).unwrap()
+    }
+
+    /// Those in any state but 0, in reading order.
+    pub fn cells(&mut self) -> Vec<(i64, i64)> {
+        self.saved().cells.to_cells().iter().map(|(cell, _)| (cell.x, cell.y)).collect()
     }
 
     /// Generation and population.

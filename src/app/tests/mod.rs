@@ -1,5 +1,9 @@
+mod building;
 mod census;
 mod driver;
+mod enjoying;
+mod files;
 mod model;
 mod session;
+mod teaching;
 mod workbench;

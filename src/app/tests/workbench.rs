@@ -140,7 +140,7 @@ fn identify_names_what_the_world_is() {
     let mut window = Window::open(Some("lwss"));
     window.click("Measure");
     window.click("Identify");
-    window.until("an answer", |window| window.harness.query_by_label_contains("spaceship with period 4").is_some());
+    window.until("an answer", |window| window.shows("Spaceship with period 4"));
 }
 
 #[test]
@@ -302,7 +302,7 @@ fn a_file_that_cannot_be_opened_is_a_message_and_costs_nothing() {
     let mut window = Window::open(Some("glider"));
     window.click("Open");
     window.enter("File name", "no-such-file.rle");
-    window.harness.get_by_label_contains("cannot read");
+    window.harness.get_by_label_contains("Cannot read");
     assert_eq!(window.counts(), (0, 5));
 }
 
@@ -396,12 +396,7 @@ fn history_is_turned_on_drawn_in_copied_and_turned_off() {
         window.harness.get_by_label("Keep history").click();
         window.settle();
     };
-    let states = |window: &mut Window| {
-        let path = window.folder.path().join("saved.rle");
-        window.workbench().link.send(Request::Save(path.clone()));
-        window.settle();
-        Vec::from_iter(Pattern::load(path, Overrides::default()).unwrap().cells.to_cells().iter().map(|cell| cell.1))
-    };
+    let states = |window: &mut Window| Vec::from_iter(window.saved().cells.to_cells().iter().map(|cell| cell.1));
     toggle(&mut window);
     window.click("Step");
     assert_eq!((window.counts(), states(&mut window)), ((1, 3), vec![2, 1, 1, 1, 2]));

@@ -228,6 +228,11 @@ impl Workbench {
         self.desk.status = status;
     }
 
+    #[cfg(test)]
+    pub fn is_reworking(&self) -> bool {
+        self.after_reworking.is_some()
+    }
+
     /// Returns false if the user has made another selection meanwhile.
     fn shift_selection(&mut self, [from, to]: [BigRect; 2]) -> bool {
         self.desk.selection.as_mut().filter(|selection| **selection == from).map(|selection| *selection = to).is_some()
