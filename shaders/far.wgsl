@@ -41,8 +41,10 @@ fn colour_density(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let at = vec2i(position.xy);
     let density = f32(textureLoad(densities, at, 0).x);
     let metered = bitcast<vec4f>(textureLoad(exposure, vec2(0), 0));
-    let spread = metered.y;
-    let crowding = metered.z;
+    let spread = max(metered.y, 0.4);
+    let company = metered.z;
+    // An even density has no contrast to bring out.
+    let crowding = smoothstep(0.5, 0.85, company) * smoothstep(0.0, 0.3, metered.y);
     let excess = (density - metered.x) / spread;
 
     // With nothing to compare with, go by this: what is still active is denser than ash.
@@ -60,7 +62,7 @@ fn colour_density(@builtin(position) position: vec4f) -> @location(0) vec4f {
     }
 
     // Among empty samples, one cell in a million still gets most of the contrast.
-    let apart = 0.47 + 0.05 * sqrt(density / 255.0) + 0.3 * heat;
+    let apart = mix(0.47 - 0.13 * smoothstep(0.1, 0.4, company) + 0.15 * sqrt(density / 255.0), 0.8, heat);
     let fullness = saturate(0.45 + excess / 4.5);
     let crowded = 0.03 + 0.2 * sqrt(density / 255.0) + 0.26 * fullness + heat * (0.1 + 0.56 * fullness);
     return vec4(ramp(select(mix(apart, crowded, crowding), 0.0, density == 0.0)), heat);

@@ -5,8 +5,8 @@
 /// Points along each side of the lattice.
 const POINTS = 48;
 
-/// The bits of three floats about the samples that are not empty: their mean, their spread, and how far they
-/// form a crowd, from 0 to 1.
+/// The bits of three floats about the samples that are not empty: their mean, their spread, and the share of them
+/// that have another such sample nearby.
 @fragment
 fn meter() -> @location(0) vec4u {
     let size = vec2i(textureDimensions(densities));
@@ -26,7 +26,7 @@ fn meter() -> @location(0) vec4u {
     }
     let means = sums / max(count, 1.0);
     let spread = sqrt(max(means.y - means.x * means.x, 0.0));
-    // A few points are too little to go by, and an even density has no contrast to bring out.
-    let crowding = smoothstep(0.5, 0.85, in_company / max(count, 1.0)) * smoothstep(8.0, 40.0, count) * step(0.05, spread);
-    return bitcast<vec4u>(vec4(means.x, max(spread, 0.4), crowding, 0.0));
+    // A few points are too little to go by.
+    let company = in_company / max(count, 1.0) * smoothstep(8.0, 40.0, count);
+    return bitcast<vec4u>(vec4(means.x, spread, company, 0.0));
 }

@@ -161,6 +161,13 @@ impl FileDialog {
         }
         area.max_height(size.y).min_scrolled_height(size.y).show_rows(ui, row_height, rows.len(), |ui, shown| {
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
+                if rows.is_empty() && !self.saving {
+                    ui.weak(if self.name.is_empty() {
+                        "There are no patterns here."
+                    } else {
+                        "Nothing here has that name."
+                    });
+                }
                 for (index, row) in shown.map(|index| (index, rows[index])) {
                     let label = if row.kind == Kind::Folder { format!("{}/", row.name) } else { row.name.clone() };
                     let is_chosen = chosen == Some(index) || self.saving && row.name == self.name;

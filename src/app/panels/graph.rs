@@ -63,7 +63,7 @@ pub fn with_axes(desk: &Desk, ui: &mut Ui) {
         response.on_hover_text_at_pointer(format!("{} at generation {}", rounded(point[1]), generation_at(point[0])));
     }
     ui.label(format!(
-        "At most {} cells in generations {} to {}",
+        "Up to {} cells in generations {} to {}",
         rounded(highest),
         generation_at(0.0),
         generation_at(span)
@@ -80,7 +80,7 @@ fn ticks(start: f64, span: f64) -> impl Iterator<Item = f64> {
 /// Such as 500, 20k or 1.5M.
 fn abridged(number: f64) -> String {
     match number {
-        ..1e4 => number.to_string(),
+        ..1e3 => number.to_string(),
         ..1e6 => format!("{}k", number / 1e3),
         ..1e9 => format!("{}M", number / 1e6),
         _ => rounded(number),

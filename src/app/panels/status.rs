@@ -19,7 +19,7 @@ pub fn show(desk: &Desk, ui: &mut Ui) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.horizontal(|ui| {
         for (name, count) in [("Generation", &status.generation), ("Population", &status.population)] {
-            field(ui, 124.0, RichText::new(format!("{name} {}", briefly(count))).strong())
+            field(ui, 118.0, RichText::new(format!("{name} {}", briefly(count))).strong())
                 .on_hover_text(in_full(count));
         }
         if width >= ROOM_FOR_GRAPH && !is_crowded {
@@ -62,6 +62,6 @@ pub fn show(desk: &Desk, ui: &mut Ui) {
 fn field(ui: &mut Ui, width: f32, text: RichText) -> Response {
     let label = ui.label(text);
     let used = label.rect.width();
-    ui.add_space((width - used).rem_euclid(if used > width { 24.0 } else { f32::MAX }));
+    ui.add_space(6.0 + (width - used).rem_euclid(if used > width { 24.0 } else { f32::MAX }));
     label
 }
