@@ -79,5 +79,5 @@ pub fn heading(ui: &mut Ui, text: &str) {
 
 /// For whatever floats over the world.
 pub fn card_frame(ui: &Ui) -> egui::Frame {
-    egui::Frame::popup(ui.style()).corner_radius(9)
+    egui::Frame::popup(ui.style()).corner_radius(9).shadow(egui::Shadow::NONE)
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use teralife::Size;
 
-use crate::app::{Probe, Settings};
+use crate::app::{Preferences, Probe, Settings};
 use crate::choices::Speed;
 use crate::cli::args::BenchArgs;
 use crate::cli::{Failure, print};
@@ -13,8 +13,16 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let large = Size::new(16_384, 16_384)?;
     let mut probe = Probe::new(large);
     let (backend, adapter) = (args.backend, args.adapter.clone());
+    let preferences = Preferences { was_welcomed: true, ..Preferences::default() };
     crate::app::run(
-        Settings { playing: true, speed: Speed::PerSecond(SPEED), backend, adapter, ..Settings::default() },
+        Settings {
+            playing: true,
+            speed: Speed::PerSecond(SPEED),
+            backend,
+            adapter,
+            preferences,
+            ..Settings::default()
+        },
         Some(&mut probe),
     )?;
     let (frames, timings) = (probe.timings.frames_per_second, probe.timings);
