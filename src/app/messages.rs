@@ -154,7 +154,7 @@ pub struct Frame {
 
 #[derive(Clone, Default)]
 pub struct Status {
-    pub credits: Arc<Credits>,
+    pub credits: Credits,
     pub rule: Rule,
     pub topology: Topology,
     pub covers_window: bool,

@@ -1,8 +1,10 @@
 //! What the window remembers from one launch to the next. A file that is missing or damaged counts as none.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
+use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use teralife::whole_file::WholeFile;
@@ -114,7 +116,8 @@ impl Preferences {
 }
 
 fn fields_in(path: &Path) -> Map<String, Value> {
-    std::fs::read(path).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
+    let read = |file| serde_json::from_reader(BufReader::new(DecodeReaderBytes::new(file))).ok();
+    File::open(path).ok().and_then(read).unwrap_or_default()
 }
 
 /// A theme's name, and any colours of the user's own.

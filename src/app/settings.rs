@@ -18,6 +18,8 @@ pub struct Settings {
     pub size: Option<Size>,
     pub playing: bool,
     pub speed: Speed,
+    /// Whether the view keeps all the cells in sight.
+    pub follows: bool,
     pub cell_size: Option<f64>,
     pub preferences: Preferences,
     /// Where changes to those are kept.

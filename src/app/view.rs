@@ -116,6 +116,9 @@ impl View {
 
     /// Frames a world that has just been opened.
     pub fn show_new(&mut self, status: &Status) {
+        if self.aim == Aim::Everything && status.bounds.is_some() && !status.covers_window {
+            return self.follow(None, status);
+        }
         // Patterns grow, so a new one gets some room.
         let area = status.bounds.clone().unwrap_or_else(origin);
         let area = area.grown(area.size().x.max(area.size().y) / 8 + 24);

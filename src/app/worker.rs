@@ -194,6 +194,7 @@ impl Worker {
                 | Request::Redo
                 | Request::Edit(_)
                 | Request::Rework(_)
+                | Request::SetCredits(_)
                 | Request::Restore(_)
         ) {
             self.pace.set_playing(false);

@@ -77,6 +77,9 @@ pub struct WindowArgs {
     #[arg(long, value_name = "GENS_PER_S|max|doubling", default_value = "30", value_parser = speed)]
     #[arg(allow_negative_numbers = true)]
     pub speed: Speed,
+    /// Keep the pattern in view as it moves and grows
+    #[arg(long)]
+    pub follow: bool,
     /// Where screenshots and recordings go
     #[arg(long, value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
     pub screenshot_dir: PathBuf,

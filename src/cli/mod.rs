@@ -115,6 +115,7 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         size,
         playing: !args.paused,
         speed: args.speed,
+        follows: args.follow,
         cell_size: args.view.cell_size,
         preferences,
         preferences_file,

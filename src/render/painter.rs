@@ -12,6 +12,8 @@ use crate::{BigPoint, Result};
 
 /// Not sRGB, so that a theme's bytes reach the screen and the file unchanged.
 pub const FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+/// `POINTS` in `meter.wgsl`.
+const METERED_ROWS: u32 = 48;
 
 /// `Paint` in `paint.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -87,6 +89,7 @@ pub struct Painter {
     /// Textures that nothing refers to, kept to be written again.
     spare_values: Option<wgpu::Texture>,
     spare_colours: Option<wgpu::Texture>,
+    metered_rows: wgpu::Texture,
     exposure: wgpu::Texture,
     /// While this is set, the contrast stays as it is, so that the pieces of one picture match.
     pub holds_exposure: bool,
@@ -96,15 +99,16 @@ pub struct Painter {
 
 impl Painter {
     pub fn new(passes: &Passes) -> Result<Self> {
-        let texel = |format| passes.texture(None, [1; 2], format, TextureUsages::RENDER_ATTACHMENT);
+        let row = |length, format| passes.texture(None, [length, 1], format, TextureUsages::RENDER_ATTACHMENT);
         Ok(Self {
             painting: None,
             by_parity: Default::default(),
             spare_values: None,
             spare_colours: None,
-            exposure: texel(TextureFormat::Rgba32Uint)?,
+            metered_rows: row(METERED_ROWS, TextureFormat::Rgba32Uint)?,
+            exposure: row(1, TextureFormat::Rgba32Uint)?,
             holds_exposure: false,
-            blank: texel(FORMAT)?,
+            blank: row(1, FORMAT)?,
         })
     }
 
@@ -185,8 +189,11 @@ impl Painter {
     ) -> Result<()> {
         let (samples, values) = (next.samples(), &next.glimpse.values);
         if !self.holds_exposure {
-            let meter = Pass { source: METER, entry_point: "meter", uniforms: &[], textures: &[values], window: None };
-            passes.record(encoder, &self.exposure, meter)?;
+            let rows = &self.metered_rows;
+            for (entry_point, input, output) in [("meter_row", values, rows), ("meter", rows, &self.exposure)] {
+                let pass = Pass { source: METER, entry_point, uniforms: &[], textures: &[input], window: None };
+                passes.record(encoder, output, pass)?;
+            }
         }
         let earlier = of_same_parity
             .filter(|glimpse| glimpse.leads_to(samples) && glimpse.samples.generation < samples.generation);

@@ -10,21 +10,13 @@ use crate::app::widgets::heading;
 pub fn show(desk: &mut Desk, ui: &mut Ui) {
     heading(ui, "About this pattern");
     ui.weak("These are saved with it, and copied with it when nothing is selected.");
-    let Credits { name, author, comments } = &*desk.status.credits;
-    let present = [name.clone().unwrap_or_default(), author.clone().unwrap_or_default(), comments.join("\n")];
     let mut is_changed = false;
-    for ((label, text), present) in ["Name", "Author", "Comments"].into_iter().zip(&mut desk.forms.credits).zip(present)
-    {
-        let id = ui.scope_id().with(label);
-        // What is being typed is ahead of the world, which learns of it a moment later.
-        if !ui.memory(|memory| memory.has_focus(id)) {
-            *text = present;
-        }
+    for (label, text) in ["Name", "Author", "Comments"].into_iter().zip(&mut desk.forms.credits) {
         let field =
             if label == "Comments" { TextEdit::multiline(text).desired_rows(12) } else { TextEdit::singleline(text) };
         let label = ui.label(label).id;
         is_changed |= ui
-            .add(field.id(id).desired_width(f32::INFINITY).margin(egui::Margin::symmetric(6, 4)))
+            .add(field.desired_width(f32::INFINITY).margin(egui::Margin::symmetric(6, 4)))
             .labelled_by(label)
             .changed();
     }

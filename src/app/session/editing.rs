@@ -1,11 +1,10 @@
 //! Changes to the session's cells and credits.
 
 use teralife::{
-    BigPoint, BigRect, Bitmap, Cells, Count, Credits, Fill, Point, Rect, Result, Size, Snapshot, Soup, Topology,
-    invalid,
+    BigPoint, BigRect, Bitmap, Cells, Credits, Fill, Point, Rect, Result, Size, Snapshot, Soup, Topology, invalid,
 };
 
-use super::Session;
+use super::{Session, Stamp};
 use crate::app::history::{BUDGET, Step};
 use crate::app::messages::{Edit, Reworking};
 use crate::app::rework::Rework;
@@ -17,8 +16,7 @@ pub struct Held {
     cells: Cells,
     /// The difference that takes them off the world again.
     footprint: Cells,
-    /// The session's edits and loads, and the generation. If one changes, this is out of date.
-    stamp: (u64, u64, Count),
+    stamp: Stamp,
 }
 
 impl Session {
@@ -98,10 +96,6 @@ impl Session {
         self.history.trim(&mut self.story, BUDGET);
         self.held = Some(Held { area: to.clone(), cells, footprint, stamp: self.stamp() });
         Ok(to)
-    }
-
-    fn stamp(&self) -> (u64, u64, Count) {
-        (self.edits, self.loads, self.world.exact_generation().clone())
     }
 
     pub(super) fn apply(&mut self, difference: &Cells) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The world in the window, with its history. Everything here can be undone.
 
+mod copying;
 mod editing;
 mod swap;
 mod unsaved;
@@ -12,6 +13,7 @@ use teralife::{
     invalid,
 };
 
+use self::copying::PartialCopy;
 use self::editing::Held;
 use self::unsaved::Unsaved;
 use super::history::{BUDGET, History, Step, Story};
@@ -25,6 +27,9 @@ const RUNNING_PER_CHECKPOINT: u32 = 10;
 /// After a GPU fails, a replay that takes longer than this goes on between requests, in view.
 const LONGEST_HIDDEN_REPLAY: Duration = Duration::from_secs(1);
 
+/// The session's edits and loads, and the generation. While these stay the same, so do the cells.
+type Stamp = (u64, u64, Count);
+
 pub struct Session {
     pub world: Simulation,
     story: Story,
@@ -32,8 +37,9 @@ pub struct Session {
     /// Whether nothing but generations has happened since the last step of history.
     running: bool,
     since_checkpoint: Duration,
-    /// What the last checkpoint took.
-    checkpoint_cost: Duration,
+    /// What the last checkpoint took, and what the next has taken so far.
+    checkpoint_costs: [Duration; 2],
+    partial_copy: Option<PartialCopy>,
     /// The state that the present stroke gives to cells.
     ink: u8,
     held: Option<Held>,
@@ -57,7 +63,8 @@ impl Session {
             history: History::default(),
             running: false,
             since_checkpoint: Duration::ZERO,
-            checkpoint_cost: Duration::ZERO,
+            checkpoint_costs: Default::default(),
+            partial_copy: None,
             ink: 0,
             held: None,
             origin: Some(Snapshot::default().into()),
@@ -75,7 +82,7 @@ impl Session {
 
     pub fn status(&mut self) -> Result<Status> {
         Ok(Status {
-            credits: self.world.credits().clone().into(),
+            credits: self.world.credits().clone(),
             rule: self.world.rule(),
             topology: self.world.topology(),
             covers_window: self.story.covers_window,
@@ -95,6 +102,10 @@ impl Session {
         })
     }
 
+    fn stamp(&self) -> Stamp {
+        (self.edits, self.loads, self.world.exact_generation().clone())
+    }
+
     /// Whether history can go back to `generation`.
     #[cfg(test)]
     pub fn remembers(&self, generation: u64) -> bool {
@@ -107,10 +118,14 @@ impl Session {
 
     /// Runs towards `goal`, for about `time` at most, and returns the generations that it has gained.
     pub fn advance(&mut self, goal: &Count, time: Duration) -> Result<Count> {
-        if !self.running || self.since_checkpoint > CHECKPOINT_TIME.max(RUNNING_PER_CHECKPOINT * self.checkpoint_cost) {
+        let [last_cost, cost] = self.checkpoint_costs;
+        if !self.running || self.since_checkpoint > CHECKPOINT_TIME.max(RUNNING_PER_CHECKPOINT * last_cost) {
             let started = Instant::now();
-            self.checkpoint()?;
-            self.checkpoint_cost = started.elapsed();
+            if !self.checkpoint(time)? {
+                self.checkpoint_costs = [last_cost, cost + started.elapsed()];
+                return Ok(Count::ZERO);
+            }
+            self.checkpoint_costs = [cost + started.elapsed(), Duration::ZERO];
         }
         let (start, started) = (self.world.exact_generation().clone(), Instant::now());
         let outcome = self.world.advance_towards(goal, time);
@@ -118,16 +133,18 @@ impl Session {
         outcome.map(|()| self.world.exact_generation() - start)
     }
 
-    fn checkpoint(&mut self) -> Result<()> {
+    /// Returns false if it needs more `time`.
+    fn checkpoint(&mut self, time: Duration) -> Result<bool> {
         self.keep_edits()?;
         let is_shortcut = self.running;
         let waypoint = match self.origin.take() {
             None if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
-                Some(self.world.snapshot()?.into())
+                let Some(copy) = self.copy_world(time)? else { return Ok(false) };
+                Some(copy.into())
             }
             origin => origin,
         };
-        (self.running, self.since_checkpoint) = (true, Duration::ZERO);
+        (self.running, self.since_checkpoint, self.partial_copy) = (true, Duration::ZERO, None);
         if let Some(waypoint) = waypoint {
             if !is_shortcut {
                 self.history.record(Step::World(waypoint.clone(), self.story.clone()));
@@ -140,7 +157,7 @@ impl Session {
             self.story.forget_checkpoints();
         }
         self.story.edits.iter_mut().for_each(|edits| edits.has_run_on = true);
-        Ok(())
+        Ok(true)
     }
 
     /// Whether a copy of the world is within `limit`, and leaves the world the memory to run.
@@ -156,7 +173,7 @@ impl Session {
             checkpoint.ok_or_else(|| invalid!("generation {generation} is before what history remembers"))?;
         self.world.check_room_for(checkpoint.footprint(), 0)?;
         if !self.running {
-            self.checkpoint()?;
+            self.checkpoint(Duration::MAX)?;
         }
         self.keep_edits()?;
         // The fallback is the same world, so a failure matters only if it has left none.

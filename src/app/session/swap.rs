@@ -11,6 +11,7 @@ impl Session {
     pub(super) fn swap(&mut self, next: Waypoint, story: Story) -> Result<Option<Step>> {
         next.stored().map_or(Ok(()), |snapshot| snapshot.validate())?;
         self.keep_edits()?;
+        (self.partial_copy, self.held) = (None, None);
         let old = self.make_room_for(&next, &story)?;
         let origin = (next.own_bytes() == 0).then(|| next.clone());
         let old = self.load(next, old)?;

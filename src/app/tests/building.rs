@@ -150,7 +150,7 @@ fn notes_are_unsaved_work_that_outlasts_going_back_and_can_be_undone() {
     let renamed = Credits { name: Some("New".into()), author: None, comments: vec!["one".into(), "two".into()] };
     for label in ["Back", "Reset"] {
         window.click(label);
-        assert_eq!(*window.desk().status.credits, renamed, "{label}");
+        assert_eq!(window.desk().status.credits, renamed, "{label}");
     }
     (0..3).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
     assert_eq!(window.desk().forms.credits[0], "Old");

@@ -75,6 +75,9 @@ fn the_view_keeps_a_growing_pattern_in_sight_until_it_is_moved() {
         assert!(seen.encloses(&bounds), "{generation}");
     }
     window.until("it to close in again", |window| window.desk().view.camera.scale() > 4.0);
+    window.click("World");
+    window.click("Diamond");
+    assert!(window.desk().view.is_following());
     window.key(Key::ArrowLeft);
     assert!(!window.desk().view.is_following());
 }

@@ -51,6 +51,19 @@ fn rewinding_replays_through_edits_and_rule_changes() {
 }
 
 #[test]
+fn a_checkpoint_that_is_copied_in_bands_is_whole_and_has_an_edit_made_between_them() {
+    let mut session = Session::new(&Backend::Cpu.into(), None);
+    session.replace(Soup::default().pattern(Size::new(7500, 7001).unwrap()).unwrap(), false).unwrap();
+    let mut gains = || session.advance(&8u8.into(), Duration::ZERO).unwrap() != Count::ZERO;
+    assert!(!gains() && !gains());
+    draw_line(&mut session, 3400);
+    let drawn = session.world.to_pattern().unwrap();
+    while session.advance(&8u8.into(), Duration::ZERO).unwrap() == Count::ZERO {}
+    session.rewind(&Count::ZERO).unwrap();
+    assert!(session.world.to_pattern().unwrap() == drawn);
+}
+
+#[test]
 fn a_drawing_outlives_its_gpu() {
     let gpu = Gpu::open(None).unwrap();
     let mut session = session(Backend::gpu(gpu.clone()));

@@ -4,7 +4,7 @@ mod commands;
 
 use std::path::PathBuf;
 
-use teralife::{Backend, BigRect, Fill, Samples, Size, Snapshot, Soup, Topology};
+use teralife::{Backend, BigRect, Credits, Fill, Samples, Size, Snapshot, Soup, Topology};
 
 use super::command::Command;
 use super::counting::Subject;
@@ -60,6 +60,9 @@ impl Workbench {
         let link = Link::start(backend, &settings, wake);
         link.send(Request::Speed(settings.speed));
         let mut desk = Desk::new(&settings);
+        if settings.follows {
+            desk.view.follow(None, &Status::default());
+        }
         settings.file.into_iter().for_each(|path| desk.note_file(path));
         Self {
             link,
@@ -146,7 +149,7 @@ impl Workbench {
         while let Ok(event) = self.link.events.try_recv() {
             match event {
                 Event::Frame(frame) => {
-                    self.take_status(frame.status);
+                    self.take_status(frame.status, context.text_edit_focused());
                     self.desk.forecast = frame.forecast;
                     self.effects.extend(frame.samples.map(|samples| Effect::Paint(samples.into())));
                 }
@@ -200,7 +203,7 @@ impl Workbench {
         }
     }
 
-    fn take_status(&mut self, status: Status) {
+    fn take_status(&mut self, status: Status, is_typing: bool) {
         let is_new_world = std::mem::take(&mut self.expects_new_world);
         let changed_shape =
             status.topology != self.desk.status.topology && !(status.covers_window && self.desk.status.covers_window);
@@ -216,6 +219,11 @@ impl Workbench {
         }
         if is_new_world || status.rule != self.desk.status.rule {
             (self.desk.forms.rule, self.desk.forms.read_rule) = (status.rule.to_string(), None);
+        }
+        // What is being typed is ahead of the world, which learns of it a moment later.
+        if is_new_world || !is_typing && status.credits != self.desk.status.credits {
+            let Credits { name, author, comments } = status.credits.clone();
+            self.desk.forms.credits = [name.unwrap_or_default(), author.unwrap_or_default(), comments.join("\n")];
         }
         if self.desk.forms.soup.fill == Fill::suiting(&self.desk.status.rule) {
             self.desk.forms.soup.fill = Fill::suiting(&status.rule);
@@ -269,6 +277,10 @@ impl Workbench {
 impl Drop for Workbench {
     fn drop(&mut self) {
         // They are only a convenience, and there is no window left to report a failure in.
-        self.remembered.iter().for_each(|(path, at_start)| _ = self.desk.preferences.save_changes(at_start, path));
+        if let Some((path, at_start)) =
+            self.remembered.as_ref().filter(|(_, at_start)| *at_start != self.desk.preferences)
+        {
+            self.desk.preferences.save_changes(at_start, path);
+        }
     }
 }

@@ -1,0 +1,47 @@
+//! Copies a large world for a checkpoint a band at a time, so that input is answered between bands.
+
+use std::time::{Duration, Instant};
+
+use teralife::{BigRect, Cells, EngineName, Result, Snapshot};
+
+use super::{Session, Stamp};
+
+/// About a few milliseconds' worth.
+const BYTES_PER_BAND: u64 = 2 << 20;
+
+pub struct PartialCopy {
+    stamp: Stamp,
+    cells: Option<Cells>,
+    /// The last is copied first.
+    bands_left: Vec<BigRect>,
+}
+
+impl Session {
+    /// `None` if `time` was not enough. The next call goes on from there, unless the world has changed.
+    pub(super) fn copy_world(&mut self, time: Duration) -> Result<Option<Snapshot>> {
+        let (started, bands) = (Instant::now(), self.world.snapshot_bytes()? / BYTES_PER_BAND);
+        let bounds = self.world.exact_bounds()?.filter(|_| bands > 1 && self.world.engine_name() == EngineName::Tiles);
+        let Some(bounds) = bounds else { return self.world.snapshot().map(Some) };
+        let band = |index: u64| {
+            let mut band = bounds.clone();
+            [band.min.y, band.end.y] = [index, index + 1].map(|index| &bounds.min.y + bounds.size().y * index / bands);
+            band
+        };
+        let stamp = self.stamp();
+        let earlier = self.partial_copy.take().filter(|copy| copy.stamp == stamp);
+        let mut copy =
+            earlier.unwrap_or_else(|| PartialCopy { stamp, cells: None, bands_left: (0..bands).map(band).collect() });
+        while let Some(band) = copy.bands_left.pop() {
+            let part = self.world.read(&band)?;
+            copy.cells = Some(match copy.cells.take() {
+                Some(cells) => cells.difference(part)?,
+                None => part,
+            });
+            if started.elapsed() >= time && !copy.bands_left.is_empty() {
+                self.partial_copy = Some(copy);
+                return Ok(None);
+            }
+        }
+        Ok(Some(self.world.snapshot_with(copy.cells.unwrap_or_default())))
+    }
+}
