@@ -68,7 +68,7 @@ pub fn show(desk: &mut Desk, ui: &mut egui::Ui) -> Vec<Action> {
     }
     response.on_hover_cursor(cursor(desk));
     overlay::show(desk, ui);
-    if desk.shows_panels {
+    if desk.shows_panels && !desk.can_show_counts() {
         ruler::show(&desk.view, ui);
     }
     desk.take_actions()

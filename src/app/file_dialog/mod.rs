@@ -153,6 +153,8 @@ impl FileDialog {
         let mut picked = None;
         for (key, step) in [(Key::ArrowUp, -1), (Key::ArrowDown, 1)] {
             if !self.saving && !rows.is_empty() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)) {
+                // The key would also take the focus from the name to a button, which Enter would then press.
+                ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
                 let index =
                     *chosen.insert(chosen.map_or(0, |index| index.saturating_add_signed(step).min(rows.len() - 1)));
                 area = area.vertical_scroll_offset((index as f32 * row_height - size.y / 2.0).max(0.0));

@@ -1,6 +1,7 @@
 //! The dialog that opens files.
 
-use egui::Key;
+use egui::{Key, Role};
+use egui_kittest::kittest::Queryable;
 
 use super::driver::Window;
 
@@ -30,14 +31,15 @@ fn it_lists_patterns_filters_them_and_previews_the_best_match() {
     window.type_in("File name", "GUN");
     assert!(window.shows("gun.cells") && !window.shows("ship.rle"));
     window.until("the preview", |window| window.shows("Gosper's") && window.shows("6 cells, 3 × 2"));
-    window.key(Key::ArrowDown);
+    (0..3).for_each(|_| window.key(Key::ArrowDown));
+    assert!(window.harness.get_by_role_and_label(Role::TextInput, "File name").is_focused());
     window.until("the next preview", |window| window.shows("3 cells, 4 × 1"));
     assert_eq!(window.counts().1, 4);
     window.key(Key::Enter);
     assert_eq!(window.counts().1, 3);
 
     window.click("Open");
-    egui_kittest::kittest::Queryable::get_by_label(&window.harness, "All files").click();
+    window.harness.get_by_label("All files").click();
     window.settle();
     window.click("gun notes.txt");
     window.click("Open file");
