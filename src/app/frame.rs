@@ -1,6 +1,6 @@
 //! All that the window shows of one moment of the world.
 
-use teralife::{BigRect, Forecast, Level, Rect, Result, Simulation};
+use teralife::{Level, Rect, Result, Simulation};
 
 use super::messages::{Frame, Status, Watch};
 
@@ -22,12 +22,8 @@ pub fn take(world: &mut Simulation, mut status: Status, watch: Option<&Watch>) -
         Some(grid) => seen.intersection(&grid.into()).unwrap_or_else(|| Rect::new(grid.min, 1, 1).into()),
         None => seen.clone(),
     };
-    // The view or the rule may have changed since a forecast was asked for.
-    let can_forecast = |area: &BigRect| {
-        area.size().roughly().iter().product::<f64>() <= Forecast::MOST_CELLS as f64
-            && status.rule.range() <= Forecast::LONGEST_RANGE
-    };
-    let forecast = (*wants_forecast && can_forecast(&seen)).then(|| world.forecast(&seen)).transpose()?;
-    status.selected = selection.as_ref().map(|area| world.population_in(area)).transpose()?;
+    // A frame is worth showing without these. If the world itself has failed, sampling says so.
+    let forecast = wants_forecast.then(|| world.forecast(&seen).ok()).flatten();
+    status.selected = selection.as_ref().and_then(|area| world.population_in(area).ok());
     Ok(Frame { samples: Some(world.sample(level, &sampled)?), status, forecast })
 }

@@ -128,10 +128,16 @@ impl View {
         };
     }
 
-    pub fn fit(&mut self, status: &Status) {
+    /// A grid that just covers the window does so again, unless a panel `is_in_the_way`.
+    pub fn fit(&mut self, status: &Status, is_in_the_way: bool) {
         let area = status.bounds.clone().unwrap_or_else(origin);
-        self.aim =
-            Aim::Whole { area: area.grown(area.size().x / 50 + 1), most_points: FITTED_CELL_POINTS, scale: None };
+        let covers = status.covers_window && status.topology.bounds() == self.covering_size().map(Size::centred);
+        self.aim = match covers && !is_in_the_way {
+            true => Aim::Cover,
+            false => {
+                Aim::Whole { area: area.grown(area.size().x / 50 + 1), most_points: FITTED_CELL_POINTS, scale: None }
+            }
+        };
     }
 
     /// Centres a small area, and zooms in if its cells would be hard to see.

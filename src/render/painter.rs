@@ -1,5 +1,7 @@
 //! Gives samples their colours, in the light of the samples before them.
 
+use std::sync::Arc;
+
 use bytemuck::{Pod, Zeroable};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
@@ -57,7 +59,6 @@ impl Overlap {
 }
 
 /// Samples, and their values as a texture.
-#[derive(Clone)]
 struct Glimpse {
     samples: Samples,
     values: wgpu::Texture,
@@ -71,7 +72,7 @@ impl Glimpse {
 
 /// The samples that were painted last.
 pub struct Painting {
-    glimpse: Glimpse,
+    glimpse: Arc<Glimpse>,
     pub theme: Theme,
     pub colours: wgpu::Texture,
 }
@@ -85,7 +86,7 @@ impl Painting {
 pub struct Painter {
     pub painting: Option<Painting>,
     /// The last glimpse at an even generation, and the last at an odd one.
-    by_parity: [Option<Glimpse>; 2],
+    by_parity: [Option<Arc<Glimpse>>; 2],
     /// Textures that nothing refers to, kept to be written again.
     spare_values: Option<wgpu::Texture>,
     spare_colours: Option<wgpu::Texture>,
@@ -131,7 +132,7 @@ impl Painter {
                 values.size(),
             ),
         }
-        let next = Painting { glimpse: Glimpse { samples, values }, theme, colours };
+        let next = Painting { glimpse: Glimpse { samples, values }.into(), theme, colours };
         let past = self
             .painting
             .as_ref()
@@ -140,10 +141,10 @@ impl Painter {
         if next.samples().raster.level == Level::CELLS {
             self.colour_cells(passes, &mut encoder, &next, past)?;
         } else {
-            self.colour_densities(passes, &mut encoder, &next, past, self.by_parity[parity].as_ref())?;
+            self.colour_densities(passes, &mut encoder, &next, past, self.by_parity[parity].as_deref())?;
         }
         passes.gpu.submit(encoder);
-        self.spare_values = self.by_parity[parity].replace(next.glimpse.clone()).map(|older| older.values);
+        self.spare_values = self.by_parity[parity].replace(next.glimpse.clone()).map(|older| older.values.clone());
         self.spare_colours = self.painting.replace(next).map(|last| last.colours);
         Ok(())
     }
@@ -163,7 +164,7 @@ impl Painter {
         let paint = Paint {
             colours: [shown.dead, shown.newborn, shown.alive, shown.old, shown.trail].map(|colour| colour.to_floats()),
             palette,
-            previous: Overlap::of(past.map(|past| &past.glimpse), raster),
+            previous: Overlap::of(past.map(|past| &*past.glimpse), raster),
             origin: remainders(&raster.origin, 1 << 32),
             generation: generation.iter_u32_digits().next().unwrap_or(0),
             advanced: past.is_some_and(|past| past.samples().generation < *generation).into(),
@@ -200,7 +201,7 @@ impl Painter {
         let Theme { dead, trail, old, alive, newborn, .. } = next.theme.for_rule(&samples.rule);
         let far = Far {
             ramp: [dead, trail, old, alive, newborn].map(|colour| colour.to_floats()),
-            previous: Overlap::of(past.map(|past| &past.glimpse), &samples.raster),
+            previous: Overlap::of(past.map(|past| &*past.glimpse), &samples.raster),
             earlier: Overlap::of(earlier, &samples.raster),
         };
         let previous = past.map_or(&self.blank, |past| &past.colours);

@@ -12,17 +12,17 @@ fn position(area: Rect, extent: [f64; 2], [elapsed, population]: [f64; 2]) -> Po
     area.lerp_inside([(elapsed / extent[0].max(1.0)) as f32, 1.0 - (population / extent[1].max(1.0)) as f32])
 }
 
-fn line(desk: &Desk, ui: &Ui, area: Rect, extent: [f64; 2]) {
+/// Through every `step`th point.
+fn line(desk: &Desk, ui: &Ui, area: Rect, extent: [f64; 2], step: usize) {
     let stroke = Stroke::new(1.3, colour32(desk.preferences.theme.alive));
+    let points = Vec::from_iter(desk.graph.points.iter().step_by(step).map(|&point| position(area, extent, point)));
     // Segments, because a path's sharp corners would grow spikes.
-    for pair in desk.graph.points.windows(2) {
-        ui.painter().line_segment([pair[0], pair[1]].map(|point| position(area, extent, point)), stroke);
-    }
+    points.windows(2).for_each(|pair| _ = ui.painter().line_segment([pair[0], pair[1]], stroke));
 }
 
 pub fn sparkline(desk: &Desk, ui: &mut Ui, size: Vec2) {
     let (area, _) = ui.allocate_exact_size(size, Sense::hover());
-    line(desk, ui, area.shrink(1.0), desk.graph.extent());
+    line(desk, ui, area.shrink(1.0), desk.graph.extent(), 1 + desk.graph.points.len() / size.x as usize);
 }
 
 pub fn with_axes(desk: &Desk, ui: &mut Ui) {
@@ -52,7 +52,7 @@ pub fn with_axes(desk: &Desk, ui: &mut Ui) {
         if base == start { "Generation".into() } else { format!("Generations after {}", briefly(&graph.start)) };
     write(pos2(area.center().x, whole.bottom()), Align2::CENTER_BOTTOM, title);
     painter.line(vec![area.left_top(), area.left_bottom(), area.right_bottom()], firm);
-    line(desk, ui, area, extent);
+    line(desk, ui, area, extent, 1);
 
     let generation_at = |elapsed: f64| briefly(&graph.start + Count::from_f64(elapsed).unwrap_or_default());
     let distance = |point: [f64; 2], pointer: Pos2| (position(area, extent, point).x - pointer.x).abs();

@@ -17,6 +17,11 @@ pub struct PartialCopy {
 }
 
 impl Session {
+    /// Whether a copy of this very world is under way, and so has been found to fit.
+    pub(super) fn is_copying(&self) -> bool {
+        self.partial_copy.as_ref().is_some_and(|copy| copy.stamp == self.stamp())
+    }
+
     /// `None` if `time` was not enough. The next call goes on from there, unless the world has changed.
     pub(super) fn copy_world(&mut self, time: Duration) -> Result<Option<Snapshot>> {
         let (started, bands) = (Instant::now(), self.world.snapshot_bytes()? / BYTES_PER_BAND);

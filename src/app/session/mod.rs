@@ -138,7 +138,7 @@ impl Session {
         self.keep_edits()?;
         let is_shortcut = self.running;
         let waypoint = match self.origin.take() {
-            None if self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
+            None if self.is_copying() || self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
                 let Some(copy) = self.copy_world(time)? else { return Ok(false) };
                 Some(copy.into())
             }

@@ -47,7 +47,9 @@ fn preferences_keep_only_what_was_changed_and_survive_a_bad_file() {
     Preferences { is_maximised: true, ..at_start.clone() }.save_changes(&at_start, &path).unwrap();
     let expected = Preferences { theme: THEMES[2], is_maximised: true, ..at_start };
     assert_eq!((Preferences::load(&path), expected.grid_lines), (expected.clone(), GridLines::Off));
-    assert!(std::fs::read_to_string(&path).unwrap().contains("later"));
+    let text = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(&path, format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap();
+    assert!(text.contains("later") && Preferences::load(&path) == expected);
 
     for damaged in ["{", "[]", r#"{"grid_lines": 7}"#] {
         std::fs::write(&path, damaged).unwrap();

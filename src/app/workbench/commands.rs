@@ -41,7 +41,7 @@ impl Workbench {
             Command::ZoomIn => desk.view.zoom_to((scale.log2() + 1.25).floor().exp2(), desk.pointer),
             Command::ZoomOut => desk.view.zoom_to((scale.log2() - 1.25).ceil().exp2(), desk.pointer),
             Command::Arrow(x, y) => self.nudge(x, y),
-            Command::Fit => desk.view.fit(&desk.status),
+            Command::Fit => desk.view.fit(&desk.status, desk.shows_panels && desk.tab.is_some()),
             Command::Follow => match selection {
                 _ if desk.view.is_following() => desk.view.stop_following(),
                 Some(area) => self.link.send(Request::PlotCourse(area)),
