@@ -28,6 +28,8 @@ struct Checkpoint {
 /// What is known about a world besides its cells. Undo brings this back too.
 #[derive(Clone, Default)]
 pub struct Story {
+    /// Tells this world from the others that the window has had.
+    pub id: u64,
     /// In rising order. Running on from one gives every generation that the world had before the next.
     checkpoints: Vec<Checkpoint>,
     /// What reset goes back to.

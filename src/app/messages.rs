@@ -175,6 +175,8 @@ pub struct Status {
     pub set_aside: Vec<SetAside>,
     /// Whether unsaved work would be there at the next start.
     pub can_keep_for_later: bool,
+    /// This changes when another world takes the place of this one, by undo too.
+    pub story: u64,
     /// This changes whenever the cells do not follow from the last frame's by running or editing.
     pub loads: u64,
     /// This changes with each edit.

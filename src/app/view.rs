@@ -51,6 +51,8 @@ pub struct View {
     /// From `--cell-size`.
     cell_size: Option<f64>,
     pixels_per_point: f64,
+    /// The part of that which is the user's choice, and not the screen's.
+    interface_zoom: f64,
     /// The pixels that no panel covers.
     room: egui::Rect,
     /// The scale below which there is nothing more to see.
@@ -64,16 +66,17 @@ impl View {
             aim: Aim::Free,
             cell_size,
             pixels_per_point: 1.0,
+            interface_zoom: 1.0,
             room: egui::Rect::ZERO,
             least_scale: LEAST_SCALE,
         }
     }
 
     /// The `window` is in points.
-    pub fn resize(&mut self, window: egui::Vec2, pixels_per_point: f32) {
+    pub fn resize(&mut self, window: egui::Vec2, pixels_per_point: f32, interface_zoom: f32) {
         let size = window * pixels_per_point;
         self.camera.size = [size.x, size.y].map(|pixels| (pixels.round() as u32).max(1));
-        self.pixels_per_point = pixels_per_point.into();
+        (self.pixels_per_point, self.interface_zoom) = (pixels_per_point.into(), interface_zoom.into());
     }
 
     /// Follows the world's shape, and the `room` in points that the panels leave.
@@ -229,7 +232,8 @@ impl View {
     }
 
     fn covering_scale(&self) -> f64 {
-        self.cell_size.map_or((CELL_POINTS * self.pixels_per_point).round(), |size| size.max(1.0))
+        self.cell_size
+            .map_or((CELL_POINTS * self.pixels_per_point / self.interface_zoom + 1e-3).round(), |size| size.max(1.0))
     }
 
     /// The grid that would just cover the window.

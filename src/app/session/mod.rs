@@ -96,6 +96,7 @@ impl Session {
             unsaved: self.story.edits.is_some(),
             set_aside: self.set_aside(),
             can_keep_for_later: self.can_keep_for_later(),
+            story: self.story.id,
             loads: self.loads,
             edits: self.edits,
             ..Status::default()
@@ -188,9 +189,15 @@ impl Session {
 
     /// Puts another world in this one's place.
     pub fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
-        let mut story = Story::default();
+        let mut story = self.new_story();
         story.covers_window = covers_window;
         self.change_world(next.into(), story)
+    }
+
+    fn new_story(&self) -> Story {
+        let mut story = Story::default();
+        story.id = self.loads + 1;
+        story
     }
 
     fn change_world(&mut self, next: Waypoint, story: Story) -> Result<()> {

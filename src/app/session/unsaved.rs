@@ -9,7 +9,7 @@ use teralife::{Bitmap, Cells, Count, EngineName, Rect, Result, Snapshot, excerpt
 
 use super::Session;
 use crate::app::autosave::{Autosave, WorkId};
-use crate::app::history::{Edits, Story};
+use crate::app::history::Edits;
 use crate::app::messages::SetAside;
 
 /// Of a larger world on tiles, only the edited tiles are kept. All of it would take seconds and gigabytes for each click.
@@ -193,7 +193,7 @@ impl Session {
     /// Puts work that was set aside in this world's place.
     pub fn restore(&mut self, id: WorkId) -> Result<()> {
         let pattern = self.unsaved.autosave.load(id)?;
-        let mut story = Story::default();
+        let mut story = self.new_story();
         story.edits =
             Some(Edits { id, first: pattern.generation.clone(), last: pattern.generation.clone(), has_run_on: false });
         self.change_world(pattern.into(), story)

@@ -122,6 +122,9 @@ fn the_graph_covers_the_whole_run_and_keeps_its_peaks() {
     window.click("Measure");
     go_to(&mut window, 3000);
     assert!(window.shows("cells in generations 0 to 3,000"));
+    window.click("New soup");
+    window.press(Modifiers::COMMAND, Key::Z);
+    assert!(window.shows("Up to 116 cells"), "the soup's population is none of this world's");
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Workbench {
     pub fn show(&mut self, ui: &mut egui::Ui) {
         ui.ctx().options_mut(|options| options.zoom_with_keyboard = false);
         self.longest_side = ui.input(|input| input.max_texture_side) as u32;
-        self.desk.view.resize(ui.viewport_rect().size(), ui.pixels_per_point());
+        self.desk.view.resize(ui.viewport_rect().size(), ui.pixels_per_point(), ui.ctx().zoom_factor());
         self.receive(ui.ctx());
         match self.opening.take() {
             Some((Some(pattern), ..)) => self.link.send(Request::Load(pattern.into())),
@@ -210,7 +210,6 @@ impl Workbench {
         if is_new_world || changed_shape {
             self.desk.view.show_new(&status);
             self.desk.selection = None;
-            self.desk.graph = Graph::default();
             self.desk.census.forget();
             self.desk.surroundings.forget();
         }
@@ -230,6 +229,9 @@ impl Workbench {
         }
         if (status.loads, status.edits) != (self.desk.status.loads, self.desk.status.edits) {
             self.desk.forms.identified = None;
+        }
+        if status.story != self.desk.status.story {
+            self.desk.graph = Graph::default();
         }
         self.desk.graph.add(&status.generation, &status.population);
         self.desk.view.keep_up(&status);
