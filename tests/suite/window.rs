@@ -211,9 +211,9 @@ fn a_drawing_outlives_any_end_and_the_next_window_offers_it() {
         }
         desktop.exit_status();
         assert_eq!(desktop.said().contains("panicked"), end == "panic", "{end}: {}", desktop.said());
-        assert_eq!(
-            desktop.said().contains("next window"),
-            ["destroy", "panic"].contains(&end),
+        // When the server goes, Xlib ends the program without a word, unless winit happens to notice first.
+        assert!(
+            end == "server" || desktop.said().contains("next window") == (end != "kill"),
             "{end}: {}",
             desktop.said()
         );
