@@ -88,7 +88,7 @@ impl Captures {
     }
 
     pub fn screenshot(&mut self, picture: PendingPicture) {
-        self.write_in_background("png".into(), |path| block_on(picture.finish())?.save_png(path));
+        self.write_in_background("png", |path| block_on(picture.finish())?.save_png(path));
     }
 
     pub fn is_recording(&self) -> bool {
@@ -96,7 +96,7 @@ impl Captures {
     }
 
     /// Starts a recording with this ending, or stops the one under way.
-    pub fn toggle_recording(&mut self, ending: String, size: [u32; 2]) {
+    pub fn toggle_recording(&mut self, ending: &'static str, size: [u32; 2]) {
         if self.recording.take().is_some() {
             return;
         }
@@ -118,23 +118,22 @@ impl Captures {
         let frame = recording.present_frame();
         if recording.last_frame < Some(frame) {
             let mut camera = camera.clone();
-            camera.size = recording.size;
+            (camera.size, recording.last_frame) = (recording.size, Some(frame));
             match recording.pictures.try_send((frame, renderer.capture(&camera, look)?)) {
                 Ok(()) => recording.is_behind = false,
                 Err(TrySendError::Full(_)) => {}
                 Err(TrySendError::Disconnected(_)) => self.recording = None,
             }
-            self.recording.iter_mut().for_each(|recording| recording.last_frame = Some(frame));
         }
         let is_behind = self.recording.as_ref().is_some_and(|recording| recording.is_behind);
         Ok(is_behind.then(|| Duration::from_secs_f64(Recorder::USUAL_RATE.recip())))
     }
 
-    fn write_in_background(&mut self, ending: String, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
+    fn write_in_background(&mut self, ending: &'static str, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
         let (folder, reporter) = (self.folder.clone(), self.reporter.clone());
         self.threads.retain(|thread| !thread.is_finished());
         self.threads.push(thread::spawn(move || {
-            let saved = fresh_path(&folder, "teralife", &ending, write).map(|path| format!("Saved {}", path.display()));
+            let saved = fresh_path(&folder, "teralife", ending, write).map(|path| format!("Saved {}", path.display()));
             // Also for whoever started the window from a terminal, and for after it has closed.
             tell(saved.as_ref().map_or_else(|error| format!("error: {error}"), String::clone));
             reporter.outcome(saved);

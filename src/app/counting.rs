@@ -30,9 +30,7 @@ impl Subject {
 
     fn serves(&self, wanted: &Self) -> bool {
         match (self.area(), wanted) {
-            (Some(area), Self::Near(cell)) => {
-                area.grown(-MARGIN).intersection(&BigRect::spanning(cell, cell)).is_some()
-            }
+            (Some(area), Self::Near(cell)) => area.grown(-MARGIN).contains(cell),
             _ => self == wanted,
         }
     }

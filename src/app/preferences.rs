@@ -41,8 +41,13 @@ pub enum RecordingFormat {
 }
 
 impl RecordingFormat {
-    pub fn ending(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Gif => "gif",
+            Self::Png => "png",
+            Self::Mp4 => "mp4",
+            Self::Webm => "webm",
+        }
     }
 }
 

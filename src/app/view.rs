@@ -257,11 +257,9 @@ impl View {
         self.camera.zoom_to(scale.max(self.least_scale), pixel.unwrap_or(self.middle()));
     }
 
-    /// Zooms in until a cell measures so many points, unless it does.
+    /// Zooms about the middle, so that a cell measures at least so many points.
     pub fn enlarge_to(&mut self, points: f64) {
-        if self.cell_points() < points {
-            self.zoom_to((points * self.pixels_per_point).ceil(), None);
-        }
+        self.zoom_to((points * self.pixels_per_point).ceil(), None);
     }
 }
 

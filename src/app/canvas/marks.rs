@@ -45,16 +45,13 @@ pub fn paint(painter: &Painter, centre: Pos2, side: f32, fate: Option<Fate>, cou
         );
     }
     if let Some(count) = count.filter(|&count| count > 0 || fate.is_some()) {
+        let share = match count {
+            ..10 => 0.52,
+            10..100 => 0.42,
+            _ => 0.3,
+        };
         // Whole sizes, since each one takes its own room among the glyphs.
-        let size = (side
-            * if count < 10 {
-                0.52
-            } else if count < 100 {
-                0.42
-            } else {
-                0.3
-            })
-        .round();
+        let size = (side * share).round();
         painter.text(centre, Align2::CENTER_CENTER, count, FontId::proportional(size), ink);
     }
 }

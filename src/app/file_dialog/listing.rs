@@ -7,7 +7,7 @@ use teralife::{Error, Result};
 /// Of what can be opened, each with or without `.gz`. The readers themselves go by contents.
 const ENDINGS: [&str; 9] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "pbm", "rule"];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Recent,
     Folder,

@@ -9,7 +9,7 @@ use crate::app::widgets::card_frame;
 
 const LONGEST_STAY: Duration = Duration::from_secs(30);
 
-pub fn show(desk: &mut Desk, ui: &Ui) {
+pub fn show(desk: &Desk, ui: &Ui) {
     let Some(left) = desk.welcome_since.and_then(|since| LONGEST_STAY.checked_sub(since.elapsed())) else { return };
     ui.request_repaint_after(left);
     let room = ui.available_rect_before_wrap();

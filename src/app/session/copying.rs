@@ -24,18 +24,14 @@ impl Session {
 
     /// `None` if `time` was not enough. The next call goes on from there, unless the world has changed.
     pub(super) fn copy_world(&mut self, time: Duration) -> Result<Option<Snapshot>> {
-        let (started, bands) = (Instant::now(), self.world.snapshot_bytes()? / BYTES_PER_BAND);
-        let bounds = self.world.exact_bounds()?.filter(|_| bands > 1 && self.world.engine_name() == EngineName::Tiles);
-        let Some(bounds) = bounds else { return self.world.snapshot().map(Some) };
-        let band = |index: u64| {
-            let mut band = bounds.clone();
-            [band.min.y, band.end.y] = [index, index + 1].map(|index| &bounds.min.y + bounds.size().y * index / bands);
-            band
+        let (started, is_under_way) = (Instant::now(), self.is_copying());
+        let mut copy = match self.partial_copy.take().filter(|_| is_under_way) {
+            Some(copy) => copy,
+            None => PartialCopy { stamp: self.stamp(), cells: None, bands_left: self.bands()? },
         };
-        let stamp = self.stamp();
-        let earlier = self.partial_copy.take().filter(|copy| copy.stamp == stamp);
-        let mut copy =
-            earlier.unwrap_or_else(|| PartialCopy { stamp, cells: None, bands_left: (0..bands).map(band).collect() });
+        if copy.bands_left.is_empty() {
+            return self.world.snapshot().map(Some);
+        }
         while let Some(band) = copy.bands_left.pop() {
             let part = self.world.read(&band)?;
             copy.cells = Some(match copy.cells.take() {
@@ -48,5 +44,20 @@ impl Session {
             }
         }
         Ok(Some(self.world.snapshot_with(copy.cells.unwrap_or_default())))
+    }
+
+    /// None for a world that is quick to copy whole.
+    fn bands(&mut self) -> Result<Vec<BigRect>> {
+        let count = self.world.snapshot_bytes()? / BYTES_PER_BAND;
+        if count <= 1 || self.world.engine_name() != EngineName::Tiles {
+            return Ok(Vec::new());
+        }
+        let Some(bounds) = self.world.exact_bounds()? else { return Ok(Vec::new()) };
+        let band = |index: u64| {
+            let mut band = bounds.clone();
+            [band.min.y, band.end.y] = [index, index + 1].map(|index| &bounds.min.y + bounds.size().y * index / count);
+            band
+        };
+        Ok((0..count).map(band).collect())
     }
 }
