@@ -31,7 +31,11 @@ mod rule;
 pub mod search;
 mod simulation;
 pub mod whole_file;
+mod wire;
 mod world;
+
+/// Whether this build is for a browser, where there are no threads and no files, and nothing may block.
+const IS_IN_BROWSER: bool = cfg!(target_family = "wasm");
 
 pub use error::{Error, Result, RuleError, excerpt};
 pub use gpu::{Gpu, KernelShape, yardsticks};

@@ -5,6 +5,11 @@ mod app;
 mod choices;
 mod cli;
 mod console;
+#[cfg(feature = "window")]
+mod desktop;
+
+#[cfg(feature = "window")]
+use desktop as host;
 
 fn main() -> std::process::ExitCode {
     cli::main()

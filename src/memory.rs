@@ -1,8 +1,5 @@
 //! Asks before large allocations, because a failed one ends the process.
 
-use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-
-use crate::faults::{Fault, Faults};
 use crate::{Error, Result};
 
 /// Requests below this are not worth the system calls.
@@ -51,7 +48,17 @@ pub(crate) fn check_growth(held: u64, total: u64) -> Result<()> {
     Err(Error::Memory { needed, free })
 }
 
+/// A browser tells nothing. This is half of what WebAssembly can address, and reserving finds what is left of that.
+#[cfg(target_family = "wasm")]
 pub(crate) fn free_bytes() -> u64 {
+    2 << 30
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn free_bytes() -> u64 {
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+    use crate::faults::{Fault, Faults};
     // Where the system tells nothing, only reserving can.
     let (Ok(mut system), Ok(id)) = (System::new(), sysinfo::get_current_pid()) else { return u64::MAX };
     system.refresh_memory();

@@ -1,47 +1,23 @@
-//! Screenshots and recordings of the window. They are encoded on threads of their own.
+//! Paints the world's frames, and takes screenshots and recordings of them. The host's darkroom encodes those.
 
-use std::fs::{self, File};
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender, TrySendError};
-use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use pollster::block_on;
-use teralife::render::{Camera, PendingPicture, Recorder, Renderer};
-use teralife::{Error, Look, Result};
+use futures_channel::{mpsc, oneshot};
+use teralife::render::{Camera, PendingPicture, Picture, Recorder, Renderer};
+use teralife::{Look, Result};
+use web_time::Instant;
 
-use super::messages::Reporter;
-use crate::console::tell;
+use super::workbench::{Effect, Workbench};
+use crate::host::Darkroom;
 
 /// Pictures that may wait for the encoder. When it falls further behind, the last one stays longer.
 const WAITING_PICTURES: usize = 8;
 
-/// Calls `write` with a numbered path in `folder` that no file had, and returns that path.
-pub fn fresh_path(folder: &Path, stem: &str, ending: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-    let mut number = 1;
-    let (path, claim) = loop {
-        let path = folder.join(format!("{stem}-{number:04}.{ending}"));
-        // The name is claimed through a hidden file, so that nothing half-made is ever seen under it.
-        let claim = path.with_file_name(format!(".{stem}-{number:04}.claim"));
-        match File::create_new(&claim) {
-            Ok(_) if path.symlink_metadata().is_err() => break (path, claim),
-            Ok(_) => _ = fs::remove_file(claim),
-            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-            Err(cause) => return Err(Error::writing(path.display(), cause)),
-        }
-        number += 1;
-    };
-    let written = write(&path);
-    _ = fs::remove_file(claim);
-    written.map(|()| std::path::absolute(&path).unwrap_or(path))
-}
-
 struct Recording {
     /// Each picture, with the frame at which it is first seen.
-    pictures: SyncSender<(u64, PendingPicture)>,
+    pictures: mpsc::Sender<(u64, PendingPicture)>,
     /// The frame at which the last picture ends.
-    end: Sender<u64>,
+    end: Option<oneshot::Sender<u64>>,
     size: [u32; 2],
     started: Instant,
     /// The frame that the last picture was for.
@@ -51,6 +27,14 @@ struct Recording {
 }
 
 impl Recording {
+    fn start(size: [u32; 2]) -> (Self, Footage) {
+        let size = size.map(|pixels| pixels.min(Recorder::LONGEST_SIDE));
+        let ((pictures, waiting), (end, last)) = (mpsc::channel(WAITING_PICTURES), oneshot::channel());
+        let recording =
+            Self { pictures, end: Some(end), size, started: Instant::now(), last_frame: None, is_behind: true };
+        (recording, Footage { size, pictures: waiting, end: last })
+    }
+
     fn present_frame(&self) -> u64 {
         (self.started.elapsed().as_secs_f64() * Recorder::USUAL_RATE) as u64
     }
@@ -58,62 +42,74 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        _ = self.end.send(self.present_frame() + 1);
+        _ = self.end.take().map(|end| end.send(self.present_frame() + 1));
     }
 }
 
-/// Each picture stays until the next one is due, so a recording takes as long as what it shows.
-fn encode(mut recorder: Recorder, pictures: Receiver<(u64, PendingPicture)>, end: &Receiver<u64>) -> Result<()> {
-    // A picture can only fail with its GPU, and the recording outlives that.
-    let mut pictures =
-        pictures.into_iter().filter_map(|(frame, picture)| Some((frame, block_on(picture.finish()).ok()?))).peekable();
-    while let Some((frame, picture)) = pictures.next() {
-        let until = pictures.peek().map_or_else(|| end.recv().unwrap_or(0), |(next, _)| *next);
-        recorder.hold(&picture, until.saturating_sub(frame).max(1))?;
-    }
-    recorder.finish()
+/// The darkroom's end of a recording.
+pub struct Footage {
+    pub size: [u32; 2],
+    pictures: mpsc::Receiver<(u64, PendingPicture)>,
+    end: oneshot::Receiver<u64>,
 }
 
-/// Dropping this waits until every file is complete.
+impl Footage {
+    /// Hands over each picture with the frames until the next, so that a recording takes as long as what it shows.
+    pub async fn for_each(mut self, mut hold: impl AsyncFnMut(Picture, u64) -> Result<()>) -> Result<()> {
+        let mut last: Option<(u64, Picture)> = None;
+        while let Ok((frame, pending)) = self.pictures.recv().await {
+            // A picture can only fail with its GPU, and the recording outlives that.
+            if let Ok(picture) = pending.finish().await
+                && let Some((since, earlier)) = last.replace((frame, picture))
+            {
+                hold(earlier, frame - since).await?;
+            }
+        }
+        let Some((since, picture)) = last else { return Ok(()) };
+        hold(picture, self.end.await.unwrap_or(0).saturating_sub(since).max(1)).await
+    }
+}
+
 pub struct Captures {
-    folder: PathBuf,
-    reporter: Reporter,
+    // The darkroom may wait for this to end, so it is dropped first.
     recording: Option<Recording>,
-    threads: Vec<JoinHandle<()>>,
+    pub darkroom: Darkroom,
+    last_look: Look,
 }
 
 impl Captures {
-    pub fn new(folder: PathBuf, reporter: Reporter) -> Self {
-        Self { folder, reporter, recording: None, threads: Vec::new() }
+    pub fn new(darkroom: Darkroom) -> Self {
+        Self { recording: None, darkroom, last_look: Look::default() }
     }
 
-    pub fn screenshot(&mut self, picture: PendingPicture) {
-        self.write_in_background("png", |path| block_on(picture.finish())?.save_png(path));
-    }
-
-    pub fn is_recording(&self) -> bool {
-        self.recording.is_some()
-    }
-
-    /// Starts a recording with this ending, or stops the one under way.
-    pub fn toggle_recording(&mut self, ending: &'static str, size: [u32; 2]) {
-        if self.recording.take().is_some() {
-            return;
+    /// Carries out those of the workbench's effects that need the `renderer`. Returns when to draw again, if at all.
+    pub fn keep_up(&mut self, workbench: &mut Workbench, renderer: &mut Renderer) -> Result<Option<Duration>> {
+        let (camera, look) = (&workbench.desk.view.camera, workbench.desk.look());
+        let mut has_changed = std::mem::replace(&mut self.last_look, look) != look;
+        let is_about_pictures = |effect: &mut Effect| {
+            matches!(effect, Effect::Forget | Effect::Paint(_) | Effect::Screenshot | Effect::ToggleRecording(_))
+        };
+        for effect in Vec::from_iter(workbench.effects.extract_if(.., is_about_pictures)) {
+            match effect {
+                Effect::Forget => renderer.forget(),
+                Effect::Paint(samples) => renderer.paint(*samples, look.theme).map(|()| has_changed = true)?,
+                Effect::Screenshot => self.darkroom.develop_screenshot(renderer.capture(camera, look)?),
+                Effect::ToggleRecording(format) if self.recording.take().is_none() => {
+                    let (recording, footage) = Recording::start(camera.size);
+                    self.recording = Some(recording);
+                    self.darkroom.develop_recording(format.ending(), footage);
+                }
+                _ => {}
+            }
         }
-        let size = size.map(|pixels| pixels.min(Recorder::LONGEST_SIDE));
-        let ((pictures, waiting), (end, last)) = (mpsc::sync_channel(WAITING_PICTURES), mpsc::channel());
-        self.recording =
-            Some(Recording { pictures, end, size, started: Instant::now(), last_frame: None, is_behind: true });
-        self.write_in_background(ending, move |path| encode(Recorder::start(path, size)?, waiting, &last));
-    }
-
-    /// The world or its look has changed.
-    pub fn note_change(&mut self) {
-        self.recording.iter_mut().for_each(|recording| recording.is_behind = true);
+        self.recording.iter_mut().for_each(|recording| recording.is_behind |= has_changed);
+        let wait = self.record(renderer, camera, look)?;
+        let was_recording = std::mem::replace(&mut workbench.desk.is_recording, self.recording.is_some());
+        Ok(if was_recording == workbench.desk.is_recording { wait } else { Some(Duration::ZERO) })
     }
 
     /// Adds what `renderer` shows to a recording that lacks it. If it cannot yet, it returns when to try again.
-    pub fn record(&mut self, renderer: &mut Renderer, camera: &Camera, look: Look) -> Result<Option<Duration>> {
+    fn record(&mut self, renderer: &mut Renderer, camera: &Camera, look: Look) -> Result<Option<Duration>> {
         let Some(recording) = self.recording.as_mut().filter(|recording| recording.is_behind) else { return Ok(None) };
         let frame = recording.present_frame();
         if recording.last_frame < Some(frame) {
@@ -121,29 +117,11 @@ impl Captures {
             (camera.size, recording.last_frame) = (recording.size, Some(frame));
             match recording.pictures.try_send((frame, renderer.capture(&camera, look)?)) {
                 Ok(()) => recording.is_behind = false,
-                Err(TrySendError::Full(_)) => {}
-                Err(TrySendError::Disconnected(_)) => self.recording = None,
+                Err(refusal) if refusal.is_full() => {}
+                Err(_) => self.recording = None,
             }
         }
         let is_behind = self.recording.as_ref().is_some_and(|recording| recording.is_behind);
         Ok(is_behind.then(|| Duration::from_secs_f64(Recorder::USUAL_RATE.recip())))
-    }
-
-    fn write_in_background(&mut self, ending: &'static str, write: impl FnOnce(&Path) -> Result<()> + Send + 'static) {
-        let (folder, reporter) = (self.folder.clone(), self.reporter.clone());
-        self.threads.retain(|thread| !thread.is_finished());
-        self.threads.push(thread::spawn(move || {
-            let saved = fresh_path(&folder, "teralife", ending, write).map(|path| format!("Saved {}", path.display()));
-            // Also for whoever started the window from a terminal, and for after it has closed.
-            tell(saved.as_ref().map_or_else(|error| format!("error: {error}"), String::clone));
-            reporter.outcome(saved);
-        }));
-    }
-}
-
-impl Drop for Captures {
-    fn drop(&mut self) {
-        self.recording = None;
-        self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
 }

@@ -4,6 +4,7 @@ use egui::{Event, Key, Modifiers};
 use teralife::Transform;
 
 use super::canvas::Tool;
+use crate::host;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -44,6 +45,8 @@ pub enum Command {
     Open,
     OpenClipboard,
     Save,
+    Share,
+    Embed,
     Screenshot,
     Record,
     Identify,
@@ -135,6 +138,8 @@ pub const GROUPS: [(&str, &[Entry]); 5] = {
             entry(C::Open, "Open", &[Ctrl(Key::O)], "Open a pattern file"),
             entry(C::OpenClipboard, "Open clipboard", &[CtrlShift(Key::O)], "Open the clipboard as a world"),
             entry(C::Save, "Save", &[Ctrl(Key::S)], "Save the world"),
+            entry(C::Share, "Share", &[Plain(Key::U)], "Copy a link to the selection, or all"),
+            entry(C::Embed, "Embed", &[Plain(Key::J)], "Copy that link as an iframe tag"),
             entry(C::Screenshot, "Screenshot", &[Plain(Key::F12), Plain(Key::S)], "Save the view as a PNG"),
             entry(C::Record, "Record", &[Plain(Key::F9)], "Start or stop a recording"),
             entry(C::Quit, "Quit", &[Ctrl(Key::Q)], "Quit"),
@@ -171,7 +176,7 @@ impl Command {
         match event {
             Event::Cut => Some(Self::Cut),
             Event::Copy => Some(Self::Copy),
-            _ => entries().find(|entry| entry.bindings.iter().any(matches)).map(|entry| entry.command),
+            _ => entries().find(|entry| entry.bindings().any(matches)).map(|entry| entry.command),
         }
     }
 
@@ -182,7 +187,27 @@ impl Command {
     }
 }
 
+impl Binding {
+    fn belongs_to_browser(self) -> bool {
+        use Key::*;
+        matches!(
+            self,
+            Self::Plain(F1 | F5 | F11 | F12)
+                | Self::Ctrl(N | Q | Plus | Equals | Minus | Num0 | Num5)
+                | Self::CtrlShift(O)
+        )
+    }
+}
+
 impl Entry {
+    /// Those that work on this host. A desktop has no page that a link could lead to.
+    fn bindings(&self) -> impl Iterator<Item = &Binding> {
+        self.bindings.iter().filter(|binding| match host::IS_PAGE {
+            true => !binding.belongs_to_browser(),
+            false => !matches!(self.command, Command::Share | Command::Embed),
+        })
+    }
+
     /// Such as "P, Enter".
     pub fn keys(&self) -> String {
         let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
@@ -197,6 +222,6 @@ impl Entry {
             Binding::CtrlShift(key) => format!("{ctrl}+Shift+{}", name(key)),
             Binding::Typed(symbol) => symbol.to_owned(),
         };
-        self.bindings.iter().map(spell).collect::<Vec<_>>().join(", ")
+        self.bindings().map(spell).collect::<Vec<_>>().join(", ")
     }
 }

@@ -1,9 +1,11 @@
 //! Keeps a census of the world up to date while it is shown, and one of what is around the pointer.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use teralife::census::{Census, Object};
 use teralife::{BigPoint, BigRect, Count, Rule};
+use web_time::Instant;
 
 use super::messages::Status;
 
@@ -15,7 +17,7 @@ const SURROUNDINGS: i64 = 64;
 const MARGIN: i64 = 44;
 
 /// What a count is of.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Subject {
     World,
     /// The cells around this one.
@@ -36,6 +38,7 @@ impl Subject {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Counted {
     pub subject: Subject,
     /// The cell of the world that the census's places count from.

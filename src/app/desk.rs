@@ -1,28 +1,28 @@
 //! What the panels and the canvas show and change. All else they ask for, as actions.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use teralife::search::Haul;
 use teralife::{
     BigPoint, BigRect, BuiltIn, Edges, Fill, Forecast, Look, PasteMode, Pattern, Rule, RuleError, Size, Snapshot, Soup,
     Theme, Topology,
 };
+use web_time::Instant;
 
-use super::autosave::WorkId;
-use super::canvas::{Drag, Tool};
+use super::canvas::{Drag, Fingers, Tool};
 use super::command::Command;
 use super::counting::Counter;
-use super::file_dialog::FileDialog;
 use super::floating::Floating;
 use super::graph::Graph;
-use super::messages::{Edit, Request, Status};
+use super::messages::{Edit, Request, Status, WorkId};
+use super::permalink::{self, Permalink, Source};
 use super::preferences::{GridLines, Preferences};
-use super::prospector::Prospect;
+use super::prospect::Prospect;
 use super::remarks::{Remarks, Tone};
 use super::settings::Settings;
-use super::view::View;
+use super::view::{Outlook, View};
 use crate::choices::Speed;
+use crate::host::FileDialog;
 
 /// The least that a cell measures, in points, to get grid lines by itself, and to hold a number.
 const LINED_CELL_POINTS: f64 = 12.0;
@@ -147,6 +147,7 @@ pub struct Desk {
     pub paste_mode: PasteMode,
     pub floating: Option<Floating>,
     pub drag: Option<Drag>,
+    pub fingers: Fingers,
     /// In pixels, while it is over the world.
     pub pointer: Option<[f64; 2]>,
     pub shows_panels: bool,
@@ -184,6 +185,7 @@ impl Desk {
             paste_mode: PasteMode::default(),
             floating: None,
             drag: None,
+            fingers: Fingers::default(),
             pointer: None,
             shows_panels: true,
             tab: None,
@@ -307,8 +309,36 @@ impl Desk {
         if u16::from(self.forms.pen) < self.status.rule.states() { self.forms.pen } else { 1 }
     }
 
-    pub fn open(&mut self, path: PathBuf) {
-        self.request(Request::Open(path));
+    /// A pattern or a link.
+    pub fn open_text(&mut self, text: String) {
+        match permalink::fragment_in(&text) {
+            Some(fragment) => self.open_link(fragment.parse()),
+            None => self.request(Request::OpenText(text)),
+        }
+    }
+
+    pub fn open_link(&mut self, link: teralife::Result<Permalink>) {
+        let link = match link {
+            Ok(link) => link,
+            Err(error) => return self.complain(permalink::complaint(error)),
+        };
+        (self.file, self.shows_panels) = (None, link.shows_panels);
+        self.preferences.theme = link.theme.unwrap_or(self.preferences.theme);
+        self.set_speed(link.speed);
+        self.request(if link.is_playing { Request::Play } else { Request::Pause });
+        self.request(Request::OpenLink(link.source.into(), link.outlook));
+    }
+
+    /// A link that shows `source` as the window shows its world.
+    pub fn link_to(&self, source: Source) -> Permalink {
+        Permalink {
+            source,
+            outlook: Some(self.selection.as_ref().map_or(self.view.outlook(), |area| Outlook::Area(area.grown(8)))),
+            theme: Some(self.preferences.theme),
+            speed: self.speed,
+            is_playing: self.status.playing,
+            ..Permalink::default()
+        }
     }
 
     /// It has been opened or saved.
@@ -319,11 +349,14 @@ impl Desk {
 
     pub fn restore(&mut self, work: WorkId) {
         self.file = None;
-        self.request(Request::Restore(work));
+        self.request(Request::Restore(work, None));
     }
 
-    /// Picks up the pattern in `text`, for a click to place.
+    /// Picks up the pattern in `text`, for a click to place. A link is opened.
     pub fn paste(&mut self, text: &str) {
+        if permalink::fragment_in(text).is_some() {
+            return self.open_text(text.into());
+        }
         match Snapshot::read_assuming(self.status.rule, text.as_bytes(), "the clipboard") {
             Ok(pattern) => self.pick_up(pattern),
             Err(error) => self.complain(error),

@@ -1,15 +1,16 @@
 //! All that the window shows of one moment of the world.
 
-use teralife::{Level, Rect, Result, Simulation};
+use teralife::{Level, Rect, Result, World};
 
 use super::messages::{Frame, Status, Watch};
+use crate::host;
 
 /// A grid up to this size is sampled whole, so that cells keep their colours out of view.
 const SMALL_GRID: u64 = 1 << 20;
 /// In whole tiles, this still fits in any device's textures.
 const SMALL_GRID_SIDE: i64 = 2016;
 
-pub fn take(world: &mut Simulation, mut status: Status, watch: Option<&Watch>) -> Result<Frame> {
+pub async fn take(world: &mut World, mut status: Status, watch: Option<&Watch>) -> Result<Frame> {
     let Some(Watch { view, longest_side, selection, wants_forecast }) = watch else {
         return Ok(Frame { status, samples: None, forecast: None });
     };
@@ -23,7 +24,13 @@ pub fn take(world: &mut Simulation, mut status: Status, watch: Option<&Watch>) -
         None => seen.clone(),
     };
     // A frame is worth showing without these. If the world itself has failed, sampling says so.
-    let forecast = wants_forecast.then(|| world.forecast(&seen).ok()).flatten();
-    status.selected = selection.as_ref().and_then(|area| world.population_in(area).ok());
-    Ok(Frame { samples: Some(world.sample(level, &sampled)?), status, forecast })
+    let forecast = if *wants_forecast { world.forecast(&seen).await.ok() } else { None };
+    if let Some(area) = selection {
+        status.selected = world.population_in(area).await.ok();
+    }
+    let samples = match host::IS_PAGE {
+        true => world.sample_to_main_memory(level, &sampled).await?,
+        false => world.sample(level, &sampled).await?,
+    };
+    Ok(Frame { samples: Some(samples), status, forecast })
 }

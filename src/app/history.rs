@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use teralife::{BigRect, Cells, Count, Credits};
 
-use super::autosave::WorkId;
+use super::messages::WorkId;
 use super::waypoint::Waypoint;
 
 /// The most memory for history. Only the newest step may pass it.
@@ -72,6 +72,12 @@ impl Story {
     pub fn checkpoint_for(&self, generation: &Count) -> Option<Waypoint> {
         let mut waypoints = self.checkpoints.iter().map(|checkpoint| &checkpoint.waypoint);
         waypoints.rfind(|waypoint| waypoint.generation() <= generation).cloned()
+    }
+
+    /// The checkpoint from which running alone leads through all the others, if there is one.
+    pub fn unbroken_start(&self) -> Option<&Waypoint> {
+        let (first, rest) = self.checkpoints.split_first()?;
+        rest.iter().all(|later| later.is_shortcut).then_some(&first.waypoint)
     }
 
     pub fn last_checkpoint(&self) -> Option<Waypoint> {

@@ -30,6 +30,9 @@ mod drawings {
     pub const BLANK: Icon = &[Line(&[5, 3, 14, 3, 19, 8, 19, 21, 5, 21, 5, 3]), Line(&[14, 3, 14, 8, 19, 8])];
     pub const OPEN: Icon = &[Line(&[3, 19, 3, 5, 9, 5, 11, 8, 21, 8, 21, 19, 3, 19])];
     pub const SAVE: Icon = &[Line(&[12, 3, 12, 15]), Line(&[7, 10, 12, 15, 17, 10]), Line(&[4, 15, 4, 20, 20, 20, 20, 15])];
+    pub const SHARE: Icon = &[Ring(5, 12, 3), Ring(18, 5, 3), Ring(18, 19, 3), Line(&[8, 11, 15, 6]), Line(&[8, 13, 15, 18])];
+    pub const UNDO: Icon = &[Line(&[9, 4, 4, 9, 9, 14]), Line(&[4, 9, 15, 9, 19, 11, 20, 14, 19, 18, 15, 20, 10, 20])];
+    pub const PANELS: Icon = &[Line(&[3, 4, 21, 4, 21, 20, 3, 20, 3, 4]), Line(&[3, 9, 21, 9]), Line(&[15, 9, 15, 20])];
     pub const FIT: Icon = &[Line(&[4, 9, 4, 4, 9, 4]), Line(&[15, 4, 20, 4, 20, 9]), Line(&[20, 15, 20, 20, 15, 20]), Line(&[9, 20, 4, 20, 4, 15])];
     pub const FOLLOW: Icon = &[Ring(12, 12, 7), Line(&[12, 2, 12, 8]), Line(&[12, 16, 12, 22]), Line(&[2, 12, 8, 12]), Line(&[16, 12, 22, 12])];
     pub const STOP: Icon = &[Square(6, 6, 12)];

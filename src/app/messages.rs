@@ -2,24 +2,30 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
-use std::time::SystemTime;
+use std::sync::mpsc::{self, Receiver};
 
+use serde::{Deserialize, Serialize};
 use teralife::search::Haul;
 use teralife::{
     BigPoint, BigRect, Cells, Count, Credits, EngineName, Error, Forecast, PasteMode, Point, Result, Rule, Samples,
     Size, Snapshot, Soup, Topology,
 };
+use web_time::SystemTime;
 
-use super::autosave::WorkId;
 use super::counting::{Counted, Subject};
+use super::permalink::Source;
 use super::rework::Rework;
-use super::view::{Course, View};
+use super::view::{Course, Outlook, View};
 use crate::choices::Speed;
 
+/// Tells one piece of unsaved work from the others in a window.
+pub type WorkId = u64;
+
+#[derive(Serialize, Deserialize)]
 pub enum Request {
     PlayOrPause,
     Play,
+    Pause,
     /// Pause if playing, else run one generation.
     Step,
     StepBack,
@@ -41,12 +47,15 @@ pub enum Request {
     NewSoup(Soup, Size, bool),
     Load(Box<Snapshot>),
     /// A pattern, or a rule table for the present cells.
-    Open(PathBuf),
+    Open(File),
+    OpenLink(Box<Source>, Option<Outlook>),
+    /// Asks for [`Event::Shareable`], of an area or of everything.
+    Share(Option<BigRect>),
     /// The clipboard's text.
     OpenText(String),
     Save(PathBuf),
     /// Open work that was set aside, or delete it.
-    Restore(WorkId),
+    Restore(WorkId, Option<Outlook>),
     Discard(WorkId),
     /// The size that would cover the window now.
     Cover(Size),
@@ -71,14 +80,31 @@ pub enum Request {
     Leave {
         keeps_work: bool,
     },
-    /// The window has lost its GPU, so the world must let go of it too.
-    GiveUpGpu(Error),
     /// Save any unsaved work without asking, and quit.
     Rescue,
-    /// The same, because the window cannot go on.
+    // These two are only for a worker that shares the window's GPU. Serde can skip only the last variants.
+    /// The window has lost its GPU, so the world must let go of it too.
+    #[serde(skip)]
+    GiveUpGpu(Error),
+    /// Like `Rescue`, because the window cannot go on.
+    #[serde(skip)]
     Abandon(Error),
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct File {
+    pub path: PathBuf,
+    /// A browser hands these over, and has only a name for a path.
+    pub bytes: Option<serde_bytes::ByteBuf>,
+}
+
+impl From<PathBuf> for File {
+    fn from(path: PathBuf) -> Self {
+        Self { path, bytes: None }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub enum Edit {
     /// The first cell of a stroke takes the pen's state, or dies if it has that already. The rest follow it.
     Stroke {
@@ -101,6 +127,7 @@ pub enum Edit {
 }
 
 /// A change to the selected cells.
+#[derive(Serialize, Deserialize)]
 pub struct Reworking {
     pub area: BigRect,
     pub rework: Rework,
@@ -111,7 +138,7 @@ pub struct Reworking {
 }
 
 /// What frames are to show from now on.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Watch {
     pub view: View,
     /// The most samples along a side that the GPU can draw from.
@@ -120,10 +147,12 @@ pub struct Watch {
     pub wants_forecast: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub enum Event {
     Frame(Box<Frame>),
-    /// Another world has taken the old one's place.
-    Replaced,
+    /// Another world has taken the old one's place, and may say how it is to be seen.
+    Replaced(Option<Outlook>),
+    Shareable(Box<Source>),
     Copied(String),
     /// Where the selection was, and where it is now.
     Reworked([BigRect; 2]),
@@ -146,13 +175,14 @@ pub enum Event {
     Quit(Option<String>),
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Frame {
     pub status: Status,
     pub samples: Option<Samples>,
     pub forecast: Option<Forecast>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Status {
     pub credits: Credits,
     pub rule: Rule,
@@ -172,6 +202,8 @@ pub struct Status {
     pub can_redo: bool,
     /// Whether this world has edits that no file of the user's holds.
     pub unsaved: bool,
+    /// The work that those edits are kept as.
+    pub work: Option<WorkId>,
     pub set_aside: Vec<SetAside>,
     /// Whether unsaved work would be there at the next start.
     pub can_keep_for_later: bool,
@@ -184,6 +216,20 @@ pub struct Status {
 }
 
 impl Status {
+    /// For the window or the browser's tab.
+    pub fn title(&self) -> String {
+        let name = self.credits.name.as_deref().map_or(String::new(), |name| format!(" - {}", teralife::excerpt(name)));
+        format!("teralife{name}{}", if self.unsaved { " (edited)" } else { "" })
+    }
+
+    /// For a file of this world: "rle", unless that would be unwieldy or impossible.
+    pub fn usual_ending(&self) -> &'static str {
+        const MOST_CELLS: u32 = 1_000_000;
+        let is_vast = self.population > MOST_CELLS.into()
+            || self.bounds.as_ref().is_some_and(|bounds| bounds.size().near().is_err());
+        if self.engine == EngineName::HashLife && is_vast { "mc" } else { "rle" }
+    }
+
     /// Where cells can be, unless this is the plane.
     pub fn extent(&self) -> Option<BigRect> {
         self.topology.extent().map(BigRect::from)
@@ -191,7 +237,7 @@ impl Status {
 }
 
 /// Unsaved work that is not in the present world.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct SetAside {
     pub id: WorkId,
     pub description: String,
@@ -199,18 +245,24 @@ pub struct SetAside {
     pub left_at: Option<SystemTime>,
 }
 
-/// Sends events to the workbench, and wakes the window for each.
+/// Sends events to the workbench.
 #[derive(Clone)]
-pub struct Reporter {
-    pub events: Sender<Event>,
-    pub wake: Arc<dyn Fn() + Send + Sync>,
-}
+pub struct Reporter(Arc<dyn Fn(Event) + Send + Sync>);
 
 impl Reporter {
-    pub fn send(&self, event: Event) {
+    pub fn new(deliver: impl Fn(Event) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(deliver))
+    }
+
+    /// To a workbench that shares this memory. `wake` is called after each event.
+    pub fn channel(wake: impl Fn() + Send + Sync + 'static) -> (Self, Receiver<Event>) {
+        let (sender, events) = mpsc::channel();
         // The window may be gone already.
-        _ = self.events.send(event);
-        (self.wake)();
+        (Self::new(move |event| sender.send(event).into_iter().for_each(|()| wake())), events)
+    }
+
+    pub fn send(&self, event: Event) {
+        (self.0)(event);
     }
 
     pub fn outcome(&self, outcome: Result<String>) {

@@ -1,47 +1,36 @@
-//! The window.
+//! The simulator's interface, for the desktop's window and the web page alike.
 //!
-//! The `shell` owns what the system provides and draws the `workbench`, which carries out the actions
-//! that `panels` and `canvas` return. The world lives in a `session`
-//! on the `worker`'s thread, so input never waits for it.
+//! The `workbench` carries out the actions that `panels` and `canvas` return. The world lives in a `session`
+//! that the `worker` owns, on another thread, so input never waits for it.
+//!
+//! Threads, files and the screen come from `crate::host`, which is `src/desktop` or `web/src/host`.
 
-mod autosave;
 mod canvas;
-mod capture;
-mod command;
+pub mod capture;
+pub mod command;
 mod counting;
-mod desk;
-mod display;
-mod file_dialog;
+pub mod desk;
 mod floating;
 mod frame;
 mod graph;
 mod history;
 mod icons;
-mod inquiry;
-mod lesson;
-mod link;
-mod messages;
-mod opener;
+pub mod inquiry;
+pub mod lesson;
+pub mod messages;
 mod pace;
 mod panels;
-mod preferences;
-mod probe;
-mod prospector;
-mod remarks;
+pub mod permalink;
+pub mod preferences;
+pub mod prospect;
+pub mod remarks;
 mod rework;
-mod session;
-mod settings;
-mod shell;
+pub mod session;
+pub mod settings;
 #[cfg(test)]
 mod tests;
-mod view;
+pub mod view;
 mod waypoint;
-mod widgets;
-mod workbench;
-mod worker;
-
-pub use autosave::default_folder as default_autosave_folder;
-pub use preferences::{GridLines, Preferences, default_file as default_preferences_file};
-pub use probe::Probe;
-pub use settings::Settings;
-pub use shell::run;
+pub mod widgets;
+pub mod workbench;
+pub mod worker;

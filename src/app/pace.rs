@@ -1,9 +1,10 @@
 //! How many generations to run and when, apart from the frame rate.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use num_traits::FromPrimitive;
 use teralife::{Count, roughly};
+use web_time::Instant;
 
 use crate::choices::Speed;
 

@@ -1,23 +1,16 @@
 //! What the window remembers from one launch to the next. A file that is missing or damaged counts as none.
 
-use std::fs::File;
-use std::io::{BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytes;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use teralife::whole_file::WholeFile;
 use teralife::{Colour, THEMES, Theme};
+
+use crate::host;
 
 const MOST_RECENT_FILES: usize = 8;
 /// The least and the most that the interface is enlarged.
 pub const ZOOMS: [f32; 2] = [0.5, 3.0];
-
-/// In the user's data folder. The number is the version of the format.
-pub fn default_file() -> Option<PathBuf> {
-    Some(dirs::data_local_dir()?.join("teralife").join("window-1.json"))
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -94,10 +87,7 @@ impl Preferences {
         let (stored, mut fields) = (fields_in(path), Map::new());
         let is_sound = serde_json::from_value::<Self>(stored.clone().into()).is_ok();
         fields.extend(stored.into_iter().filter(|_| is_sound).chain(changes));
-        std::fs::create_dir_all(path.parent()?).ok()?;
-        let file = WholeFile::create(path).ok()?;
-        writeln!(file.handle(), "{:#}", Value::from(fields)).ok()?;
-        file.commit().ok()
+        host::write_preferences(&fields.into(), path)
     }
 
     pub fn note_file(&mut self, path: &Path) {
@@ -121,8 +111,13 @@ impl Preferences {
 }
 
 fn fields_in(path: &Path) -> Map<String, Value> {
-    let read = |file| serde_json::from_reader(BufReader::new(DecodeReaderBytes::new(file))).ok();
-    File::open(path).ok().and_then(read).unwrap_or_default()
+    host::read_preferences(path).and_then(|stored| serde_json::from_value(stored).ok()).unwrap_or_default()
+}
+
+/// Those of the live and the dead cells, where they are not what the theme came with.
+pub fn own_colours(theme: &Theme) -> [Option<Colour>; 2] {
+    let stock: Theme = theme.name.parse().unwrap_or(*theme);
+    [(theme.alive, stock.alive), (theme.dead, stock.dead)].map(|(colour, stock)| (colour != stock).then_some(colour))
 }
 
 /// A theme's name, and any colours of the user's own.
@@ -137,10 +132,8 @@ mod stored_theme {
     }
 
     pub fn serialize<S: serde::Serializer>(theme: &Theme, out: S) -> Result<S::Ok, S::Error> {
-        let stock: Theme = theme.name.parse().unwrap_or(*theme);
-        let own = |colour: Colour, stock| (colour != stock).then_some(colour.0);
-        Stored { name: theme.name.into(), alive: own(theme.alive, stock.alive), dead: own(theme.dead, stock.dead) }
-            .serialize(out)
+        let [alive, dead] = own_colours(theme).map(|colour| Some(colour?.0));
+        Stored { name: theme.name.into(), alive, dead }.serialize(out)
     }
 
     pub fn deserialize<'a, D: serde::Deserializer<'a>>(input: D) -> Result<Theme, D::Error> {

@@ -1,6 +1,8 @@
 //! What the window has to tell the user, until it is read or out of date.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 const MOST_REMARKS: usize = 4;
 /// A failure is not swept away by a key that was already on its way down.

@@ -1,8 +1,9 @@
 //! Moving, turning and advancing some cells by themselves, for a selection and a paste alike.
 
+use serde::{Deserialize, Serialize};
 use teralife::{Backend, BigPoint, BigRect, Cells, Count, Result, Rule, Simulation, Snapshot, Transform};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Rework {
     /// The place for the top-left corner.
     MoveTo(BigPoint),

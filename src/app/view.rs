@@ -2,6 +2,8 @@
 
 use num_bigint::BigInt;
 use num_integer::Integer;
+use num_traits::FromPrimitive;
+use serde::{Deserialize, Serialize};
 use teralife::render::Camera;
 use teralife::{BigPoint, BigRect, Count, Edges, Point, Rect, Size, Topology, roughly};
 
@@ -19,7 +21,7 @@ const CLOSE_CELL_POINTS: f64 = 8.0;
 const LEAST_SCALE: f64 = 1.0 / (1u64 << 47) as f64;
 
 /// Where a ship is at one generation, and how it goes on from there.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Course {
     pub centre: BigPoint,
     pub generation: Count,
@@ -27,8 +29,29 @@ pub struct Course {
     pub displacement: Point,
 }
 
-#[derive(Clone, PartialEq)]
+/// How a link has its world seen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Outlook {
+    /// All of this, as large as fits, so that a phone shows what a desktop did.
+    Area(BigRect),
+    /// The middle of the world, with cells of so many points.
+    Zoom(f64),
+    /// All the live cells, wherever they go.
+    Following,
+}
+
+impl Default for Outlook {
+    fn default() -> Self {
+        Self::Zoom(CELL_POINTS)
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Aim {
+    /// An area whatever the grid, as large as fits.
+    Area(BigRect),
+    /// The middle of an area, with cells of so many points.
+    Middle(BigRect, f64),
     /// A grid that covers the window, behind the panels too.
     Cover,
     /// The whole grid, or on the plane this area, as large as fits.
@@ -44,7 +67,7 @@ enum Aim {
     Free,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct View {
     pub camera: Camera,
     aim: Aim,
@@ -54,6 +77,7 @@ pub struct View {
     /// The part of that which is the user's choice, and not the screen's.
     interface_zoom: f64,
     /// The pixels that no panel covers.
+    #[serde(with = "corners")]
     room: egui::Rect,
     /// The scale below which there is nothing more to see.
     least_scale: f64,
@@ -97,6 +121,11 @@ impl View {
             (Aim::Whole { area, most_points, scale }, None) => {
                 self.centre_on(&area, scale.unwrap_or(self.fitting(&area, most_points)))
             }
+            (Aim::Area(area), _) => self.centre_on(&area, self.fitting(&area, f64::MAX)),
+            (Aim::Middle(area, points), _) => {
+                let scale = points * self.pixels_per_point;
+                self.centre_on(&area, if scale > 1.0 { scale.round() } else { scale })
+            }
             _ => {}
         }
     }
@@ -122,6 +151,10 @@ impl View {
         if self.aim == Aim::Everything && status.bounds.is_some() && !status.covers_window {
             return self.follow(None, status);
         }
+        if matches!(&self.aim, Aim::Middle(area, _) if status.topology.bounds().map(BigRect::from).as_ref() == Some(area))
+        {
+            return;
+        }
         // Patterns grow, so a new one gets some room.
         let area = status.bounds.clone().unwrap_or_else(origin);
         let area = area.grown(area.size().x.max(area.size().y) / 8 + 24);
@@ -129,6 +162,30 @@ impl View {
             true => Aim::Cover,
             false => Aim::Whole { area, most_points: NEW_CELL_POINTS, scale: self.cell_size },
         };
+    }
+
+    pub fn take_up(&mut self, outlook: Outlook, status: &Status) {
+        let whole = status.topology.bounds().map(BigRect::from).or(status.bounds.clone()).unwrap_or_else(origin);
+        match outlook {
+            Outlook::Area(area) => self.aim = Aim::Area(area),
+            Outlook::Zoom(points) => self.aim = Aim::Middle(whole, points),
+            Outlook::Following => self.follow(None, status),
+        }
+    }
+
+    /// What would bring back the present view.
+    pub fn outlook(&self) -> Outlook {
+        match &self.aim {
+            Aim::Everything => Outlook::Following,
+            Aim::Area(area) => Outlook::Area(area.clone()),
+            _ => {
+                let cells =
+                    [self.room.width(), self.room.height()].map(|pixels| f64::from(pixels) / self.camera.scale());
+                let [width, height] = cells.map(|cells| BigInt::from_f64(cells.max(1.0)).unwrap_or_default());
+                let min = &self.camera.cell_under(self.middle()) - &BigPoint::new(&width / 2, &height / 2);
+                Outlook::Area(BigRect { end: &min + &BigPoint::new(width, height), min })
+            }
+        }
     }
 
     /// A grid that just covers the window does so again, unless a panel `is_in_the_way`.
@@ -265,4 +322,16 @@ impl View {
 
 fn origin() -> BigRect {
     Rect::centred(1, 1).into()
+}
+
+mod corners {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(area: &egui::Rect, out: S) -> Result<S::Ok, S::Error> {
+        [area.min, area.max].map(<[f32; 2]>::from).serialize(out)
+    }
+
+    pub fn deserialize<'a, D: serde::Deserializer<'a>>(input: D) -> Result<egui::Rect, D::Error> {
+        <[[f32; 2]; 2]>::deserialize(input).map(|corners| corners.map(egui::Pos2::from).into())
+    }
 }

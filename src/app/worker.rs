@@ -1,21 +1,21 @@
-//! The thread that owns the session: it answers requests, keeps the pace and sends out frames.
+//! What owns the session, apart from the panels: it answers requests, keeps the pace and sends out frames.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use teralife::faults::{Fault, Faults};
 use teralife::{Count, Error, Format, Options, Overrides, Result, Rule, Snapshot, invalid};
+use web_time::Instant;
 
-use super::capture::fresh_path;
-use super::messages::{Edit, Event, Reporter, Request, Watch};
+use super::inquiry::Question;
+use super::messages::{Edit, Event, File, Reporter, Request, Watch};
 use super::pace::{Pace, Rate, TURN};
+use super::permalink::{self, Source};
 use super::session::{Session, usual_format};
-use super::settings::Settings;
+use super::view::Outlook;
 use super::waypoint::Waypoint;
-use super::{frame, inquiry, prospector};
-use crate::console::tell;
+use super::{frame, prospect};
+use crate::host::{self, Autosave, tell};
 
 /// Wayland does not say that a window is hidden. It just stops asking for frames.
 const LONGEST_UNDRAWN: Duration = Duration::from_secs(2);
@@ -39,15 +39,16 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn new(options: &Options, settings: &Settings, reporter: Reporter) -> Self {
+    /// Rescued work and a search's finds go to `folder`.
+    pub fn new(options: &Options, autosave: Autosave, folder: PathBuf, reporter: Reporter) -> Self {
         Self {
-            session: Session::new(options, settings.autosave_folder.clone()),
+            session: Session::new(options, autosave),
             reporter,
-            folder: settings.folder.clone(),
+            folder,
             has_world: false,
             is_leaving: false,
             faults: Faults::from_environment(),
-            pace: Pace::new(settings.playing),
+            pace: Pace::new(false),
             visible: true,
             watched: None,
             changed: false,
@@ -57,52 +58,53 @@ impl Worker {
         }
     }
 
-    /// Runs until the other end of `inbox` is dropped. However it ends, unsaved work is left in a file.
-    pub fn work(mut self, inbox: &Receiver<Request>) {
-        if catch_unwind(AssertUnwindSafe(|| self.serve(inbox))).is_ok() {
-            return self.rescue().into_iter().for_each(tell);
+    /// How long to wait for a request before a turn without one. `None` is for ever.
+    pub fn patience(&self) -> Option<Duration> {
+        self.dues().into_iter().flatten().min().map(|at| at.saturating_duration_since(Instant::now()))
+    }
+
+    /// When to send a frame, to keep the edits, and to run.
+    fn dues(&self) -> [Option<Instant>; 3] {
+        let is_seen = self.visible && (self.frame_welcome || self.next_frame.elapsed() < LONGEST_UNDRAWN);
+        [
+            (self.changed && self.frame_welcome).then_some(self.next_frame),
+            self.session.keeping_due().filter(|_| self.has_world),
+            self.pace.next_due().filter(|_| is_seen && self.has_world),
+        ]
+    }
+
+    /// Answers a request, or else does the most urgent thing that is due. So no backlog waits behind generations.
+    pub async fn take_turn(&mut self, request: Option<Request>) {
+        let outcome = match (request, self.dues().map(|due| due.is_some_and(|at| at <= Instant::now()))) {
+            (Some(request), _) => self.answer(request).await,
+            (None, [true, ..]) => self.send_frame().await,
+            (None, [_, true, _]) => self.session.keep_edits().await,
+            (None, [.., true]) => self.run().await,
+            (None, _) => Ok(()),
+        };
+        if let Err(error) = outcome {
+            self.fail(&error).await;
         }
-        // A world that has not run since its last edit is still sound.
-        _ = catch_unwind(AssertUnwindSafe(|| self.session.keep_edits()));
+        while let Some(notice) = self.session.take_notice() {
+            tell(&notice);
+            self.reporter.send(Event::Failed(notice));
+        }
+    }
+
+    /// After a panic. A world that has not run since its last edit is still sound.
+    pub async fn keep_edits(&mut self) {
+        _ = self.session.keep_edits().await;
+    }
+
+    pub fn report_crash(&self) {
         let reason = ["the simulation stopped unexpectedly".to_owned()].into_iter().chain(self.where_work_is_kept());
         self.reporter.send(Event::Quit(Some(reason.collect::<Vec<_>>().join("\n"))));
     }
 
-    fn serve(&mut self, inbox: &Receiver<Request>) {
-        loop {
-            // Requests come first, so that a backlog of them never waits behind generations.
-            let is_seen = self.visible && (self.frame_welcome || self.next_frame.elapsed() < LONGEST_UNDRAWN);
-            let due = self.pace.next_due().filter(|_| is_seen && self.has_world);
-            let frame_due = (self.changed && self.frame_welcome).then_some(self.next_frame);
-            let keeping_due = self.session.keeping_due().filter(|_| self.has_world);
-            let timeout = due
-                .into_iter()
-                .chain(frame_due)
-                .chain(keeping_due)
-                .min()
-                .map(|at| at.saturating_duration_since(Instant::now()));
-            let is_past = |due: Option<Instant>| due.is_some_and(|at| at <= Instant::now());
-            let outcome = match inbox.recv_timeout(timeout.unwrap_or(Duration::MAX)) {
-                Ok(request) => self.answer(request),
-                Err(RecvTimeoutError::Disconnected) => return,
-                Err(RecvTimeoutError::Timeout) if is_past(frame_due) => self.send_frame(),
-                Err(RecvTimeoutError::Timeout) if is_past(keeping_due) => self.session.keep_edits(),
-                Err(RecvTimeoutError::Timeout) => self.run(),
-            };
-            if let Err(error) = outcome {
-                self.fail(&error);
-            }
-            while let Some(notice) = self.session.take_notice() {
-                tell(&notice);
-                self.reporter.send(Event::Failed(notice));
-            }
-        }
-    }
-
-    fn fail(&mut self, error: &Error) {
+    async fn fail(&mut self, error: &Error) {
         if matches!(error, Error::GpuFailed(_))
             && self.has_world
-            && let Ok(reached) = self.session.recover(error)
+            && let Ok(reached) = self.session.recover(error).await
         {
             (self.pace.target, self.changed) = (self.pace.target.take().or(Some(reached.clone())), true);
             let text = format!("replaying up to generation {reached}; your last command may need repeating");
@@ -111,7 +113,7 @@ impl Worker {
         if matches!(error, Error::GpuFailed(_)) || !self.has_world {
             self.has_world = false;
             self.changed = false;
-            let saved = self.rescue().map_or(String::new(), |saved| format!("\n{saved}"));
+            let saved = self.rescue().await.map_or(String::new(), |saved| format!("\n{saved}"));
             return self.reporter.send(Event::Quit(Some(format!("{error}{saved}"))));
         }
         self.reporter.send(Event::Failed(error.to_string()));
@@ -119,16 +121,16 @@ impl Worker {
 
     /// For an end that nobody was asked about: writes the whole world to a new file if it has unsaved edits,
     /// and says where that and any other unsaved work is.
-    fn rescue(&mut self) -> Option<String> {
+    pub async fn rescue(&mut self) -> Option<String> {
         if std::mem::replace(&mut self.is_leaving, true) {
             return None;
         }
-        _ = self.session.keep_edits();
+        _ = self.session.keep_edits().await;
         let write = |world: Snapshot| {
             let ending = if usual_format(&world.cells) == Format::Rle { "rle" } else { "mc" };
-            fresh_path(&self.folder, "teralife-rescued", ending, |path| world.save(path))
+            host::save_new(&self.folder, "teralife-rescued", ending, |path| host::save(&world, path))
         };
-        let rescued = self.session.salvage().map(write).map(|saved| {
+        let rescued = self.session.salvage().await.map(write).map(|saved| {
             saved.map_or_else(|error| error.to_string(), |path| format!("Your unsaved work is in {}", path.display()))
         });
         rescued.into_iter().chain(self.where_work_is_kept()).reduce(|above, line| format!("{above}\n{line}"))
@@ -138,10 +140,10 @@ impl Worker {
         self.session.autosaved_files().into_iter().map(|path| format!("The next window will offer {}", path.display()))
     }
 
-    fn run(&mut self) -> Result<()> {
+    async fn run(&mut self) -> Result<()> {
         let goal = self.pace.goal(self.session.world.exact_generation());
         if goal > *self.session.world.exact_generation() {
-            let done = self.session.advance(&goal, TURN).map_err(|error| {
+            let done = self.session.advance(&goal, TURN).await.map_err(|error| {
                 self.changed = true;
                 if !matches!(error, Error::GpuFailed(_)) {
                     self.pace.set_playing(false);
@@ -161,20 +163,21 @@ impl Worker {
         Ok(())
     }
 
-    fn send_frame(&mut self) -> Result<()> {
+    async fn send_frame(&mut self) -> Result<()> {
         let started = Instant::now();
         self.changed = false;
-        let mut status = self.session.status()?;
+        let mut status = self.session.status().await?;
         status.playing = self.pace.is_moving();
         status.rate = if status.playing { self.rate.per_second } else { 0.0 };
-        self.reporter.send(Event::Frame(frame::take(&mut self.session.world, status, self.watched.as_deref())?.into()));
+        self.reporter
+            .send(Event::Frame(frame::take(&mut self.session.world, status, self.watched.as_deref()).await?.into()));
         // Looking at a running world may take a quarter of the time, and no more.
         let pause = if self.pace.is_moving() { 4 * started.elapsed() } else { Duration::ZERO };
         (self.frame_welcome, self.next_frame) = (false, started + pause);
         Ok(())
     }
 
-    fn answer(&mut self, request: Request) -> Result<()> {
+    async fn answer(&mut self, request: Request) -> Result<()> {
         if self.has_world && !matches!(request, Request::Drawn) {
             self.changed = true;
             // An answer to the user does not wait its turn among the frames of a running world.
@@ -186,7 +189,8 @@ impl Worker {
         let generation = self.session.world.exact_generation().clone();
         if matches!(
             request,
-            Request::Step
+            Request::Pause
+                | Request::Step
                 | Request::StepBack
                 | Request::GoTo(_)
                 | Request::Reset
@@ -195,7 +199,7 @@ impl Worker {
                 | Request::Edit(_)
                 | Request::Rework(_)
                 | Request::SetCredits(_)
-                | Request::Restore(_)
+                | Request::Restore(..)
         ) {
             self.pace.set_playing(false);
             self.pace.shorten_steps();
@@ -205,92 +209,104 @@ impl Worker {
                 self.pace.set_playing(!was_playing || matches!(request, Request::Play));
                 self.rate = Rate::new();
             }
+            Request::Pause => {}
             Request::Step if was_playing => {}
-            Request::Step => _ = self.session.advance(&(generation + 1u8), Duration::MAX)?,
+            Request::Step => _ = self.session.advance(&(generation + 1u8), Duration::MAX).await?,
             Request::StepBack if generation == Count::ZERO => {
                 return Err(invalid!("there is nothing before generation 0"));
             }
             Request::StepBack => {
                 let target = generation - 1u8;
-                self.rewind(&target)?;
-                self.session.world.advance_towards(&target, 100 * TURN)?;
+                self.rewind(&target).await?;
+                self.session.world.advance_towards(&target, 100 * TURN).await?;
                 self.pace.target = Some(target).filter(|target| target > self.session.world.exact_generation());
             }
             Request::GoTo(target) => {
                 if target < generation {
-                    self.rewind(&target)?;
+                    self.rewind(&target).await?;
                 }
                 self.pace.target = Some(target).filter(|target| target > self.session.world.exact_generation());
             }
             Request::Speed(speed) => self.pace.set_speed(speed),
-            Request::Reset => self.session.reset()?,
+            Request::Reset => self.session.reset().await?,
             Request::Undo => {
-                self.session.undo()?.into_iter().for_each(|shift| self.reporter.send(Event::Shifted(shift)))
+                self.session.undo().await?.into_iter().for_each(|shift| self.reporter.send(Event::Shifted(shift)))
             }
             Request::Redo => {
-                self.session.redo()?.into_iter().for_each(|shift| self.reporter.send(Event::Shifted(shift)))
+                self.session.redo().await?.into_iter().for_each(|shift| self.reporter.send(Event::Shifted(shift)))
             }
             Request::Rework(reworking) => {
                 let from = reworking.area.clone();
-                let to = self.session.rework(reworking);
+                let to = self.session.rework(reworking).await;
                 self.reporter.send(Event::Reworked([from.clone(), to.as_ref().map_or(from, Clone::clone)]));
                 to?;
             }
             Request::SetCredits(credits) => self.session.set_credits(credits),
             Request::Edit(edit) => {
-                self.session.edit(edit)?;
+                self.session.edit(edit).await?;
                 assert!(!self.faults.strikes(Fault::Panic), "a fault that a test asked for");
             }
-            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(area)?)),
+            Request::Copy(area) => self.reporter.send(Event::Copied(self.session.copy(area).await?)),
             Request::Cut(area) => {
-                self.answer(Request::Copy(Some(area.clone())))?;
-                self.answer(Request::Edit(Edit::Clear(Some(area))))?;
+                Box::pin(self.answer(Request::Copy(Some(area.clone())))).await?;
+                Box::pin(self.answer(Request::Edit(Edit::Clear(Some(area))))).await?;
             }
-            Request::SetRule(rule, topology) => self.session.set_rule(rule, topology)?,
+            Request::SetRule(rule, topology) => self.session.set_rule(rule, topology).await?,
             Request::NewSoup(soup, size, covers_window) => {
-                self.replace(Waypoint::Recipe(soup.into(), size), covers_window)?
+                self.replace(Waypoint::Recipe(soup.into(), size), covers_window).await?
             }
-            Request::Load(pattern) => self.replace(*pattern, false)?,
-            Request::Open(path) if Rule::is_table_file(&path) => self.session.set_rule(Rule::load(&path)?, None)?,
-            Request::Open(path) => {
-                self.replace(Snapshot::load(&path, Overrides::default())?, false)?;
-                self.reporter.send(Event::Opened(path));
+            Request::Load(pattern) => self.replace(*pattern, false).await?,
+            Request::Open(file) => self.open(file).await?,
+            Request::OpenLink(source, outlook) => {
+                if let Err(error) = self.open_link(*source, outlook).await {
+                    self.reporter.send(Event::Failed(permalink::complaint(error)));
+                    return self.stand_in().await;
+                }
             }
-            Request::OpenText(text) => self.replace(
-                Snapshot::read_assuming(self.session.world.rule(), text.as_bytes(), "the clipboard")?,
-                false,
-            )?,
+            Request::Share(area) => {
+                self.send_frame().await?;
+                self.reporter.send(Event::Shareable(self.session.source(area).await?.into()))
+            }
+            Request::OpenText(text) => {
+                self.replace(
+                    Snapshot::read_assuming(self.session.world.rule(), text.as_bytes(), "the clipboard")?,
+                    false,
+                )
+                .await?
+            }
             Request::Save(path) => {
-                self.session.save(&path)?;
+                self.session.save(&path).await?;
                 self.reporter.send(Event::Saved(path));
             }
-            Request::Restore(id) => {
-                self.session.restore(id)?;
-                self.show_replaced()?;
+            Request::Restore(id, outlook) => {
+                if let Err(error) = self.session.restore(id).await {
+                    return self.stand_in().await.and(Err(error));
+                }
+                self.show_replaced(outlook).await?;
             }
             Request::Discard(id) => self.session.discard(id),
-            Request::Cover(size) => self.session.cover(size)?,
-            Request::Identify(area) => inquiry::identify(&mut self.session, area, self.reporter.clone())?,
-            Request::PlotCourse(area) => inquiry::plot_course(&mut self.session, &area, self.reporter.clone())?,
-            Request::Count(subject) => inquiry::count(&mut self.session, subject, self.reporter.clone()),
-            Request::SaveHaul(haul) => _ = prospector::save_new(&haul, &self.folder, &self.reporter)?,
+            Request::Cover(size) => self.session.cover(size).await?,
+            Request::Identify(area) => host::ask(Question::identify(&mut self.session, area).await?, &self.reporter),
+            Request::PlotCourse(area) => host::ask(Question::course(&mut self.session, &area).await?, &self.reporter),
+            Request::Count(subject) => host::ask(Question::count(&mut self.session, subject).await, &self.reporter),
+            Request::SaveHaul(haul) => _ = prospect::save_new(&haul, &self.folder, &self.reporter)?,
             Request::Watch(watch) => self.watched = Some(watch),
             Request::Visible(visible) => self.visible = visible,
             Request::Drawn => self.frame_welcome = true,
             Request::Screenshot => {
-                self.send_frame()?;
+                self.send_frame().await?;
                 self.reporter.send(Event::ReadyForScreenshot);
             }
             Request::Quit if self.session.has_unsaved_work() => {
                 // The question goes by the status, so that must be fresh. It is asked even if that fails.
-                let shown = self.send_frame();
+                let shown = self.send_frame().await;
                 self.reporter.send(Event::UnsavedWork);
                 shown?;
             }
-            Request::Quit => self.answer(Request::Leave { keeps_work: false })?,
+            Request::Quit => Box::pin(self.answer(Request::Leave { keeps_work: false })).await?,
             Request::Leave { keeps_work } => {
                 if keeps_work {
-                    self.session.keep_edits()?
+                    self.session.keep_edits().await?
                 } else {
                     self.session.discard_own_work()
                 }
@@ -298,10 +314,10 @@ impl Worker {
                 self.reporter.send(Event::Quit(None));
             }
             Request::Rescue => {
-                self.rescue().into_iter().for_each(tell);
+                self.rescue().await.into_iter().for_each(tell);
                 self.reporter.send(Event::Quit(None));
             }
-            Request::GiveUpGpu(error) => self.session.world.give_up_gpu(error)?,
+            Request::GiveUpGpu(error) => self.session.world.give_up_gpu(error).await?,
             Request::Abandon(error) => {
                 self.has_world = false;
                 return Err(error);
@@ -310,18 +326,40 @@ impl Worker {
         Ok(())
     }
 
-    fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
-        self.session.replace(next, covers_window)?;
-        if !std::mem::replace(&mut self.has_world, true) {
-            self.session.forget_history();
+    async fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
+        self.session.replace(next, covers_window).await?;
+        self.show_replaced(None).await
+    }
+
+    async fn open(&mut self, File { path, bytes }: File) -> Result<()> {
+        if Rule::is_table_file(&path) {
+            let rule = bytes.map_or_else(|| Rule::load(&path), |bytes| Rule::read(&bytes[..], &path))?;
+            return self.session.set_rule(rule, None).await;
         }
-        self.show_replaced()
+        let world = match bytes {
+            Some(bytes) => Snapshot::read(&bytes[..], &path.to_string_lossy(), Overrides::default()),
+            None => Snapshot::load(&path, Overrides::default()),
+        };
+        self.replace(world?, false).await.map(|()| self.reporter.send(Event::Opened(path)))
+    }
+
+    async fn open_link(&mut self, source: Source, outlook: Option<Outlook>) -> Result<()> {
+        let (start, generation) = source.open()?;
+        self.session.replace(start, false).await?;
+        self.show_replaced(outlook).await?;
+        self.pace.target = Some(generation).filter(|target| target > self.session.world.exact_generation());
+        Ok(())
+    }
+
+    /// If the very first world could not be opened, the page goes on with its usual one.
+    async fn stand_in(&mut self) -> Result<()> {
+        if self.has_world { Ok(()) } else { self.open_link(Source::default(), Some(Outlook::default())).await }
     }
 
     /// Going back undoes all that was done since, and a change of rule is easy to overlook.
-    fn rewind(&mut self, generation: &Count) -> Result<()> {
+    async fn rewind(&mut self, generation: &Count) -> Result<()> {
         let rule = self.session.world.rule();
-        self.session.rewind(generation)?;
+        self.session.rewind(generation).await?;
         if self.session.world.rule() != rule {
             self.reporter
                 .send(Event::Notice(format!("the rule is {} again, as it was then", self.session.world.rule())));
@@ -329,9 +367,12 @@ impl Worker {
         Ok(())
     }
 
-    fn show_replaced(&mut self) -> Result<()> {
+    async fn show_replaced(&mut self, outlook: Option<Outlook>) -> Result<()> {
+        if !std::mem::replace(&mut self.has_world, true) {
+            self.session.forget_history();
+        }
         self.pace.restart();
-        self.reporter.send(Event::Replaced);
-        self.send_frame()
+        self.reporter.send(Event::Replaced(outlook));
+        self.send_frame().await
     }
 }

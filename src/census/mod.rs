@@ -30,6 +30,7 @@ mod trend;
 pub(crate) mod vigil;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use self::catalogue::Catalogue;
 pub use self::growth::Growth;
@@ -43,7 +44,7 @@ use self::survey::{Effort, Survey};
 use crate::{Pattern, Point, Rect, Result, Rule, Snapshot};
 
 /// The objects in a world.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Census {
     /// The commonest first.
     pub entries: Vec<Entry>,

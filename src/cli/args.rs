@@ -7,7 +7,7 @@ use teralife::render::Recorder;
 use teralife::search::Symmetry;
 use teralife::{BigRect, Colour, Count, EngineName, Look, Size, THEMES, Theme, parse_count};
 
-use crate::choices::{BackendName, Speed};
+use crate::choices::{BackendName, Speed, cell_size, density, number_in, small_count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -74,7 +74,7 @@ pub struct WindowArgs {
     #[arg(long)]
     pub paused: bool,
     /// Generations a second, "max", or "doubling" for steps that keep growing
-    #[arg(long, value_name = "GENS_PER_S|max|doubling", default_value = "30", value_parser = speed)]
+    #[arg(long, value_name = "GENS_PER_S|max|doubling", default_value = "30")]
     #[arg(allow_negative_numbers = true)]
     pub speed: Speed,
     /// Keep the pattern in view as it moves and grows
@@ -339,13 +339,6 @@ fn until(text: &str) -> Result<Until, String> {
     }
 }
 
-fn small_count(text: &str) -> Result<u64, &'static str> {
-    parse_count(text)
-        .ok()
-        .and_then(|count| count.try_into().ok())
-        .ok_or("expected a whole number from 0 to the limit of 2^64 - 1")
-}
-
 fn positive_count(text: &str) -> Result<Count, &'static str> {
     parse_count(text).ok().filter(|count| count.bits() > 0).ok_or("expected a whole number from 1 up")
 }
@@ -357,31 +350,10 @@ fn memory(text: &str) -> Result<u64, &'static str> {
     bytes.filter(|&bytes| bytes > 0).ok_or("expected a size with its unit, such as 500MB or 8GiB")
 }
 
-fn number_in(text: &str, range: std::ops::RangeInclusive<f64>, expected: &'static str) -> Result<f64, &'static str> {
-    text.trim().parse().ok().filter(|number| range.contains(number)).ok_or(expected)
-}
-
 fn folder(text: &str) -> Result<PathBuf, &'static str> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
-fn density(text: &str) -> Result<f64, &'static str> {
-    number_in(text, 0.0..=1.0, "a density is a number from 0 to 1")
-}
-
-fn cell_size(text: &str) -> Result<f64, &'static str> {
-    number_in(text, 1e-12..=256.0, "a cell size is a number above 0, up to 256")
-}
-
 fn frame_rate(text: &str) -> Result<f64, &'static str> {
     number_in(text, Recorder::RATES, "a rate is a number from 0.1 to 240")
-}
-
-fn speed(text: &str) -> Result<Speed, &'static str> {
-    match text.to_lowercase().as_str() {
-        "max" => Ok(Speed::Max),
-        "doubling" => Ok(Speed::Doubling),
-        _ => number_in(text, 0.01..=1e12, "a speed is \"max\", \"doubling\", or a number from 0.01 to 1e12")
-            .map(Speed::PerSecond),
-    }
 }

@@ -87,7 +87,9 @@ fn ignoring_closed_pipe(outcome: teralife::Result<()>) -> teralife::Result<()> {
 
 #[cfg(feature = "window")]
 fn window(args: &WindowArgs) -> Result<(), Failure> {
-    use crate::app;
+    use crate::app::preferences::{GridLines, Preferences};
+    use crate::app::settings::Settings;
+    use crate::desktop;
     let (opening, soup, size) = match args.world.start()? {
         world::Start::Pattern(pattern, _) => {
             let soup = teralife::Soup { rule: pattern.rule, seed: teralife::Soup::draw_seed(), ..Default::default() };
@@ -102,13 +104,13 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
     if opening.is_none() && args.world.seed.is_none() {
         tell(format_args!("seed {}", soup.seed));
     }
-    let preferences_file = app::default_preferences_file();
-    let mut preferences = preferences_file.as_deref().map(app::Preferences::load).unwrap_or_default();
+    let preferences_file = desktop::default_preferences_file();
+    let mut preferences = preferences_file.as_deref().map(Preferences::load).unwrap_or_default();
     preferences.theme = args.view.theme().unwrap_or(preferences.theme);
-    if args.view.grid_lines && preferences.grid_lines != app::GridLines::Strong {
-        preferences.grid_lines = app::GridLines::On;
+    if args.view.grid_lines && preferences.grid_lines != GridLines::Strong {
+        preferences.grid_lines = GridLines::On;
     }
-    let settings = app::Settings {
+    let settings = Settings {
         pattern: opening,
         file: args.world.pattern.clone().filter(|path| path.is_file()),
         soup,
@@ -120,13 +122,13 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         preferences,
         preferences_file,
         folder: args.screenshot_dir.clone(),
-        autosave_folder: app::default_autosave_folder(),
+        autosave_folder: desktop::default_autosave_folder(),
         backend: args.world.backend_name(),
         adapter: args.world.adapter.clone(),
         engine: args.world.engine,
         memory_limit: args.world.memory,
     };
-    Ok(app::run(settings, None)?)
+    Ok(desktop::run(settings, None)?)
 }
 
 #[cfg(not(feature = "window"))]

@@ -34,8 +34,11 @@ pub fn all() -> Vec<Adapter> {
     APIS.into_iter().flat_map(|apis| start(apis, None).1).collect()
 }
 
-/// Those that might run a world faster than the CPU does.
+/// Those that might run a world faster than the CPU does. A browser's cannot be waited for, and must be handed over.
 pub fn hardware() -> Vec<Adapter> {
+    if crate::IS_IN_BROWSER {
+        return Vec::new();
+    }
     let (_, mut adapters) = start(Backends::PRIMARY, None);
     adapters.retain(|adapter| adapter.get_info().device_type != DeviceType::Cpu);
     adapters

@@ -96,6 +96,14 @@ pub struct Atlas {
     pub transfer_group: wgpu::BindGroup,
 }
 
+/// A browser would keep the textures until its next collection of garbage.
+#[cfg(target_family = "wasm")]
+impl Drop for Atlas {
+    fn drop(&mut self) {
+        self.textures.iter().flatten().for_each(wgpu::Texture::destroy);
+    }
+}
+
 impl Atlas {
     /// An empty atlas, and the courier that serves it. Its links are left to be sent.
     pub async fn new(gpu: &Gpu, pipelines: &Pipelines, layout: Layout, map: &TileMap) -> Result<(Self, Courier)> {

@@ -1,6 +1,8 @@
 //! Yardsticks for the benchmark: a one-cell-per-texel shader, and the device's copy bandwidth.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Gpu;
 use crate::{Bitmap, Point, Rect, Result};

@@ -46,13 +46,16 @@ impl Pipelines {
                 done.lock().unwrap_or_else(PoisonError::into_inner).push((index, kernel, pipeline));
             }
         };
-        std::thread::scope(|scope| {
-            for _ in 1..effort.threads.min(tasks.len()) {
-                // Without another thread, this one does more.
-                _ = std::thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
-        });
+        match effort.threads.min(tasks.len()) {
+            ..=1 => work(),
+            threads => std::thread::scope(|scope| {
+                for _ in 1..threads {
+                    // Without another thread, this one does more.
+                    _ = std::thread::Builder::new().spawn_scoped(scope, work);
+                }
+                work();
+            }),
+        }
         for (index, kernel, pipeline) in done.into_inner().unwrap_or_else(PoisonError::into_inner) {
             all[index].compiled.insert(kernel, pipeline?);
         }

@@ -127,10 +127,18 @@ impl Job<'_> {
     /// Appends to the outbound buffer, and returns where.
     fn stage<'b>(&mut self, parts: impl IntoIterator<Item = &'b [u8]>) -> Result<u64> {
         let Courier { gpu, outbound, .. } = self.courier;
-        let mut view = outbound.get_mapped_range_mut(..).map_err(|_| gpu.fail("it could not be written to"))?;
-        let start = self.sent;
+        let parts = Vec::from_iter(parts);
+        // A browser copies all that is asked for, there and back.
+        let (start, length) = (self.sent, parts.iter().map(|part| part.len() as u64).sum::<u64>());
+        let first = start - start % wgpu::MAP_ALIGNMENT;
+        if length == 0 {
+            return Ok(start);
+        }
+        let mut view =
+            outbound.get_mapped_range_mut(first..start + length).map_err(|_| gpu.fail("it could not be written to"))?;
         for part in parts {
-            view.slice(self.sent as usize..self.sent as usize + part.len()).copy_from_slice(part);
+            let offset = (self.sent - first) as usize;
+            view.slice(offset..offset + part.len()).copy_from_slice(part);
             self.sent += part.len() as u64;
         }
         Ok(start)

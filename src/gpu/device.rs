@@ -46,7 +46,12 @@ impl Gpu {
 
     /// The adapter's name, kind and driver.
     pub fn info(&self) -> wgpu::AdapterInfo {
-        self.adapter.get_info()
+        let mut info = self.adapter.get_info();
+        if info.name.is_empty() {
+            // Browsers keep it to themselves.
+            info.name = "WebGPU".into();
+        }
+        info
     }
 
     /// False for an adapter that runs on the CPU.
@@ -57,6 +62,11 @@ impl Gpu {
     /// False for an adapter that can only draw.
     pub fn can_simulate(&self) -> bool {
         self.info().backend != wgpu::Backend::Gl
+    }
+
+    /// Whether it is reached through a browser, which answers everything some milliseconds late.
+    pub(crate) fn is_webgpu(&self) -> bool {
+        crate::IS_IN_BROWSER && self.adapter.get_info().backend == wgpu::Backend::BrowserWebGpu
     }
 
     /// Whether what it holds takes no main memory.
@@ -81,18 +91,21 @@ impl Gpu {
 
     /// Opens this adapter.
     pub fn on(adapter: wgpu::Adapter) -> Result<Self> {
-        let limits = adapter.limits();
-        Self::with_limits(adapter, limits)
+        pollster::block_on(Self::request(adapter))
     }
 
-    pub(crate) fn with_limits(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
+    /// The same, for a browser, where it must be awaited.
+    pub async fn request(adapter: wgpu::Adapter) -> Result<Self> {
+        let limits = adapter.limits();
+        Self::with_limits(adapter, limits).await
+    }
+
+    pub(crate) async fn with_limits(adapter: wgpu::Adapter, required_limits: wgpu::Limits) -> Result<Self> {
         let refusal = |cause: String| Error::NoAdapter(format!("cannot open {}: {cause}", adapter.get_info().name));
-        let mut planned = FAULTS.lock().unwrap_or_else(PoisonError::into_inner);
-        if planned.strikes(Fault::Open) {
-            return Err(refusal("an injected fault".into()));
-        }
-        let faults = Arc::new(std::mem::take(&mut *planned));
-        drop(planned);
+        let faults = match &mut *FAULTS.lock().unwrap_or_else(PoisonError::into_inner) {
+            planned if planned.strikes(Fault::Open) => return Err(refusal("an injected fault".into())),
+            planned => Arc::new(std::mem::take(planned)),
+        };
 
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("teralife"),
@@ -101,8 +114,12 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(|error| refusal(root_cause(&error)))?;
+        let (device, queue) = adapter.request_device(&descriptor).await.map_err(|error| refusal(root_cause(&error)))?;
+        Ok(Self { faults, ..Self::adopt(adapter, device, queue) })
+    }
+
+    /// Takes over the errors of a device that is open already.
+    pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(root_cause(&error))));
@@ -111,7 +128,8 @@ impl Gpu {
             _ = on_loss
                 .set(format!("the device was lost{}", if is_about_memory { ", for lack of memory" } else { "" }));
         });
-        Ok(Self { adapter, device, queue, failure, submitting: Arc::default(), pipelines: Arc::default(), faults })
+        let (submitting, pipelines, faults) = Default::default();
+        Self { adapter, device, queue, failure, submitting, pipelines, faults }
     }
 
     /// The same device and pipelines, with any failure forgotten and no fault to come.
@@ -189,6 +207,10 @@ impl Gpu {
     }
 
     fn in_scopes<T>(&self, create: impl FnOnce(&wgpu::Device) -> T, refusal: impl Fn(String) -> Error) -> Result<T> {
+        if self.is_webgpu() {
+            // A scope answers only later there. Uncaught, an error marks the GPU as failed, and the tally shows that in time.
+            return self.check().map(|()| create(&self.device));
+        }
         let scopes = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory]
             .map(|filter| self.device.push_error_scope(filter));
         let created = create(&self.device);
@@ -286,14 +308,17 @@ impl Gpu {
         self.wait(Some(submission))
     }
 
-    /// Waits for all that has been submitted. What was dropped is freed by then.
+    /// Waits for all that has been submitted. What was dropped is freed by then. In a browser it only takes note of what is done.
     pub fn settle(&self) -> Result<()> {
         self.wait(None)
     }
 
     fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.check()?;
-        let wait = wgpu::PollType::Wait { submission_index, timeout: None };
+        let wait = match crate::IS_IN_BROWSER {
+            true => wgpu::PollType::Poll,
+            false => wgpu::PollType::Wait { submission_index, timeout: None },
+        };
         // wgpu reports a device that is lost during the wait by panicking.
         match catch_unwind(AssertUnwindSafe(|| self.device.poll(wait))) {
             Ok(Ok(_)) => self.check(),
@@ -324,7 +349,10 @@ impl Gpu {
         let copy = |encoder: &mut wgpu::CommandEncoder, staging: &_| {
             encoder.copy_buffer_to_buffer(buffer, 0, staging, 0, buffer.size())
         };
-        self.start_reading(self.encoder("read"), buffer.size() as usize, copy)?.finish(<[u8]>::to_vec).await
+        let reading = self.start_reading(self.encoder("read"), buffer.size() as usize, copy)?;
+        let staging = reading.staging.clone();
+        // A browser would keep it until its next collection of garbage.
+        reading.finish(<[u8]>::to_vec).await.inspect(|_| staging.destroy())
     }
 }
 

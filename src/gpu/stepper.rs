@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 use std::pin::Pin;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
+use web_time::Instant;
 
 use super::Gpu;
 use super::atlas::{Atlas, SLOTS_PER_SLICE, SurveyEntry, Tables, after_counter, survey_bytes};
@@ -25,6 +26,8 @@ use crate::{Result, memory};
 
 /// What one submission should take at most: far below the two seconds at which Windows resets a GPU.
 const SUBMISSION_TIME: Duration = Duration::from_millis(25);
+/// Some browsers' clocks are no finer.
+const CLOCK_STEP: Duration = Duration::from_millis(crate::IS_IN_BROWSER as u64);
 /// So that the GPU starts on some passes while more are being recorded.
 const PASSES_PER_SUBMISSION: usize = 32;
 
@@ -186,7 +189,7 @@ impl Stepper for GpuStepper {
         let awake = job.fetch(atlas.last_activity(), 0..4, |count| word(count, 0) as usize).await?;
         // Going by the fewer of the two counts errs towards short submissions.
         let done = awake.min(self.awake_tiles) as f64 * f64::from(count * pass.generations);
-        let budget = done * SUBMISSION_TIME.div_duration_f64(started.elapsed());
+        let budget = done * SUBMISSION_TIME.div_duration_f64(started.elapsed().max(CLOCK_STEP));
         self.submission_budget = self.submission_budget.max(budget as usize);
         self.awake_tiles = awake;
         Ok(awake)

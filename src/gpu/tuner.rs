@@ -1,6 +1,6 @@
 //! Times Life on a GPU, to find its speed and the shape of the kernel that suits it.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::Gpu;
 use super::compiler::Effort;
@@ -25,6 +25,11 @@ const LONG_PASS_SECONDS: f64 = 0.004;
 const ROUNDS: usize = 3;
 /// A shape must be this much faster to replace the guess.
 const MARGIN: f64 = 1.03;
+
+/// A browser's answers take longer than a timing does. There, only a trial with the world itself tells a GPU's speed.
+pub fn can_time(gpu: &Gpu) -> bool {
+    !gpu.is_webgpu()
+}
 
 /// Times the guessed shape. If `is_worth_tuning` at that rate, it times the others as well.
 pub async fn measure(gpu: &Gpu, effort: Effort<'_>, is_worth_tuning: impl FnOnce(f64) -> bool) -> Result<Profile> {

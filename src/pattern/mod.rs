@@ -25,11 +25,13 @@ pub use snapshot::Snapshot;
 pub use soup::Soup;
 pub use write::Format;
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::invalid;
 use crate::{Bitmap, Cells, Rect, Result, Rule, Topology};
 
 /// What a file says about its pattern.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Credits {
     /// The pattern's name.
     pub name: Option<String>,

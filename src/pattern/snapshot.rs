@@ -1,6 +1,7 @@
 //! A world at rest, of any size and at any generation.
 
 use num_traits::ToPrimitive;
+use serde::{Deserialize, Serialize};
 
 use super::{Credits, Pattern, check_cells};
 use crate::error::invalid;
@@ -17,7 +18,7 @@ use crate::{Cells, Count, Error, Result, Rule, Topology};
 /// assert_eq!(world.exact_population()?, parse_count("5e29")? + 36u8);
 /// # Ok::<(), teralife::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     /// The cells.
     pub cells: Cells,

@@ -1,10 +1,12 @@
 //! The recipe for a random world.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Credits, Pattern};
 use crate::{Bitmap, Edges, Fill, Result, Rule, Size, Topology};
 
 /// The recipe for a random world of any size.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Soup {
     /// The rule that it runs.
     pub rule: Rule,

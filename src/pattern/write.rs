@@ -138,7 +138,14 @@ impl Snapshot {
         self.page(Format::of(path.as_ref())?)?.save(path.as_ref())
     }
 
-    /// The same to a stream. Errors call it `name`.
+    /// The bytes that [`Self::save`] would write.
+    pub fn to_file_bytes(&self, path: &Path) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let written = self.page(Format::of(path)?)?.encode_file(path, &mut bytes);
+        written.map(|()| bytes).map_err(|cause| Error::writing(path.display(), cause))
+    }
+
+    /// Like [`Self::save`], to a stream. Errors call it `name`.
     pub fn write(&self, format: Format, out: impl Write, name: &str) -> Result<()> {
         self.page(format)?.write(out, name)
     }
@@ -190,16 +197,17 @@ impl<'a> Page<'a> {
 
     fn save(&self, path: &Path) -> Result<()> {
         let file = WholeFile::create(path)?;
-        let mut out = BufWriter::with_capacity(1 << 16, file.handle());
-        let written = if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
+        self.encode_file(path, BufWriter::with_capacity(1 << 16, file.handle())).map_err(|cause| file.error(cause))?;
+        file.commit()
+    }
+
+    fn encode_file(&self, path: &Path, mut out: impl Write) -> io::Result<()> {
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("gz")) {
             let mut packed = BufWriter::new(gzip::Packer::new(&mut out));
             self.encode(&mut packed).and_then(|()| packed.into_inner()?.finish())
         } else {
             self.encode(&mut out).and_then(|()| out.flush())
-        };
-        drop(out);
-        written.map_err(|cause| file.error(cause))?;
-        file.commit()
+        }
     }
 
     fn write(&self, out: impl Write, name: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
+use serde::{Deserialize, Serialize};
 
 use crate::world::big::HIGHEST_LEVEL;
 use crate::{BigPoint, BigRect, Level, Point, Rect};
@@ -13,7 +14,7 @@ const MOST_PIXELS_PER_CELL: f64 = 256.0;
 const LEAST_PIXELS_PER_CELL: f64 = 1e-301;
 
 /// Where a picture looks, and how closely.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
     /// The cell at the centre of the view. With `within`, it is exact however far from the origin.
     anchor: BigPoint,

@@ -3,6 +3,7 @@
 mod camera;
 mod caption;
 mod framing;
+mod gif;
 pub(crate) mod painter;
 mod palette;
 pub(crate) mod passes;
@@ -14,6 +15,7 @@ mod theme;
 
 pub use camera::Camera;
 pub use framing::Framing;
+pub use gif::Gif;
 pub use passes::begin_pass;
 pub use photographer::Photographer;
 pub use picture::{PendingPicture, Picture};

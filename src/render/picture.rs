@@ -3,16 +3,20 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use crate::gpu::Reading;
 use crate::whole_file::WholeFile;
 use crate::world::sample::stride;
-use crate::{Colour, Gpu, Result};
+use crate::{Colour, Error, Gpu, Result};
 
 /// A picture in main memory.
+#[derive(Serialize, Deserialize)]
 pub struct Picture {
     /// Width and height, in pixels.
     pub size: [u32; 2],
     /// Red, green and blue for each pixel, in reading order.
+    #[serde(with = "serde_bytes")]
     pub rgb: Vec<u8>,
 }
 
@@ -81,6 +85,14 @@ impl Picture {
     /// Writes it as a PNG, whole or not at all.
     pub fn save_png(self, path: &Path) -> Result<()> {
         save_png(path, self.size, [Ok(self.rgb)])
+    }
+
+    /// The bytes of that file.
+    pub fn to_png(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let written =
+            png_encoder(&mut bytes, self.size).write_header().and_then(|mut png| png.write_image_data(&self.rgb));
+        written.map(|()| bytes).map_err(|cause| Error::writing("a picture", cause.into()))
     }
 }
 

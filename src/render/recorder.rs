@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
+use super::gif::{Gif, delays};
 use super::picture::{Picture, png_encoder};
 use crate::error::invalid;
 use crate::whole_file::WholeFile;
@@ -13,12 +14,11 @@ use crate::{Error, Result};
 
 /// Browsers play a GIF at ten frames a second if it asks for more than this.
 const FASTEST_GIF: f64 = 50.0;
-/// A frame's time is stored in 16 bits, as hundredths of a second in a GIF and thousandths in a PNG.
-const GIF_TICKS: u16 = 100;
+/// A frame's time is stored in a PNG as thousandths of a second.
 const PNG_TICKS: u16 = 1000;
 
 enum Encoder {
-    Gif(gif::Encoder<File>),
+    Gif(Gif<File>),
     Png(png::Writer<File>),
     Video(Ffmpeg),
 }
@@ -68,7 +68,7 @@ impl Recorder {
                     "a GIF plays at {FASTEST_GIF} frames a second at most; the other formats go faster"
                 ));
             }
-            "gif" => start_gif(&file, size),
+            "gif" => file.handle().try_clone().and_then(|out| Gif::start(out, size)).map(Encoder::Gif),
             "png" | "apng" => start_png(&file, size),
             "mp4" => Ffmpeg::start(&file, size, frames_per_second, &["-movflags", "+faststart"]),
             "webm" => Ffmpeg::start(&file, size, frames_per_second, &["-b:v", "0", "-deadline", "realtime"]),
@@ -94,20 +94,17 @@ impl Recorder {
     }
 
     /// Adds a picture that stays for so many frames.
-    pub fn hold(&mut self, Picture { size: [width, height], rgb }: &Picture, frames: u64) -> Result<()> {
+    pub fn hold(&mut self, picture: &Picture, frames: u64) -> Result<()> {
         let seconds = [self.length, self.length + frames].map(|length| length as f64 / self.frames_per_second);
         self.length += frames;
         let added = match &mut self.encoder {
-            Encoder::Gif(gif) => delays(seconds, GIF_TICKS).try_for_each(|delay| {
-                let frame = gif::Frame::from_rgb_speed(*width as u16, *height as u16, rgb, 20);
-                gif.write_frame(&gif::Frame { delay, ..frame }).map_err(io::Error::other)
-            }),
+            Encoder::Gif(gif) => gif.show(picture, seconds),
             Encoder::Png(png) => delays(seconds, PNG_TICKS).try_for_each(|delay| {
                 self.pictures += 1;
                 png.set_frame_delay(delay, PNG_TICKS)?;
-                Ok(png.write_image_data(rgb)?)
+                Ok(png.write_image_data(&picture.rgb)?)
             }),
-            Encoder::Video(ffmpeg) => (0..frames).try_for_each(|_| ffmpeg.add(rgb)),
+            Encoder::Video(ffmpeg) => (0..frames).try_for_each(|_| ffmpeg.add(&picture.rgb)),
         };
         added.map_err(|cause| self.file.error(cause))
     }
@@ -116,7 +113,7 @@ impl Recorder {
     pub fn finish(self) -> Result<()> {
         let finished = match self.encoder {
             _ if self.length == 0 => return Err(Error::Invalid("the recording has no frames".into())),
-            Encoder::Gif(gif) => gif.into_inner().map(drop).map_err(io::Error::other),
+            Encoder::Gif(gif) => gif.finish().map(drop),
             Encoder::Png(png) => {
                 png.finish().map_err(io::Error::from).and_then(|()| set_frame_count(self.file.handle(), self.pictures))
             }
@@ -125,19 +122,6 @@ impl Recorder {
         finished.map_err(|cause| self.file.error(cause))?;
         self.file.commit()
     }
-}
-
-/// The time from one moment to another, in parts that fit in 16 bits. The moments are rounded, so no error adds up.
-fn delays(seconds: [f64; 2], ticks_per_second: u16) -> impl Iterator<Item = u16> {
-    let [start, end] = seconds.map(|seconds| (seconds * f64::from(ticks_per_second)).round() as u64);
-    (start..end).step_by(u16::MAX.into()).map(move |tick| u16::try_from(end - tick).unwrap_or(u16::MAX))
-}
-
-fn start_gif(file: &WholeFile, [width, height]: [u32; 2]) -> io::Result<Encoder> {
-    let mut gif =
-        gif::Encoder::new(file.handle().try_clone()?, width as u16, height as u16, &[]).map_err(io::Error::other)?;
-    gif.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-    Ok(Encoder::Gif(gif))
 }
 
 fn start_png(file: &WholeFile, size: [u32; 2]) -> io::Result<Encoder> {

@@ -1,5 +1,6 @@
 //! Reads a rule in any of the spellings in use.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -32,8 +33,23 @@ impl Rule {
 
     /// Reads a `.rule` file.
     pub fn load(path: &Path) -> Result<Self, RuleError> {
+        Self::from_file(path, folders::read_text(path))
+    }
+
+    /// The same from its `bytes`. In a browser, which has no folders, the table can then be found by its name.
+    pub fn read(bytes: impl Read, path: &Path) -> Result<Self, RuleError> {
+        Self::from_file(path, folders::decode(Ok(bytes), path))
+    }
+
+    fn from_file(path: &Path, text: Result<String, String>) -> Result<Self, RuleError> {
         let refusal = |cause| RuleError::new(&path.file_name().unwrap_or_default().to_string_lossy(), cause);
-        Ok(Family::Table(folders::load(path, |name| Self::spelled(name).is_some()).map_err(refusal)?).into())
+        let table = text.and_then(|text| folders::load(path, text, |name| Self::spelled(name).is_some()));
+        Ok(Family::Table(table.map_err(refusal)?).into())
+    }
+
+    /// The rule that `text` spells out, or names without the help of any file.
+    pub(crate) fn built_in(text: &str) -> Option<Self> {
+        Self::spelled(text).or_else(|| by_name(text))
     }
 
     pub(crate) fn from_table(name: &str, text: &str) -> Result<Self, Flaw> {
@@ -53,6 +69,11 @@ impl Rule {
             Err(cause) if !folders::is_name(text) => return Err(RuleError::new(text, cause)),
             Err(cause) => cause,
         };
+        if crate::IS_IN_BROWSER {
+            let found = Table::latest(text).map(|table| Family::Table(table).into()).or_else(|| by_name(text));
+            return found
+                .ok_or_else(|| RuleError::new(text, format!("{cause}; if it is a table, open its .rule file first")));
+        }
         let own = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
         let (mut places, of_golly) = (vec![own.to_owned()], folders::of_golly());
         places.extend(folders::chosen());

@@ -39,7 +39,7 @@ pub fn run(backend: &Backend, soups: u64, terms: &Terms, queue: &Queue, sender: 
         unfinished.extend(feeder.pending.drain(..).map(|pending| pending.job.soups));
         outcome
     });
-    queue.release_gpu(unfinished);
+    queue.give_back(unfinished);
     match outcome {
         Err(error) if !matches!(backend, Backend::Gpu(..)) => {
             _ = sender.send(Message::Notice(format!("{error}; the search goes on without it")))

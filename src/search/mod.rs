@@ -32,9 +32,10 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::prelude::*;
+use web_time::Instant;
 
 pub use self::assay::Listing;
 use self::assay::{Assayer, Batch};
@@ -75,6 +76,8 @@ pub struct Search {
     queue: Arc<Queue>,
     messages: Receiver<Message>,
     feeder: Option<JoinHandle<()>>,
+    /// In the place of threads.
+    own_assayer: Option<Box<Assayer>>,
     /// The soups that it has yet to count.
     remaining: u64,
     /// Soups that may be among the longest-lived, each with a generation by which it has settled.
@@ -101,34 +104,46 @@ impl Search {
         Self::launch(haul, soups, backend, true)
     }
 
+    /// The same as [`Self::start`] on the CPU, with no thread of its own: soups are counted within [`Self::wait`].
+    pub fn start_alone(haul: Haul, soups: Range<u64>) -> Result<Self> {
+        let mut search = Self::prepare(haul, soups, false)?;
+        search.own_assayer = Some(Assayer::new(search.haul.terms())?.into());
+        Ok(search)
+    }
+
     fn launch(haul: Haul, soups: Range<u64>, backend: &Backend, lists: bool) -> Result<Self> {
-        let (terms, lacking) = (haul.terms(), haul.lacks(soups));
-        check_for_explosions(terms)?;
-        let remaining = lacking.iter().map(|range| range.end - range.start).sum();
-        let queue = Arc::new(Queue::new(lacking.clone(), matches!(backend, Backend::Gpu(..))));
-        let (sender, messages) = sync_channel(1024);
+        let mut search = Self::prepare(haul, soups, matches!(backend, Backend::Gpu(..)))?;
+        let ((sender, messages), remaining) = (sync_channel(1024), search.remaining);
+        search.messages = messages;
         let spawn = |work: Work| {
-            let (terms, own_queue, sender) = (terms.clone(), queue.clone(), sender.clone());
-            let run = move || {
-                work(&terms, &own_queue, &sender).unwrap_or_else(|error| _ = sender.send(Message::Failed(error)))
-            };
+            let (terms, queue, sender) = (search.haul.terms().clone(), search.queue.clone(), sender.clone());
+            let run =
+                move || work(&terms, &queue, &sender).unwrap_or_else(|error| _ = sender.send(Message::Failed(error)));
             let spawned = std::thread::Builder::new().name("search".into()).spawn(run);
-            spawned.inspect_err(|_| queue.stop()).map_err(|cause| invalid!("cannot start a thread: {cause}"))
+            spawned.map_err(|cause| invalid!("cannot start a thread: {cause}"))
         };
         for _ in 0..rayon::current_num_threads() {
             spawn(Box::new(move |terms, queue, sender| count_jobs(terms, queue, sender, lists)))?;
         }
         let (backend, in_driver) = (backend.clone(), InDriver::enter());
-        let feeder = spawn(Box::new(move |terms, queue, sender| {
+        search.feeder = Some(spawn(Box::new(move |terms, queue, sender| {
             let _held = in_driver;
             feeder::run(&backend, remaining, terms, queue, sender)
-        }))?;
+        }))?);
+        Ok(search)
+    }
+
+    /// One at which nobody works yet.
+    fn prepare(haul: Haul, soups: Range<u64>, is_for_gpu: bool) -> Result<Self> {
+        let lacking = haul.lacks(soups);
+        check_for_explosions(haul.terms())?;
         Ok(Self {
             haul,
-            queue,
-            messages,
-            feeder: Some(feeder),
-            remaining,
+            queue: Arc::new(Queue::new(lacking.clone(), is_for_gpu)),
+            messages: sync_channel(0).1,
+            feeder: None,
+            own_assayer: None,
+            remaining: lacking.iter().map(|range| range.end - range.start).sum(),
             candidates: Vec::new(),
             unlisted: lacking.into(),
             listings: BTreeMap::new(),
@@ -147,7 +162,11 @@ impl Search {
     pub fn wait(&mut self, time: Duration) -> Result<bool> {
         let started = Instant::now();
         while self.remaining > 0 {
-            match self.messages.recv_timeout(time.saturating_sub(started.elapsed())) {
+            let message = match &mut self.own_assayer {
+                Some(assayer) => Ok(Message::Counted(count_some(assayer, &self.queue)?.into())),
+                None => self.messages.recv_timeout(time.saturating_sub(started.elapsed())),
+            };
+            match message {
                 Ok(Message::Counted(batch)) => self.take_in(*batch)?,
                 Ok(Message::Notice(notice)) => self.notices.push(notice),
                 Ok(Message::Joined(name)) => self.gpu_name = Some(name),
@@ -287,6 +306,14 @@ fn count_jobs(terms: &Terms, queue: &Queue, sender: &SyncSender<Message>, lists:
         }
     }
     Ok(())
+}
+
+/// One batch, for a search with no threads.
+fn count_some(assayer: &mut Assayer, queue: &Queue) -> Result<Batch> {
+    let (started, soups) = (Instant::now(), queue.next_job().map_or(0..0, |job| job.soups));
+    let batch = assayer.count(soups.clone(), &[], false, || started.elapsed() < LONGEST_BATCH)?;
+    queue.give_back(Some(soups.start + batch.haul.soups()..soups.end).filter(|rest| !rest.is_empty()));
+    Ok(batch)
 }
 
 fn check_for_explosions(terms: &Terms) -> Result<()> {

@@ -94,7 +94,7 @@ impl Queue {
         state.unclaimed.iter().filter(|_| !self.is_stopped()).map(|range| range.end - range.start).sum()
     }
 
-    /// From here until [`Self::release_gpu`], threads wait for the GPU's soups.
+    /// From here until [`Self::give_back`], threads wait for the GPU's soups.
     pub fn claim_for_gpu(&self, most: u64) -> Option<Range<u64>> {
         let mut state = self.lock();
         let soups = state.claim(most)?;
@@ -110,8 +110,8 @@ impl Queue {
         self.changed.notify_all();
     }
 
-    /// Gives back the soups that the GPU has left `unfinished`.
-    pub fn release_gpu(&self, unfinished: impl IntoIterator<Item = Range<u64>>) {
+    /// Takes back the soups that were left `unfinished`. No more will come from a GPU.
+    pub fn give_back(&self, unfinished: impl IntoIterator<Item = Range<u64>>) {
         self.change(|state| {
             state.unclaimed = unfinished.into_iter().chain(state.unclaimed.drain(..)).collect();
             state.has_gpu = false;

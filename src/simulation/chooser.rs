@@ -5,7 +5,9 @@
 //! So a trial is made at once if it promises much, and otherwise only as often as can be afforded.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// Work is timed in laps of at least this many seconds.
 const LAP: f64 = 0.01;

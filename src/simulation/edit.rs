@@ -1,11 +1,13 @@
 //! Changes to a running world's cells. Each is a difference, which undoes itself when applied again.
 
+use serde::{Deserialize, Serialize};
+
 use super::World;
 use crate::pattern::check_cells;
 use crate::{BigPoint, BigRect, Bitmap, Cells, Point, Result};
 
 /// How pasted cells meet those that are there.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum PasteMode {
     /// The world shows through wherever they are in state 0. Golly calls this Or.
     #[default]

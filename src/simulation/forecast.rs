@@ -1,12 +1,14 @@
 //! What is about to happen to each cell in a small area, and how many live neighbours it has.
 
+use serde::{Deserialize, Serialize};
+
 use super::{EngineName, Options, World};
 use crate::error::invalid;
 use crate::world::paving::Paving;
 use crate::{Backend, BigPoint, BigRect, Bitmap, Point, Rect, Result, Snapshot, Topology};
 
 /// An area's next generation. It is worked out on a copy, by the same stepper as any other.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Forecast {
     /// The cell of the world that places count from.
     pub origin: BigPoint,
@@ -15,7 +17,7 @@ pub struct Forecast {
 }
 
 /// One cell of a [`Forecast`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CellForecast {
     /// From the forecast's origin.
     pub place: Point,

@@ -1,6 +1,6 @@
 //! Puts a snapshot in the place of the world before: in a tree, or on tiles on the CPU or a GPU.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use super::World;
 use super::backend::Footprint;

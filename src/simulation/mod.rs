@@ -4,6 +4,7 @@ mod backend;
 mod blocking;
 mod chooser;
 mod edit;
+mod errand;
 mod forecast;
 pub(crate) mod identify;
 mod loading;
@@ -16,7 +17,7 @@ mod switching;
 mod tests;
 mod umpire;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use backend::{Backend, Footprint};
 pub use blocking::Simulation;
@@ -26,6 +27,8 @@ pub use identify::{Behaviour, Horizon, identify};
 pub use scout::is_any_gpu_being_prepared;
 pub use switching::EngineName;
 
+use web_time::Instant;
+
 use self::placement::Placement;
 use self::switching::Switch;
 use crate::engine::Engine;
@@ -33,7 +36,9 @@ use crate::engine::hashlife::HashLife;
 use crate::engine::tiles::Tiles;
 use crate::error::invalid;
 use crate::world::big;
-use crate::{BigRect, Cells, Count, Credits, Gpu, Level, Rect, Result, Rule, Samples, Snapshot, Topology};
+use crate::{
+    BigRect, Cells, Count, Credits, Gpu, Level, Raster, Rect, Result, Rule, Samples, Snapshot, Topology, Values,
+};
 
 /// How long an engine is left alone. It bounds how late a deadline is noticed.
 const BATCH_TIME: Duration = Duration::from_millis(40);
@@ -227,7 +232,24 @@ impl World {
     /// Samples that cover at least `area`, which should be a few thousand of them across at most.
     pub async fn sample(&mut self, level: Level, area: &BigRect) -> Result<Samples> {
         let raster = self.attempt(async |world| world.engine().sample(level, area).await).await?;
-        Ok(Samples { raster, generation: self.generation.clone(), rule: self.rule, grid: self.topology.extent() })
+        Ok(self.samples_of(raster))
+    }
+
+    /// The same, but never on a GPU, for a renderer that has another.
+    pub async fn sample_to_main_memory(&mut self, level: Level, area: &BigRect) -> Result<Samples> {
+        let raster = self.attempt(async |world| {
+            let mut raster = world.engine().sample(level, area).await?;
+            if let (Values::Device(buffer), Some(gpu)) = (&raster.values, world.gpu()) {
+                raster.values = Values::Host(gpu.read(buffer).await.inspect(|_| buffer.destroy())?);
+            }
+            Ok(raster)
+        });
+        let raster = raster.await?;
+        Ok(self.samples_of(raster))
+    }
+
+    fn samples_of(&self, raster: Raster) -> Samples {
+        Samples { raster, generation: self.generation.clone(), rule: self.rule, grid: self.topology.extent() }
     }
 
     /// A copy of the whole world, from which a run resumes exactly.

@@ -1,6 +1,8 @@
 //! Moves a world between the CPU and a GPU.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::World;
 use super::backend::{Backend, Footprint};

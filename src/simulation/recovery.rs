@@ -1,7 +1,9 @@
 //! Brings a world back from a GPU that fails, by replaying it on the CPU from a spare copy.
 
 use std::pin::Pin;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::World;
 use crate::error::invalid;

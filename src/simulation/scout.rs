@@ -1,11 +1,12 @@
 //! Gets a GPU ready in the background while the world runs on the CPU, if and when that seems worth it.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::thread::{self, JoinHandle};
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::chooser::{Cost, Outlook};
+use super::errand::Errand;
 use crate::gpu::{Effort, Plan, Profile, adapters, tuner};
 use crate::{Edges, Error, Gpu, KernelShape, Result, Rule};
 
@@ -100,7 +101,8 @@ impl Candidate {
         difficulty: f64,
     ) -> bool {
         let (is_promising, start_seconds) = match self.profile {
-            None if self.is_discrete() => (true, QUICKEST_START),
+            // A browser does not say what kind of GPU it has.
+            None if self.is_discrete() || crate::IS_IN_BROWSER => (true, QUICKEST_START),
             None => (false, SLOWEST_START),
             Some(profile) if best_case(profile, cost) > 0.9 * cost.seconds => return false,
             Some(profile) => (1.5 * difficulty * cost.awake_tiles / profile.rate < cost.seconds, profile.start_seconds),
@@ -115,6 +117,10 @@ impl Candidate {
         let started = Instant::now();
         let gpu = self.open()?;
         Plan::check(&gpu, &need.rule, need.slots)?;
+        if !tuner::can_time(&gpu) {
+            Plan::new(&gpu, KernelShape::default(), need.rule, need.edges, need.slots, effort).await?;
+            return Ok(Self { ready_for: Some((need.rule, need.edges)), ..self });
+        }
         let (opening, was_timed) = (started.elapsed(), self.profile.is_some());
         let might_win = |rate| was_timed || cost.awake_tiles / (REAL_WORLD_GAIN * TUNING_GAIN * rate) < cost.seconds;
         let mut profile = match self.profile {
@@ -148,40 +154,6 @@ fn difficulty(rule: &Rule) -> f64 {
     rule.method().cost() as f64 / Rule::life().method().cost() as f64
 }
 
-/// Work on a thread of its own, which ends with a list of candidates. Dropping it waits for the present step.
-struct Errand {
-    thread: Option<JoinHandle<Result<Vec<Candidate>>>>,
-    is_cancelled: Arc<AtomicBool>,
-    _in_driver: InDriver,
-}
-
-impl Errand {
-    fn start(work: impl FnOnce(Effort) -> Result<Vec<Candidate>> + Send + 'static) -> Self {
-        let is_cancelled = Arc::new(AtomicBool::new(false));
-        let (flag, threads) = (is_cancelled.clone(), (rayon::current_num_threads() / 4).max(1));
-        let _in_driver = InDriver::enter();
-        let thread = thread::Builder::new().spawn(move || work(Effort { threads, is_cancelled: &flag })).ok();
-        Self { thread, is_cancelled, _in_driver }
-    }
-
-    fn is_finished(&self) -> bool {
-        self.thread.as_ref().is_none_or(JoinHandle::is_finished)
-    }
-
-    fn outcome(mut self) -> Result<Vec<Candidate>> {
-        let outcome = self.thread.take().and_then(|thread| thread.join().ok());
-        outcome.unwrap_or_else(|| Err(Error::GpuFailed("it could not be started".into())))
-    }
-}
-
-impl Drop for Errand {
-    fn drop(&mut self) {
-        // A process that exits while a thread is inside a driver can crash.
-        self.is_cancelled.store(true, Relaxed);
-        _ = self.thread.take().map(JoinHandle::join);
-    }
-}
-
 pub enum News {
     Nothing,
     /// An errand has ended, and no longer slows the CPU.
@@ -195,7 +167,7 @@ pub enum News {
 pub struct Scout {
     /// Fastest first. `None` until they have been looked for.
     candidates: Option<Vec<Candidate>>,
-    errand: Option<Errand>,
+    errand: Option<Errand<Vec<Candidate>>>,
     /// Whether the present world has proved too large for the first candidate.
     is_outgrown: bool,
     /// The [`difficulty`] of the present world's rule, once it is needed.
@@ -226,8 +198,9 @@ impl Scout {
 
     /// Takes the next step, and never waits.
     pub fn poll(&mut self, outlook: Outlook, need: Need) -> News {
-        if let Some(errand) = self.errand.take_if(|errand| errand.is_finished()) {
-            return errand.outcome().map_or_else(News::Refused, |candidates| {
+        if let Some(outcome) = self.errand.as_mut().and_then(Errand::take_outcome) {
+            self.errand = None;
+            return outcome.map_or_else(News::Refused, |candidates| {
                 self.candidates = Some(candidates);
                 News::Returned
             });
@@ -238,14 +211,17 @@ impl Scout {
             && outlook.remaining_seconds > QUICKEST_START
             && outlook.cost.seconds > 2.0 * QUICKEST_GENERATION;
         let Some(candidates) = &mut self.candidates else {
-            self.errand = could_gain.then(|| Errand::start(|_| Ok(hardware().to_vec())));
+            self.errand = could_gain.then(|| Errand::start(async |_| Ok(hardware().to_vec())));
             return News::Nothing;
         };
         let Some(first) = candidates.first_mut() else { return News::Nothing };
-        if let (Some(gpu), Some(profile)) = (first.gpu.get(), first.profile)
+        if let Some(gpu) = first.gpu.get()
             && first.ready_for == Some((need.rule, need.edges))
         {
-            return News::Ready(gpu.clone(), best_case(profile, outlook.cost));
+            return News::Ready(
+                gpu.clone(),
+                first.profile.map_or(QUICKEST_GENERATION, |profile| best_case(profile, outlook.cost)),
+            );
         }
         if !could_gain {
             return News::Nothing;
@@ -253,8 +229,8 @@ impl Scout {
         first.profile = first.profile.or_else(|| Profile::load(&first.adapter.get_info()));
         if first.is_worth_preparing(outlook, *self.difficulty.get_or_insert_with(|| difficulty(&need.rule))) {
             let mut candidates = candidates.clone();
-            self.errand = Some(Errand::start(move |effort| {
-                candidates[0] = pollster::block_on(candidates[0].clone().prepared(need, outlook.cost, effort))?;
+            self.errand = Some(Errand::start(async move |effort| {
+                candidates[0] = candidates[0].clone().prepared(need, outlook.cost, effort).await?;
                 Ok(candidates)
             }));
         }

@@ -1,7 +1,9 @@
 //! Moves a world between tiles and a tree.
 
 use std::fmt;
-use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use web_time::Instant;
 
 use super::umpire::{Situation, Umpire};
 use super::{Footprint, Options, World};
@@ -20,7 +22,7 @@ const THIN: u64 = 64;
 const MANY_TILES: u64 = 8192;
 
 /// A way to run a world. Every engine gives the same cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum EngineName {
     /// Whichever is measured to be faster as the world goes on

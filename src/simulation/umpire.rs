@@ -4,7 +4,9 @@
 //! not alike. Tiles have a steady rate, which their number foretells. A tree starts slowly and may then become
 //! faster without bound. So it is tried early in a long run, for as long as it gains, and again as the world ages.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// Work is timed in laps of at least this many seconds.
 const LAP: f64 = 1e-3;

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 use num_traits::ToPrimitive;
+use serde::{Deserialize, Serialize};
 
 use super::{Point, Rect};
 use crate::Result;
@@ -59,7 +60,7 @@ pub fn roughly(number: &impl ToPrimitive) -> f64 {
 }
 
 /// A [`Point`] at any distance.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BigPoint {
     /// The column.
     pub x: BigInt,
@@ -136,7 +137,7 @@ impl Sub for &BigPoint {
 }
 
 /// A [`Rect`] of any size, at any distance.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BigRect {
     /// The top-left cell.
     pub min: BigPoint,

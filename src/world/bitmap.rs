@@ -4,6 +4,7 @@ use std::fmt;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::paving::Turn;
 use super::seam::Patch;
@@ -12,7 +13,7 @@ use super::{BigPoint, BigRect, Point, Rect, summary};
 use crate::{Result, memory};
 
 /// A quarter turn or a reflection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Transform {
     /// A quarter turn to the right.
     Clockwise,

@@ -4,11 +4,13 @@ use std::fmt;
 use std::ops::{Add, Sub};
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Error;
 use crate::error::{excerpt, invalid};
 
 /// A cell's position, or the step from one to another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Point {
     /// The row. It comes first so that points sort in reading order.
     pub y: i64,
@@ -126,7 +128,7 @@ impl FromStr for Size {
 }
 
 /// The cells from `min` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rect {
     /// The top-left cell.
     pub min: Point,

@@ -1,12 +1,14 @@
 //! A view of the world at about one value a pixel, which is all that drawing needs.
 
+use serde::{Deserialize, Serialize};
+
 use super::summary::{BLOCK_HEIGHT, BLOCK_WIDTH};
 use super::tile::{HEIGHT, WIDTH};
 use super::{BigPoint, BigRect, Count, Rect};
 use crate::Rule;
 
 /// How many cells one sample covers: two to this power down, and about as many across.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Level(pub u32);
 
 impl Level {
@@ -43,11 +45,12 @@ pub fn density(count: u64, area: f32) -> u8 {
 }
 
 /// One byte a sample, in rows that are padded to a multiple of 256 bytes.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Values {
     /// In main memory.
-    Host(Vec<u8>),
+    Host(#[serde(with = "serde_bytes")] Vec<u8>),
     /// Made by the GPU stepper, and drawn without leaving the device.
+    #[serde(skip)]
     Device(wgpu::Buffer),
 }
 
@@ -57,7 +60,7 @@ pub fn stride(width: usize) -> usize {
 }
 
 /// A rectangle of samples: cell states at [`Level::CELLS`], and densities above.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Raster {
     /// How coarse they are.
     pub level: Level,
@@ -74,7 +77,7 @@ pub struct Raster {
 }
 
 /// All that drawing needs of a world.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Samples {
     /// Its cells.
     pub raster: Raster,

@@ -3,6 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::tile::{self, Bitplane};
 use super::{Bitmap, Point, Rect};
@@ -10,7 +11,7 @@ use crate::error::invalid;
 use crate::{Result, Rule, memory};
 
 /// How full a soup is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Fill {
     /// Each cell is alive with this probability.
     Density(f64),

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Point, Rect, Size};
 use crate::error::invalid;
 use crate::{Result, Rule, RuleError};
 
 /// What lies beyond a bounded grid's edges.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Edges {
     /// The opposite edge: a torus.
@@ -40,7 +42,7 @@ impl Edges {
 }
 
 /// A world with two parallel edges and no end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ribbon {
     /// Whether it runs on to the left and right, and not up and down.
     pub is_horizontal: bool,
@@ -59,7 +61,7 @@ impl Ribbon {
 }
 
 /// The shape of a world.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Topology {
     /// No edges.

@@ -30,3 +30,4 @@ mod tables;
 mod trees;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
+mod wire;

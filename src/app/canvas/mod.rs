@@ -4,10 +4,12 @@ pub mod marks;
 mod overlay;
 mod ruler;
 mod shapes;
+mod touch;
 
-use egui::{CursorIcon, Event, PointerButton, Pos2, Sense};
+use egui::{CursorIcon, Event, PointerButton, Pos2, Sense, TouchPhase};
 use teralife::{BigPoint, BigRect, Point};
 
+pub use self::touch::Fingers;
 use super::desk::{Action, Desk};
 use super::messages::Edit;
 
@@ -45,9 +47,16 @@ pub fn show(desk: &mut Desk, ui: &mut egui::Ui) -> Vec<Action> {
     let is_on_world = |position: Pos2| {
         is_free && area.contains(position) && ui.ctx().layer_id_at(position).is_none_or(|layer| layer == ui.layer_id())
     };
+    let events = ui.input(|input| input.events.clone());
+    // A finger comes as the pointer too.
+    let is_touched = desk.fingers.are_down() || events.iter().any(|event| matches!(event, Event::Touch { .. }));
     // Each event by itself, so that a slow frame loses no click and cuts no corner of a stroke.
-    for event in ui.input(|input| input.events.clone()) {
+    for event in events {
         match event {
+            Event::Touch { id, phase, pos, .. } if phase != TouchPhase::Start || is_on_world(pos) => {
+                touch::follow(desk, id, phase, to_pixel(pos), pixels_per_point)
+            }
+            _ if is_touched => {}
             Event::PointerButton { pos, button, pressed: true, modifiers } if is_on_world(pos) => {
                 desk.move_on();
                 desk.drag = press(desk, to_pixel(pos), button, modifiers.shift);
@@ -58,7 +67,7 @@ pub fn show(desk: &mut Desk, ui: &mut egui::Ui) -> Vec<Action> {
         }
     }
     desk.pointer = ui.input(|input| input.pointer.hover_pos()).filter(|&position| is_on_world(position)).map(to_pixel);
-    if desk.pointer.is_some() {
+    if desk.pointer.is_some() && !is_touched {
         let (scrolled, pinched) = ui.input(|input| (input.smooth_scroll_delta().y, input.zoom_delta()));
         let factor = ZOOM_PER_SCROLLED_POINT.powf(scrolled.into()) * f64::from(pinched);
         if factor != 1.0 {

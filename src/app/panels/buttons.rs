@@ -34,6 +34,7 @@ fn face(desk: &Desk, command: Command) -> (&'static str, bool) {
     match command {
         Command::PlayOrPause => (if desk.status.playing { "Pause" } else { label }, true),
         Command::Record if desk.is_recording => ("Stop recording", true),
+        Command::Panels if !desk.shows_panels => ("Show panels", false),
         Command::Tool(tool) => (label, tool == desk.tool),
         Command::Follow => (label, desk.view.is_following()),
         Command::Counts => (label, desk.wants_counts),
@@ -42,7 +43,8 @@ fn face(desk: &Desk, command: Command) -> (&'static str, bool) {
 }
 
 fn answer(desk: &mut Desk, command: Command, response: Response) {
-    if response.on_hover_text(format!("{}  ({})", command.entry().help, command.entry().keys())).clicked() {
+    let (help, keys) = (command.entry().help, command.entry().keys());
+    if response.on_hover_text(if keys.is_empty() { help.into() } else { format!("{help}  ({keys})") }).clicked() {
         desk.command(command);
     }
 }
@@ -76,7 +78,8 @@ pub fn icon_with_label(
         Caption::Beside => vec2(side + 5.0 + text.size().x, side),
         Caption::Below => vec2(side, side + 2.0 + text.size().y),
     };
-    let (area, response) = ui.allocate_exact_size(size.max(contents + vec2(14.0, 0.0)), Sense::click());
+    let least = if caption == Caption::Below { vec2(text.size().x, contents.y) } else { contents + vec2(14.0, 0.0) };
+    let (area, response) = ui.allocate_exact_size(size.max(least), Sense::click());
     response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_lit, label));
     let (painter, style) = (ui.painter(), ui.style().interact_selectable(&response, is_lit));
     if is_lit || response.hovered() {

@@ -7,12 +7,13 @@ use crate::app::command::{Command, GROUPS};
 use crate::app::desk::Desk;
 use crate::app::lesson::{Lesson, title_of};
 
-const MOUSE: [(&str, &str); 6] = [
+const MOUSE: [(&str, &str); 7] = [
     ("Click or drag", "Use the tool, or move the selection"),
     ("Shift+drag", "Select"),
     ("Right drag", "Pan"),
     ("Arrows", "Nudge a paste or selection, or pan"),
     ("Wheel, pinch", "Zoom"),
+    ("Two fingers", "Pan and zoom"),
     ("Drop a file", "Open it"),
 ];
 /// In points.
@@ -36,7 +37,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
 
 fn keys(ui: &mut Ui, columns: usize) {
     let [run, view, tools, edit, files] = GROUPS.map(|(title, entries)| {
-        let explained = entries.iter().filter(|entry| !entry.help.is_empty());
+        let explained = entries.iter().filter(|entry| !entry.help.is_empty() && !entry.keys().is_empty());
         (title, Vec::from_iter(explained.map(|entry| (entry.keys(), entry.help))))
     });
     let mouse = ("Mouse", MOUSE.map(|(action, help)| (action.to_owned(), help)).into());

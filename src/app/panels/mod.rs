@@ -26,8 +26,13 @@ use teralife::{Colour, Theme};
 
 use super::desk::{Action, Desk};
 use super::widgets::colour32;
+use crate::host;
 
+/// In points.
 const TAB_WIDTH: f32 = 272.0;
+const NARROW: f32 = 600.0;
+/// Of a narrow screen's height.
+const LOW_TAB_SHARE: f32 = 0.45;
 
 pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
     let theme = desk.preferences.theme;
@@ -38,16 +43,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
     if desk.shows_panels {
         Panel::top("toolbar").frame(frame).show(ui, |ui| toolbars::top(desk, ui));
         Panel::bottom("status").frame(frame).show(ui, |ui| status::show(desk, ui));
-        let rail = Panel::right("rail").frame(frame.inner_margin(4)).resizable(false).exact_size(toolbars::RAIL_WIDTH);
-        rail.show(ui, |ui| toolbars::rail(desk, ui));
-        if let Some(tab) = desk.tab {
-            Panel::right("tab").frame(frame.inner_margin(10)).resizable(false).exact_size(TAB_WIDTH).show(ui, |ui| {
-                egui::ScrollArea::vertical()
-                    .auto_shrink(false)
-                    .id_salt(tab as u8)
-                    .show(ui, |ui| tabs::show(desk, ui, tab));
-            });
-        }
+        rail_and_tab(desk, ui, frame);
     }
     if desk.wants_counts {
         Panel::bottom("legend").frame(frame.inner_margin(10)).show(ui, |ui| teach::legend(desk, ui));
@@ -55,6 +51,8 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
     if desk.shows_panels {
         toolbars::tools(desk, ui);
         welcome::show(desk, ui);
+    } else if host::IS_PAGE {
+        toolbars::remote_control(desk, ui);
     }
     paste::show(desk, ui);
     remarks::show(desk, ui);
@@ -63,11 +61,36 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
     desk.take_actions()
 }
 
+/// At the right or, on a narrow screen, at the bottom.
+fn rail_and_tab(desk: &mut Desk, ui: &mut Ui, frame: egui::Frame) {
+    let (rail, tab) = match is_narrow(ui) {
+        true => (
+            Panel::bottom("low rail").exact_size(toolbars::LOW_RAIL_HEIGHT),
+            Panel::bottom("low tab").exact_size((LOW_TAB_SHARE * ui.available_height()).round()),
+        ),
+        false => (Panel::right("rail").exact_size(toolbars::RAIL_WIDTH), Panel::right("tab").exact_size(TAB_WIDTH)),
+    };
+    rail.frame(frame.inner_margin(4)).resizable(false).show(ui, |ui| toolbars::rail(desk, ui));
+    if let Some(chosen) = desk.tab {
+        tab.frame(frame.inner_margin(10)).resizable(false).show(ui, |ui| {
+            egui::ScrollArea::vertical()
+                .auto_shrink(false)
+                .id_salt(chosen as u8)
+                .show(ui, |ui| tabs::show(desk, ui, chosen));
+        });
+    }
+}
+
+/// Such as a phone's, held upright.
+fn is_narrow(ui: &Ui) -> bool {
+    ui.content_rect().width() < NARROW.min(ui.content_rect().height())
+}
+
 /// What is left for the world to be fitted in, after [`show`].
 pub fn room(desk: &Desk, ui: &Ui) -> egui::Rect {
     const MARGIN: f32 = 10.0;
     let room = ui.available_rect_before_wrap().shrink(MARGIN);
-    if desk.shows_panels { room.with_min_x(room.left() + toolbars::TOOLS_WIDTH) } else { room }
+    if desk.shows_panels && !is_narrow(ui) { room.with_min_x(room.left() + toolbars::TOOLS_WIDTH) } else { room }
 }
 
 /// What floats over the world, once the canvas has seen the pointer.

@@ -1,8 +1,7 @@
 //! Messages, in the corner of the world.
 
-use std::time::Instant;
-
 use egui::Ui;
+use web_time::Instant;
 
 use crate::app::desk::Desk;
 use crate::app::remarks::{Remark, Tone};

@@ -1,12 +1,11 @@
 //! The question before quitting, and the offer of what earlier windows have left.
 
-use std::time::SystemTime;
-
 use egui::{Context, Ui};
+use web_time::SystemTime;
 
 use crate::app::desk::{Desk, Dialog};
-use crate::app::file_dialog::FileDialog;
 use crate::app::messages::{Request, SetAside};
+use crate::host::FileDialog;
 
 const LIST_HEIGHT: f32 = 180.0;
 
@@ -30,9 +29,7 @@ pub fn question(desk: &mut Desk, ui: &mut Ui) {
     ui.add_space(6.0);
     ui.horizontal(|ui| {
         if desk.status.unsaved && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered) {
-            let mut files = FileDialog::to_save(desk.file.as_deref());
-            files.then_quit = true;
-            desk.dialog = Some(Dialog::File(files.into()));
+            desk.dialog = Some(Dialog::File(FileDialog::to_save(desk.file.as_deref(), true).into()));
             ui.close();
         }
         if desk.status.can_keep_for_later && ui.button("Keep for next time").clicked() {

@@ -8,6 +8,7 @@ use crate::app::command::Command;
 use crate::app::desk::Desk;
 use crate::app::preferences::{GridLines, RecordingFormat};
 use crate::app::widgets::{colour32, heading};
+use crate::host;
 
 const GLIDER: [[f32; 2]; 5] = [[2.0, 2.0], [2.0, 1.0], [1.0, 2.0], [1.0, 0.0], [0.0, 2.0]];
 
@@ -36,14 +37,22 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) {
     buttons(desk, ui, &[Command::ZoomIn, Command::ZoomOut, Command::FullScreen, Command::Panels]);
     heading(ui, "Pictures");
     buttons(desk, ui, &[Command::Screenshot]);
-    ui.horizontal(|ui| {
-        use RecordingFormat::*;
-        for (format, name) in [(Gif, "GIF"), (Png, "APNG"), (Mp4, "MP4"), (Webm, "WebM")] {
-            ui.selectable_value(&mut desk.preferences.recording_format, format, name);
-        }
-    });
+    // The page records only GIFs.
+    if !host::IS_PAGE {
+        ui.horizontal(|ui| {
+            use RecordingFormat::*;
+            for (format, name) in [(Gif, "GIF"), (Png, "APNG"), (Mp4, "MP4"), (Webm, "WebM")] {
+                ui.selectable_value(&mut desk.preferences.recording_format, format, name);
+            }
+        });
+    }
     if !desk.is_recording {
         button(desk, ui, Command::Record);
+    }
+    if host::IS_PAGE {
+        heading(ui, "In a blog");
+        ui.label("Copy an iframe tag that shows this world, with no panels.");
+        button(desk, ui, Command::Embed);
     }
 }
 

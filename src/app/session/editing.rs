@@ -20,37 +20,39 @@ pub struct Held {
 }
 
 impl Session {
-    pub fn edit(&mut self, edit: Edit) -> Result<()> {
+    pub async fn edit(&mut self, edit: Edit) -> Result<()> {
         let grid = self.world.topology().extent().map(BigRect::from);
         let continues = matches!(edit, Edit::Stroke { pen: None, .. }) && self.history.redo.is_empty();
         let difference = match edit {
             Edit::Stroke { origin, cells, pen } => {
                 if let Some((&first, pen)) = cells.first().zip(pen) {
                     let inked = Cells::from(Bitmap::from_cells([(first, pen)])?).moved(&origin)?;
-                    let there = self.world.read(&BigRect::from(Rect::new(first, 1, 1)).moved(&origin))?;
+                    let there = self.world.read(&BigRect::from(Rect::new(first, 1, 1)).moved(&origin)).await?;
                     self.ink = if there.difference(inked)?.is_empty() { 0 } else { pen };
                 }
-                self.difference_for_ink(&origin, cells, self.ink)?
+                self.difference_for_ink(&origin, cells, self.ink).await?
             }
-            Edit::Shape { origin, cells, pen } => self.difference_for_ink(&origin, cells, pen)?,
-            Edit::Paste(cells, mode) => self.world.difference_for_paste(cells, mode)?,
+            Edit::Shape { origin, cells, pen } => self.difference_for_ink(&origin, cells, pen).await?,
+            Edit::Paste(cells, mode) => self.world.difference_for_paste(cells, mode).await?,
             Edit::Clear(None) => {
                 // A grid that only covers the window is no choice of the user's, and would be in a builder's way.
                 let topology = if self.story.covers_window { Topology::Plane } else { self.world.topology() };
-                return self.replace(Snapshot { rule: self.world.rule(), topology, ..Snapshot::default() }, false);
+                return self
+                    .replace(Snapshot { rule: self.world.rule(), topology, ..Snapshot::default() }, false)
+                    .await;
             }
-            Edit::Clear(Some(area)) => self.world.read(&area)?,
+            Edit::Clear(Some(area)) => self.world.read(&area).await?,
             Edit::Fill(area, density) => {
                 let Some(area) = area.intersection(grid.as_ref().unwrap_or(&area)) else { return Ok(()) };
                 let size = area.size().near().map_err(|_| invalid!("that area is far too large to fill"))?;
                 let (size, seed) = (Size::new(size.x as u64, size.y as u64)?, Soup::draw_seed());
                 let soup = Soup { rule: self.world.rule(), edges: None, fill: Fill::Density(density), seed };
                 let cells = soup.pattern(size)?.cells.moved(Point::default() - size.centred().min);
-                self.world.difference_for_area(&area, Cells::from(cells).moved(&area.min)?)?
+                self.world.difference_for_area(&area, Cells::from(cells).moved(&area.min)?).await?
             }
         };
         if !difference.is_empty() || !continues {
-            self.apply(&difference)?;
+            self.apply(&difference).await?;
             match self.history.undo.back_mut() {
                 Some(Step::Edit(differences)) if continues => differences.push(difference),
                 _ => self.history.record(Step::Edit(vec![difference])),
@@ -61,15 +63,15 @@ impl Session {
     }
 
     /// Cells that lie outside the grid are left out.
-    fn difference_for_ink(&mut self, origin: &BigPoint, cells: Vec<Point>, ink: u8) -> Result<Cells> {
+    async fn difference_for_ink(&mut self, origin: &BigPoint, cells: Vec<Point>, ink: u8) -> Result<Cells> {
         let grid =
             self.world.topology().extent().map(|grid| BigRect::from(grid).moved(&(&BigPoint::default() - origin)));
         let inside = cells.into_iter().filter(|&cell| grid.as_ref().is_none_or(|grid| grid.contains(&cell.into())));
-        self.world.difference_for_cells(origin, &Vec::from_iter(inside.map(|cell| (cell, ink))))
+        self.world.difference_for_cells(origin, &Vec::from_iter(inside.map(|cell| (cell, ink)))).await
     }
 
     /// Returns where the selection is afterwards.
-    pub fn rework(&mut self, Reworking { area, mut rework, is_held, continues }: Reworking) -> Result<BigRect> {
+    pub async fn rework(&mut self, Reworking { area, mut rework, is_held, continues }: Reworking) -> Result<BigRect> {
         if let (Rework::MoveTo(corner), Some(grid)) = (&mut rework, self.world.topology().extent()) {
             *corner = &*corner + &area.moved(&(&*corner - &area.min)).step_into(&grid.into());
         }
@@ -77,10 +79,10 @@ impl Session {
         let continues = continues && held.is_some();
         let (cells, footprint) = match held {
             Some(held) => (held.cells.clone(), held.footprint.clone()),
-            None => self.world.read(&area).map(|cells| (cells.clone(), cells))?,
+            None => self.world.read(&area).await.map(|cells| (cells.clone(), cells))?,
         };
         let (cells, to) = rework.applied(cells, &area, self.world.rule(), self.world.exact_generation())?;
-        let difference = self.world.difference_for_move(footprint.clone(), cells.clone())?;
+        let difference = self.world.difference_for_move(footprint.clone(), cells.clone()).await?;
         let footprint = footprint.difference(difference.clone())?;
         // A whole drag is one step, and takes no more memory than its two ends.
         let whole_drag = match self.history.undo.back().filter(|_| continues) {
@@ -89,7 +91,7 @@ impl Session {
             }
             _ => None,
         };
-        self.apply(&difference)?;
+        self.apply(&difference).await?;
         self.history.undo.pop_back_if(|_| whole_drag.is_some());
         let (difference, from) = whole_drag.unwrap_or((difference, area));
         self.history.record(Step::Rework(difference, [from, to.clone()]));
@@ -98,13 +100,20 @@ impl Session {
         Ok(to)
     }
 
-    pub(super) fn apply(&mut self, difference: &Cells) -> Result<()> {
-        self.world.apply_difference(difference)?;
+    pub(super) async fn apply(&mut self, difference: &Cells) -> Result<()> {
+        self.world.apply_difference(difference).await?;
         self.edits += 1;
         if !difference.is_empty() {
             self.note_edit(difference);
         }
         (self.running, self.origin) = (false, None);
+        Ok(())
+    }
+
+    pub(super) async fn apply_all(&mut self, differences: &[Cells]) -> Result<()> {
+        for difference in differences {
+            self.apply(difference).await?;
+        }
         Ok(())
     }
 

@@ -2,16 +2,17 @@
 
 mod copying;
 mod editing;
+mod sharing;
 mod swap;
 mod unsaved;
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
 
 use teralife::{
-    BigPoint, BigRect, Cells, Count, Format, Options, Result, Rule, Simulation, Size, Snapshot, Topology, World,
-    invalid,
+    BigPoint, BigRect, Cells, Count, Format, Options, Result, Rule, Size, Snapshot, Topology, World, invalid,
 };
+use web_time::Instant;
 
 use self::copying::PartialCopy;
 use self::editing::Held;
@@ -19,6 +20,7 @@ use self::unsaved::Unsaved;
 use super::history::{BUDGET, History, Step, Story};
 use super::messages::Status;
 use super::waypoint::{Waypoint, under_rule};
+use crate::host::{self, Autosave};
 
 /// The time spent running between checkpoints, and so the longest that a recent step back takes.
 const CHECKPOINT_TIME: Duration = Duration::from_millis(500);
@@ -31,7 +33,7 @@ const LONGEST_HIDDEN_REPLAY: Duration = Duration::from_secs(1);
 type Stamp = (u64, u64, Count);
 
 pub struct Session {
-    pub world: Simulation,
+    pub world: World,
     story: Story,
     history: History,
     /// Whether nothing but generations has happened since the last step of history.
@@ -53,9 +55,9 @@ pub struct Session {
 }
 
 impl Session {
-    /// There is no world until [`Self::replace`]. Unsaved work is kept in `autosave_folder`.
-    pub fn new(options: &Options, autosave_folder: Option<PathBuf>) -> Self {
-        let mut world = Simulation::from(World::vacant(options));
+    /// There is no world until [`Self::replace`].
+    pub fn new(options: &Options, autosave: Autosave) -> Self {
+        let mut world = World::vacant(options);
         world.replay_for_at_most(LONGEST_HIDDEN_REPLAY);
         Self {
             world,
@@ -68,7 +70,7 @@ impl Session {
             ink: 0,
             held: None,
             origin: Some(Snapshot::default().into()),
-            unsaved: Unsaved::new(autosave_folder),
+            unsaved: Unsaved::new(autosave),
             loads: 0,
             edits: 0,
             notice: None,
@@ -80,20 +82,21 @@ impl Session {
         self.notice.take().or_else(|| self.world.take_notice()).or_else(|| self.unsaved.take_notice())
     }
 
-    pub fn status(&mut self) -> Result<Status> {
+    pub async fn status(&mut self) -> Result<Status> {
         Ok(Status {
             credits: self.world.credits().clone(),
             rule: self.world.rule(),
             topology: self.world.topology(),
             covers_window: self.story.covers_window,
             generation: self.world.exact_generation().clone(),
-            population: self.world.exact_population()?,
-            bounds: self.world.exact_bounds()?,
+            population: self.world.exact_population().await?,
+            bounds: self.world.exact_bounds().await?,
             engine: self.world.engine_name(),
             device: self.world.device_name(),
             can_undo: !self.history.undo.is_empty(),
             can_redo: !self.history.redo.is_empty(),
             unsaved: self.story.edits.is_some(),
+            work: self.story.edits.as_ref().map(|edits| edits.id),
             set_aside: self.set_aside(),
             can_keep_for_later: self.can_keep_for_later(),
             story: self.story.id,
@@ -118,29 +121,29 @@ impl Session {
     }
 
     /// Runs towards `goal`, for about `time` at most, and returns the generations that it has gained.
-    pub fn advance(&mut self, goal: &Count, time: Duration) -> Result<Count> {
+    pub async fn advance(&mut self, goal: &Count, time: Duration) -> Result<Count> {
         let [last_cost, cost] = self.checkpoint_costs;
         if !self.running || self.since_checkpoint > CHECKPOINT_TIME.max(RUNNING_PER_CHECKPOINT * last_cost) {
             let started = Instant::now();
-            if !self.checkpoint(time)? {
+            if !self.checkpoint(time).await? {
                 self.checkpoint_costs = [last_cost, cost + started.elapsed()];
                 return Ok(Count::ZERO);
             }
             self.checkpoint_costs = [cost + started.elapsed(), Duration::ZERO];
         }
         let (start, started) = (self.world.exact_generation().clone(), Instant::now());
-        let outcome = self.world.advance_towards(goal, time);
+        let outcome = self.world.advance_towards(goal, time).await;
         self.since_checkpoint += started.elapsed();
         outcome.map(|()| self.world.exact_generation() - start)
     }
 
     /// Returns false if it needs more `time`.
-    fn checkpoint(&mut self, time: Duration) -> Result<bool> {
-        self.keep_edits()?;
+    async fn checkpoint(&mut self, time: Duration) -> Result<bool> {
+        self.keep_edits().await?;
         let is_shortcut = self.running;
         let waypoint = match self.origin.take() {
-            None if self.is_copying() || self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET })? => {
-                let Some(copy) = self.copy_world(time)? else { return Ok(false) };
+            None if self.is_copying() || self.can_copy(if is_shortcut { BUDGET / 8 } else { BUDGET }).await? => {
+                let Some(copy) = self.copy_world(time).await? else { return Ok(false) };
                 Some(copy.into())
             }
             origin => origin,
@@ -162,23 +165,24 @@ impl Session {
     }
 
     /// Whether a copy of the world is within `limit`, and leaves the world the memory to run.
-    fn can_copy(&mut self, limit: u64) -> Result<bool> {
-        let bytes = self.world.snapshot_bytes()?;
+    async fn can_copy(&mut self, limit: u64) -> Result<bool> {
+        let bytes = self.world.snapshot_bytes().await?;
         Ok(bytes <= limit && teralife::memory::check(2 * bytes).is_ok())
     }
 
     /// Goes back to the last checkpoint at or before `generation`. Running on from there reaches it.
-    pub fn rewind(&mut self, generation: &Count) -> Result<()> {
+    pub async fn rewind(&mut self, generation: &Count) -> Result<()> {
         let checkpoint = self.story.checkpoint_for(generation);
         let checkpoint =
             checkpoint.ok_or_else(|| invalid!("generation {generation} is before what history remembers"))?;
         self.world.check_room_for(checkpoint.footprint(), 0)?;
         if !self.running {
-            self.checkpoint(Duration::MAX)?;
+            self.checkpoint(Duration::MAX).await?;
         }
-        self.keep_edits()?;
+        self.keep_edits().await?;
         // The fallback is the same world, so a failure matters only if it has left none.
         self.load(checkpoint.clone(), Some(checkpoint))
+            .await
             .or_else(|error| if self.running { Ok(None) } else { Err(error) })?;
         self.story.edits = self.edits_back_at(generation);
         self.note_story();
@@ -188,10 +192,10 @@ impl Session {
     }
 
     /// Puts another world in this one's place.
-    pub fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
+    pub async fn replace(&mut self, next: impl Into<Waypoint>, covers_window: bool) -> Result<()> {
         let mut story = self.new_story();
         story.covers_window = covers_window;
-        self.change_world(next.into(), story)
+        self.change_world(next.into(), story).await
     }
 
     fn new_story(&self) -> Story {
@@ -200,8 +204,8 @@ impl Session {
         story
     }
 
-    fn change_world(&mut self, next: Waypoint, story: Story) -> Result<()> {
-        if let Some(back) = self.swap(next, story)? {
+    async fn change_world(&mut self, next: Waypoint, story: Story) -> Result<()> {
+        if let Some(back) = self.swap(next, story).await? {
             self.history.record(back);
         }
         self.history.trim(&mut self.story, BUDGET);
@@ -209,7 +213,7 @@ impl Session {
     }
 
     /// Goes back to the starting cells. The rule and the grid are settings, and stay as they are.
-    pub fn reset(&mut self) -> Result<()> {
+    pub async fn reset(&mut self) -> Result<()> {
         let Some(start) = self.story.start.clone() else {
             return if self.running {
                 Err(invalid!("this world is too large for history to remember its start"))
@@ -222,25 +226,25 @@ impl Session {
         story.edits = self.edits_back_at(start.generation());
         // A grid that covers the window grows by itself.
         let topology = Some(self.world.topology()).filter(|_| !story.covers_window);
-        self.change_world(start.adapted(self.world.rule(), topology)?, story)
+        self.change_world(start.adapted(self.world.rule(), topology)?, story).await
     }
 
-    pub fn set_rule(&mut self, rule: Rule, topology: Option<Topology>) -> Result<()> {
-        let snapshot = under_rule(self.world.snapshot()?, rule)?;
+    pub async fn set_rule(&mut self, rule: Rule, topology: Option<Topology>) -> Result<()> {
+        let snapshot = under_rule(self.world.snapshot().await?, rule)?;
         let mut story = self.story.clone();
         story.covers_window &= topology.is_none_or(|topology| topology == snapshot.topology);
-        self.change_world(Snapshot { topology: topology.unwrap_or(snapshot.topology), ..snapshot }.into(), story)
+        self.change_world(Snapshot { topology: topology.unwrap_or(snapshot.topology), ..snapshot }.into(), story).await
     }
 
     /// Grows a grid that covers the window to at least `size`.
-    pub fn cover(&mut self, size: Size) -> Result<()> {
+    pub async fn cover(&mut self, size: Size) -> Result<()> {
         let Topology::Grid(old, edges) = self.world.topology() else { return Ok(()) };
         let size = Size::new(size.width().max(old.width()).into(), size.height().max(old.height()).into())?;
         if self.story.covers_window && size != old {
-            self.keep_edits()?;
-            let smaller = self.world.snapshot()?;
+            self.keep_edits().await?;
+            let smaller = self.world.snapshot().await?;
             let larger = Waypoint::from(Snapshot { topology: Topology::Grid(size, edges), ..smaller.clone() });
-            self.load(larger.clone(), Some(smaller.into()))?;
+            self.load(larger.clone(), Some(smaller.into())).await?;
             self.origin = None;
             if self.running {
                 // A replay on the smaller grid would not arrive here.
@@ -251,28 +255,30 @@ impl Session {
     }
 
     /// Like [`Self::redo`], it returns where a selection was and is, if the step has moved one.
-    pub fn undo(&mut self) -> Result<Option<[BigRect; 2]>> {
-        self.travel(|history| (&mut history.undo, &mut history.redo))
+    pub async fn undo(&mut self) -> Result<Option<[BigRect; 2]>> {
+        self.travel(|history| (&mut history.undo, &mut history.redo)).await
     }
 
-    pub fn redo(&mut self) -> Result<Option<[BigRect; 2]>> {
-        self.travel(|history| (&mut history.redo, &mut history.undo))
+    pub async fn redo(&mut self) -> Result<Option<[BigRect; 2]>> {
+        self.travel(|history| (&mut history.redo, &mut history.undo)).await
     }
 
-    fn travel(&mut self, from_and_to: fn(&mut History) -> (&mut Steps, &mut Steps)) -> Result<Option<[BigRect; 2]>> {
+    async fn travel(
+        &mut self,
+        from_and_to: fn(&mut History) -> (&mut Steps, &mut Steps),
+    ) -> Result<Option<[BigRect; 2]>> {
         let Some(step) = from_and_to(&mut self.history).0.pop_back() else { return Ok(None) };
         let mut shift = None;
         let reverse = match &step {
-            Step::Edit(differences) => differences
-                .iter()
-                .try_for_each(|difference| self.apply(difference))
-                .map(|()| Some(Step::Edit(differences.clone()))),
+            Step::Edit(differences) => {
+                self.apply_all(differences).await.map(|()| Some(Step::Edit(differences.clone())))
+            }
             Step::Rework(difference, [before, after]) => {
                 let back = shift.insert([after.clone(), before.clone()]).clone();
-                self.apply(difference).map(|()| Some(Step::Rework(difference.clone(), back)))
+                self.apply(difference).await.map(|()| Some(Step::Rework(difference.clone(), back)))
             }
             Step::Credits(credits) => Ok(Some(Step::Credits(self.swap_credits(credits.clone())))),
-            Step::World(waypoint, story) => self.swap(waypoint.clone(), story.clone()),
+            Step::World(waypoint, story) => self.swap(waypoint.clone(), story.clone()).await,
         };
         let (from, to) = from_and_to(&mut self.history);
         match reverse {
@@ -287,24 +293,24 @@ impl Session {
     }
 
     /// The cells in `area` as a pattern of their own, on the open plane.
-    pub fn excerpt(&mut self, area: &BigRect) -> Result<Snapshot> {
+    pub async fn excerpt(&mut self, area: &BigRect) -> Result<Snapshot> {
         // B0 rules store cells by the generation's parity.
         let generation = (self.world.rule().alternates() && self.world.exact_generation().bit(0)).into();
-        let cells = self.world.read(area)?;
+        let cells = self.world.read(area).await?;
         let corner = cells.bounds().map(|bounds| bounds.min).unwrap_or_default();
         let cells = cells.moved(&(&BigPoint::default() - &corner))?;
         Ok(Snapshot { cells, rule: self.world.rule(), generation, ..Snapshot::default() })
     }
 
     /// The cells in `area`, or all with their credits, as RLE. A tree that is too large for that is macrocell.
-    pub fn copy(&mut self, area: Option<BigRect>) -> Result<String> {
+    pub async fn copy(&mut self, area: Option<BigRect>) -> Result<String> {
         const MOST_CELLS: u32 = 50_000_000;
         const LARGEST_TREE: u64 = 64 << 20;
         let excerpt = match area {
-            Some(area) => self.excerpt(&area)?,
+            Some(area) => self.excerpt(&area).await?,
             None => {
-                let bounds = self.world.exact_bounds()?.ok_or_else(|| invalid!("there are no cells to copy"))?;
-                Snapshot { credits: self.world.credits().clone(), ..self.excerpt(&bounds)? }
+                let bounds = self.world.exact_bounds().await?.ok_or_else(|| invalid!("there are no cells to copy"))?;
+                Snapshot { credits: self.world.credits().clone(), ..self.excerpt(&bounds).await? }
             }
         };
         let format = match usual_format(&excerpt.cells) {
@@ -321,8 +327,8 @@ impl Session {
         Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
-    pub fn save(&mut self, path: &Path) -> Result<()> {
-        self.world.snapshot()?.save(path)?;
+    pub async fn save(&mut self, path: &Path) -> Result<()> {
+        host::save(&self.world.snapshot().await?, path)?;
         self.mark_saved();
         Ok(())
     }

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 use teralife::{Bitmap, Cells, Count, EngineName, Rect, Result, Snapshot, excerpt};
+use web_time::{Instant, SystemTime};
 
 use super::Session;
-use crate::app::autosave::{Autosave, WorkId};
 use crate::app::history::Edits;
-use crate::app::messages::SetAside;
+use crate::app::messages::{SetAside, WorkId};
+use crate::host::Autosave;
 
 /// Of a larger world on tiles, only the edited tiles are kept. All of it would take seconds and gigabytes for each click.
 const LARGEST_WHOLE_WORLD: u64 = 16 << 20;
@@ -39,13 +40,9 @@ struct Work {
 }
 
 impl Unsaved {
-    pub fn new(folder: Option<PathBuf>) -> Self {
-        let autosave = Autosave::new(folder);
+    pub fn new(autosave: Autosave) -> Self {
         let adopt = |(id, time)| {
-            let is_small = autosave
-                .path(id)
-                .and_then(|path| path.metadata().ok())
-                .is_some_and(|about| about.len() <= LARGEST_DESCRIBED_FILE);
+            let is_small = autosave.stored_bytes(id).is_some_and(|bytes| bytes <= LARGEST_DESCRIBED_FILE);
             let description = is_small
                 .then(|| autosave.load(id).ok())
                 .flatten()
@@ -146,7 +143,7 @@ impl Session {
     }
 
     /// Hands a copy of the edited world to the autosave. This comes before anything but another edit changes the world.
-    pub fn keep_edits(&mut self) -> Result<()> {
+    pub async fn keep_edits(&mut self) -> Result<()> {
         let Some(&Edits { id, .. }) = self.story.edits.as_ref().filter(|_| self.unsaved.is_behind) else {
             return Ok(());
         };
@@ -155,11 +152,11 @@ impl Session {
         self.unsaved.paused_until = started + 50 * PAUSE;
         let work = self.unsaved.works.entry(id).or_default();
         let pattern = if self.world.engine_name() == EngineName::HashLife
-            || self.world.snapshot_bytes()? <= LARGEST_WHOLE_WORLD
+            || self.world.snapshot_bytes().await? <= LARGEST_WHOLE_WORLD
         {
-            self.world.snapshot()?
+            self.world.snapshot().await?
         } else {
-            let cells = self.world.read_under(&Bitmap::filled(self.unsaved.edited.iter().copied())?.into())?;
+            let cells = self.world.read_under(&Bitmap::filled(self.unsaved.edited.iter().copied())?.into()).await?;
             let mut part = self.world.snapshot_with(cells);
             part.credits
                 .comments
@@ -191,12 +188,12 @@ impl Session {
     }
 
     /// Puts work that was set aside in this world's place.
-    pub fn restore(&mut self, id: WorkId) -> Result<()> {
+    pub async fn restore(&mut self, id: WorkId) -> Result<()> {
         let pattern = self.unsaved.autosave.load(id)?;
         let mut story = self.new_story();
         story.edits =
             Some(Edits { id, first: pattern.generation.clone(), last: pattern.generation.clone(), has_run_on: false });
-        self.change_world(pattern.into(), story)
+        self.change_world(pattern.into(), story).await
     }
 }
 

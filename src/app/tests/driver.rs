@@ -9,8 +9,10 @@ use teralife::{Backend, BigPoint, Overrides, Pattern, Snapshot};
 
 use crate::app::desk::Desk;
 use crate::app::messages::Request;
+use crate::app::preferences::Preferences;
+use crate::app::settings::Settings;
 use crate::app::workbench::{Effect, Workbench};
-use crate::app::{Preferences, Settings};
+use crate::host::Link;
 
 pub struct Window {
     pub harness: Harness<'static, Workbench>,
@@ -41,7 +43,8 @@ impl Window {
             preferences_file: Some(file),
             ..Settings::default()
         };
-        let workbench = Workbench::new(settings, &Backend::Cpu, || ());
+        let link = Link::start(&Backend::Cpu, &settings, || ());
+        let workbench = Workbench::new(settings, link);
         let harness = Harness::builder()
             .with_size([1200.0, 720.0])
             .build_ui_state(|ui, workbench: &mut Workbench| workbench.show(ui), workbench);

@@ -7,9 +7,9 @@ use teralife::{BigPoint, Colour, THEMES};
 use super::driver::Window;
 use crate::app::graph::Graph;
 use crate::app::messages::Request;
+use crate::app::preferences::{GridLines, Preferences};
 use crate::app::remarks::sentence;
 use crate::app::workbench::Effect;
-use crate::app::{GridLines, Preferences};
 
 fn go_to(window: &mut Window, generation: u64) {
     window.workbench().link.send(Request::GoTo(generation.into()));

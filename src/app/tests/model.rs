@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pollster::FutureExt;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use teralife::faults::Fault;
@@ -10,10 +11,12 @@ use teralife::{
     Soup, Topology, Transform, memory,
 };
 
+use super::session::pattern_of;
 use crate::app::messages::{Edit, Reworking};
 use crate::app::rework::Rework;
 use crate::app::session::Session;
 use crate::app::waypoint::Waypoint;
+use crate::host::Autosave;
 
 #[derive(Clone, Debug)]
 enum Action {
@@ -183,26 +186,31 @@ impl Model {
 
 fn perform(session: &mut Session, action: &Action) -> Result<()> {
     match action.clone() {
-        Action::Draw(cells) => session.edit(Edit::Stroke { origin: BigPoint::default(), cells, pen: Some(1) }),
+        Action::Draw(cells) => {
+            session.edit(Edit::Stroke { origin: BigPoint::default(), cells, pen: Some(1) }).block_on()
+        }
         Action::Turn(area) => {
             let rework = Rework::Transform(Transform::Clockwise);
-            session.rework(Reworking { area: area.into(), rework, is_held: false, continues: false }).map(drop)
+            session
+                .rework(Reworking { area: area.into(), rework, is_held: false, continues: false })
+                .block_on()
+                .map(drop)
         }
         Action::Run(generations) => {
-            session.advance(&(session.world.exact_generation() + generations), Duration::MAX).map(drop)
+            session.advance(&(session.world.exact_generation() + generations), Duration::MAX).block_on().map(drop)
         }
         Action::Back(generations) => {
-            let target = session.world.generation().checked_sub(generations);
+            let target = u64::try_from(session.world.exact_generation()).unwrap().checked_sub(generations);
             let target = target.ok_or_else(|| teralife::invalid!("before generation 0"))?;
-            session.rewind(&target.into())?;
-            session.world.advance(target - session.world.generation())
+            session.rewind(&target.into()).block_on()?;
+            session.world.advance_to(&target.into()).block_on()
         }
-        Action::Undo => session.undo().map(drop),
-        Action::Redo => session.redo().map(drop),
-        Action::Reset => session.reset(),
-        Action::Resize(size) => session.cover(size),
-        Action::SetRule(rule) => session.set_rule(rule, None),
-        Action::NewSoup(seed) => session.replace(Waypoint::Recipe(soup(seed).0.into(), soup(seed).1), true),
+        Action::Undo => session.undo().block_on().map(drop),
+        Action::Redo => session.redo().block_on().map(drop),
+        Action::Reset => session.reset().block_on(),
+        Action::Resize(size) => session.cover(size).block_on(),
+        Action::SetRule(rule) => session.set_rule(rule, None).block_on(),
+        Action::NewSoup(seed) => session.replace(Waypoint::Recipe(soup(seed).0.into(), soup(seed).1), true).block_on(),
     }
 }
 
@@ -230,10 +238,10 @@ fn any_use() -> impl Strategy<Value = Vec<(Action, Vec<bool>)>> {
 }
 
 fn follow(options: &Options, seed: u64, actions: &[(Action, Vec<bool>)], refuse: impl Fn(&[bool])) {
-    let mut session = Session::new(options, None);
+    let mut session = Session::new(options, Autosave::new(None));
     perform(&mut session, &Action::NewSoup(seed)).unwrap();
     session.forget_history();
-    let mut model = Model::new(session.world.to_pattern().unwrap());
+    let mut model = Model::new(pattern_of(&mut session));
     // The cells after the last edit, unless the user has taken that back or changed their states.
     let mut drawing = None;
     for (action, refusals) in actions {
@@ -242,7 +250,7 @@ fn follow(options: &Options, seed: u64, actions: &[(Action, Vec<bool>)], refuse:
         refuse(refusals);
         let outcome = perform(&mut session, action);
         refuse(&[]);
-        let (now, status) = (session.world.to_pattern().unwrap(), session.status().unwrap());
+        let (now, status) = (pattern_of(&mut session), session.status().block_on().unwrap());
         match &outcome {
             Ok(()) => assert!(is_possible && now == model.state.now, "{action:?}: {now:?} for {:?}", model.state.now),
             Err(error) => {
@@ -279,10 +287,10 @@ fn follow(options: &Options, seed: u64, actions: &[(Action, Vec<bool>)], refuse:
     }
     if let Some(drawing) = drawing {
         assert!(session.has_unsaved_work());
-        session.replace(Pattern::default(), false).unwrap();
+        session.replace(Pattern::default(), false).block_on().unwrap();
         let is_kept = session.set_aside().iter().any(|work| {
-            session.restore(work.id).unwrap();
-            session.world.to_pattern().unwrap().cells == drawing
+            session.restore(work.id).block_on().unwrap();
+            pattern_of(&mut session).cells == drawing
         });
         assert!(is_kept, "the drawing is lost");
     }

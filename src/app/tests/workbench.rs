@@ -432,7 +432,7 @@ fn each_family_has_an_example_and_a_table_can_be_opened() {
     }
     let path = window.folder.path().join("Fade.rule");
     std::fs::write(&path, "@TABLE\nn_states:2\nneighborhood:oneDimensional\nsymmetries:none\n1,1,1,0\n").unwrap();
-    window.workbench().at_desk(|desk| desk.open(path));
+    window.workbench().link.send(Request::Open(path.into()));
     window.settle();
     window.enter("Rule", "Fade:T0,20");
     window.click("Step");

@@ -5,10 +5,10 @@ use teralife::{BigPoint, BigRect, THEMES, Topology};
 use super::{Effect, Workbench};
 use crate::app::command::Command;
 use crate::app::desk::{Action, COUNTED_CELL_POINTS, Desk, Dialog, PASTE_MODES, speeds};
-use crate::app::file_dialog::FileDialog;
 use crate::app::messages::{Edit, Request, Reworking};
 use crate::app::preferences::{GridLines, ZOOMS};
 use crate::app::rework::Rework;
+use crate::host::{self, FileDialog};
 
 const NEEDS_SELECTION: &str = "Select an area first, with the Select tool or Shift and a drag";
 
@@ -92,12 +92,13 @@ impl Workbench {
                     (desk.selection, desk.drag) = (None, None);
                 }
             }
-            Command::Open => {
-                desk.dialog =
-                    Some(Dialog::File(FileDialog::to_open(&desk.preferences.recent_files, desk.file.as_deref()).into()))
+            Command::Open => host::choose_file_to_open(desk),
+            Command::Share | Command::Embed => {
+                self.wants_embedding = command == Command::Embed;
+                self.link.send(Request::Share(selection));
             }
             Command::OpenClipboard => self.effects.push(Effect::OpenClipboard),
-            Command::Save => desk.dialog = Some(Dialog::File(FileDialog::to_save(desk.file.as_deref()).into())),
+            Command::Save => desk.dialog = Some(Dialog::File(FileDialog::to_save(desk.file.as_deref(), false).into())),
             Command::Screenshot => {
                 self.tell_worker_of_view();
                 self.link.send(Request::Screenshot);

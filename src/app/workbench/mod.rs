@@ -4,21 +4,22 @@ mod commands;
 
 use std::path::PathBuf;
 
-use teralife::{Backend, BigRect, Credits, Fill, Samples, Size, Snapshot, Soup, Topology};
+use teralife::{BigRect, Credits, Fill, Samples, Size, Snapshot, Soup, Topology};
 
 use super::command::Command;
 use super::counting::Subject;
 use super::desk::{Action, Desk, Dialog};
 use super::graph::Graph;
-use super::link::Link;
 use super::messages::{Event, Request, Status, Watch};
+use super::permalink::Permalink;
 use super::preferences::{Preferences, RecordingFormat, ZOOMS};
-use super::prospector::Prospector;
 use super::remarks::sentence;
 use super::settings::Settings;
+use super::view::Outlook;
 use super::{canvas, panels};
+use crate::host::Link;
 
-/// What only the shell can do.
+/// What only the host can do.
 pub enum Effect {
     /// The next samples are of another world.
     Forget,
@@ -28,8 +29,10 @@ pub enum Effect {
     ToggleFullScreen,
     /// Read the clipboard, and hand it to [`Desk::paste`].
     Paste,
-    /// Read it, and send [`Request::OpenText`].
+    /// Read it, and hand it to [`Desk::open_text`].
     OpenClipboard,
+    /// Copy the link, as an `iframe` tag if it hides the panels.
+    Share(#[cfg_attr(not(any(test, target_family = "wasm")), expect(dead_code))] Box<Permalink>),
     Quit(Option<String>),
 }
 
@@ -40,24 +43,23 @@ pub struct Workbench {
     /// While the worker has yet to say where the selection has gone: what must wait for that.
     after_reworking: Option<Vec<Action>>,
     /// The first world, until the window's size is known.
-    opening: Option<(Option<Snapshot>, Soup, Option<Size>)>,
-    /// Whether the next frame is the first of another world.
+    pub opening: Option<(Option<Snapshot>, Soup, Option<Size>)>,
+    /// Whether the next frame is the first of another world, and how that is to be seen.
     expects_new_world: bool,
+    next_outlook: Option<Outlook>,
     watched: Option<Watch>,
     /// The most samples along a side that the GPU can draw from.
     longest_side: u32,
     covered: Option<(Size, Topology)>,
-    /// Where searches run, and where they save their finds.
-    backend: Backend,
-    folder: PathBuf,
-    prospector: Option<Prospector>,
-    /// Where preferences are kept, and what they were at the start.
+    /// Whether the link that was asked for last is for another page to show.
+    wants_embedding: bool,
+    /// Where preferences are kept, and what they were when last read or written.
     remembered: Option<(PathBuf, Preferences)>,
 }
 
 impl Workbench {
-    pub fn new(settings: Settings, backend: &Backend, wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let link = Link::start(backend, &settings, wake);
+    pub fn new(settings: Settings, link: Link) -> Self {
+        link.send(if settings.playing { Request::Play } else { Request::Pause });
         link.send(Request::Speed(settings.speed));
         let mut desk = Desk::new(&settings);
         if settings.follows {
@@ -71,12 +73,11 @@ impl Workbench {
             after_reworking: None,
             opening: Some((settings.pattern, settings.soup, settings.size)),
             expects_new_world: false,
+            next_outlook: None,
             watched: None,
             longest_side: u32::MAX,
             covered: None,
-            backend: backend.clone(),
-            folder: settings.folder,
-            prospector: None,
+            wants_embedding: false,
             remembered: settings.preferences_file.map(|path| (path, settings.preferences)),
         }
     }
@@ -120,7 +121,7 @@ impl Workbench {
 
     fn read_keys(&mut self, context: &egui::Context) {
         for file in context.input(|input| input.raw.dropped_files.clone()) {
-            self.at_desk(|desk| desk.open(file.path().to_owned()));
+            self.link.send(Request::Open(file.path().to_owned().into()));
         }
         if context.text_edit_focused() || matches!(self.desk.dialog, Some(Dialog::File(_) | Dialog::UnsavedWork)) {
             return;
@@ -153,8 +154,13 @@ impl Workbench {
                     self.desk.forecast = frame.forecast;
                     self.effects.extend(frame.samples.map(|samples| Effect::Paint(samples.into())));
                 }
-                Event::Replaced => {
-                    self.expects_new_world = true;
+                Event::Shareable(source) => {
+                    let mut link = self.desk.link_to(*source);
+                    link.shows_panels = !self.wants_embedding;
+                    self.effects.push(Effect::Share(link.into()));
+                }
+                Event::Replaced(outlook) => {
+                    (self.expects_new_world, self.next_outlook) = (true, outlook);
                     self.desk.remarks.succeed();
                 }
                 Event::Copied(text) => {
@@ -190,7 +196,7 @@ impl Workbench {
                 Event::Searched(haul, rate) => {
                     (self.desk.prospect.haul, self.desk.prospect.rate) = (Some(*haul), Some(rate))
                 }
-                Event::SearchEnded => (self.prospector, self.desk.prospect.rate) = (None, None),
+                Event::SearchEnded => self.desk.prospect.rate = None,
                 Event::Notice(text) => self.desk.say(text),
                 Event::Failed(text) => {
                     self.desk.quits_after_saving = false;
@@ -209,6 +215,7 @@ impl Workbench {
             status.topology != self.desk.status.topology && !(status.covers_window && self.desk.status.covers_window);
         if is_new_world || changed_shape {
             self.desk.view.show_new(&status);
+            self.next_outlook.take().into_iter().for_each(|outlook| self.desk.view.take_up(outlook, &status));
             self.desk.selection = None;
             self.desk.census.forget();
             self.desk.surroundings.forget();
@@ -256,15 +263,24 @@ impl Workbench {
                 Action::Carry { corner, continues } => self.carry(corner, continues),
                 Action::Search(haul) => {
                     self.desk.prospect.rate = Some(0.0);
-                    self.prospector = Some(Prospector::start(
-                        *haul,
-                        self.backend.clone(),
-                        self.folder.clone(),
-                        self.link.reporter.clone(),
-                    ));
+                    self.link.start_search(*haul);
                 }
-                Action::StopSearch => self.prospector.iter().for_each(Prospector::stop),
+                Action::StopSearch => self.link.stop_search(),
             }
+        }
+    }
+
+    /// For a theme that came with a link, and is no choice of the user's.
+    #[cfg(target_family = "wasm")]
+    pub fn keep_theme_unsaved(&mut self) {
+        self.remembered.iter_mut().for_each(|(_, saved)| saved.theme = self.desk.preferences.theme);
+    }
+
+    /// They are only a convenience, so a failure is not reported.
+    pub fn save_preferences(&mut self) {
+        if let Some((path, saved)) = self.remembered.as_mut().filter(|(_, saved)| *saved != self.desk.preferences) {
+            self.desk.preferences.save_changes(saved, path);
+            saved.clone_from(&self.desk.preferences);
         }
     }
 
@@ -278,11 +294,6 @@ impl Workbench {
 
 impl Drop for Workbench {
     fn drop(&mut self) {
-        // They are only a convenience, and there is no window left to report a failure in.
-        if let Some((path, at_start)) =
-            self.remembered.as_ref().filter(|(_, at_start)| *at_start != self.desk.preferences)
-        {
-            self.desk.preferences.save_changes(at_start, path);
-        }
+        self.save_preferences();
     }
 }

@@ -3,10 +3,12 @@
 use serde_json::json;
 use teralife::Size;
 
-use crate::app::{Preferences, Probe, Settings};
+use crate::app::preferences::Preferences;
+use crate::app::settings::Settings;
 use crate::choices::Speed;
 use crate::cli::args::BenchArgs;
 use crate::cli::{Failure, print};
+use crate::desktop::Probe;
 
 pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     const SPEED: f64 = 30.0;
@@ -14,7 +16,7 @@ pub fn bench(args: &BenchArgs) -> Result<(), Failure> {
     let mut probe = Probe::new(large);
     let (backend, adapter) = (args.backend, args.adapter.clone());
     let preferences = Preferences { was_welcomed: true, ..Preferences::default() };
-    crate::app::run(
+    crate::desktop::run(
         Settings {
             playing: true,
             speed: Speed::PerSecond(SPEED),

@@ -12,9 +12,10 @@ mod tests;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
+use web_time::Instant;
 
 use self::descent::{Crew, Descent};
 use self::leaves::LeafRule;

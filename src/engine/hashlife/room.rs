@@ -1,7 +1,8 @@
 //! Keeps the forest within its memory: it grows while it may, and then forgets.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::HashLife;
 use crate::error::invalid;

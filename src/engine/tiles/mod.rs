@@ -3,10 +3,11 @@
 mod sampling;
 mod schedule;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use num_traits::ToPrimitive;
+use web_time::Instant;
 
 pub use self::schedule::Schedule;
 use super::Engine;

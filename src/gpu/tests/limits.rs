@@ -14,7 +14,7 @@ fn with_limits(change: impl FnOnce(&mut wgpu::Limits)) -> Gpu {
     let adapter = Gpu::open(None).unwrap().adapter;
     let mut limits = adapter.limits();
     change(&mut limits);
-    Gpu::with_limits(adapter, limits).unwrap()
+    pollster::block_on(Gpu::with_limits(adapter, limits)).unwrap()
 }
 
 /// One whose textures each hold 512 tiles, and that binds so many pairs of them.

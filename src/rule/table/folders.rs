@@ -1,7 +1,7 @@
 //! Where `.rule` files are looked for.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
@@ -52,10 +52,10 @@ pub fn find(name: &str, folders: &[PathBuf]) -> Result<Option<Kept<Table>>, Stri
     Ok(None)
 }
 
-/// The table in one file, which goes by its `@RULE` line or else by the file's name.
+/// The table in the `text` of one file, which goes by its `@RULE` line or else by the file's name.
 /// A name that `is_taken` is changed, so that a saved pattern does not open under another rule.
-pub fn load(path: &Path, is_taken: impl Fn(&str) -> bool) -> Result<Kept<Table>, String> {
-    let (text, stem) = (read_text(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
+pub fn load(path: &Path, text: String, is_taken: impl Fn(&str) -> bool) -> Result<Kept<Table>, String> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name =
         text.lines().find_map(name_in).filter(|name| is_name(name)).unwrap_or(stem.trim()).replace(is_barred, "_");
     let name = if is_taken(&name) || !is_name(&name) { format!("{name:.50}-table") } else { name };
@@ -74,11 +74,15 @@ fn read(name: &str, mut text: String, path: &Path) -> Result<Kept<Table>, String
     Table::read(name, &text).map_err(|flaw| format!("{}:{}: {}", path.display(), flaw.line, flaw.cause))
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
+pub fn read_text(path: &Path) -> Result<String, String> {
+    decode(File::open(path), path)
+}
+
+pub fn decode(file: io::Result<impl Read>, path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     let read =
         |file| encoding_rs_io::DecodeReaderBytes::new(file).take(LARGEST_TEXT as u64 + 1).read_to_end(&mut bytes);
-    match File::open(path).and_then(read) {
+    match file.and_then(read) {
         Ok(..=LARGEST_TEXT) => Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n")),
         Ok(_) => Err(format!("{} is larger than the limit of {} MiB", path.display(), LARGEST_TEXT >> 20)),
         Err(cause) => Err(format!("cannot read {}: {cause}", path.display())),

@@ -7,8 +7,9 @@ pub mod folders;
 mod transitions;
 mod tree;
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use self::appearance::Appearance;
 use super::Neighbourhood;
@@ -25,6 +26,8 @@ use crate::error::excerpt;
 
 /// In bytes.
 pub const LARGEST_TEXT: usize = 16 << 20;
+
+static LATEST: Mutex<BTreeMap<&str, Kept<Table>>> = Mutex::new(BTreeMap::new());
 
 pub struct Table {
     pub name: String,
@@ -98,7 +101,14 @@ impl Table {
         lines.insert(0, &heading);
         static TABLES: Keeper<Table> = Keeper::new();
         let tidy = lines.join("\n") + "\n";
-        TABLES.keep(&tidy, || Ok(Self { text: Some(tidy.clone()), ..Self::parse(name, text)? }))
+        let table = TABLES.keep(&tidy, || Ok(Self { text: Some(tidy.clone()), ..Self::parse(name, text)? }))?;
+        LATEST.lock().unwrap_or_else(PoisonError::into_inner).insert(&table.0.name, table);
+        Ok(table)
+    }
+
+    /// The last that was read under that `name`.
+    pub fn latest(name: &str) -> Option<Kept<Self>> {
+        LATEST.lock().unwrap_or_else(PoisonError::into_inner).get(name).copied()
     }
 
     fn parse(name: &str, text: &str) -> Result<Self, Flaw> {

@@ -13,8 +13,7 @@ use std::time::SystemTime;
 
 use teralife::{Error, Overrides, Result, Snapshot};
 
-/// Tells one piece of work from the others in a window.
-pub type WorkId = u64;
+use crate::app::messages::WorkId;
 
 /// In the user's data folder. The number is the version of this layout.
 pub fn default_folder() -> Option<PathBuf> {
@@ -100,6 +99,10 @@ impl Autosave {
 
     pub fn path(&self, id: WorkId) -> Option<PathBuf> {
         self.shelf.path(id)
+    }
+
+    pub fn stored_bytes(&self, id: WorkId) -> Option<u64> {
+        Some(self.path(id)?.metadata().ok()?.len())
     }
 
     /// Whether everything so far is on the disk, or on its way there.

@@ -4,28 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use teralife::search::{Haul, Search, Symmetry};
+use teralife::search::{Haul, Search};
 use teralife::{Backend, Result};
 
-use super::capture::fresh_path;
-use super::messages::{Event, Reporter};
-
-const REPORT_INTERVAL: Duration = Duration::from_millis(250);
-/// A search that lasts this long is too much to lose, and saves itself as often and at its end.
-const SAVE_INTERVAL: Duration = Duration::from_secs(60);
-
-/// What the Search tab shows.
-#[derive(Default)]
-pub struct Prospect {
-    pub symmetry: Symmetry,
-    pub haul: Option<Haul>,
-    /// Soups a second, while it runs.
-    pub rate: Option<f64>,
-    /// The soup that was played last.
-    pub played: Option<u64>,
-}
+use crate::app::messages::{Event, Reporter};
+use crate::app::prospect::{REPORT_INTERVAL, WORTH_KEEPING, save_new};
 
 /// The thread of a search that goes on until it is told to stop. Dropping it waits for that.
 pub struct Prospector {
@@ -34,7 +19,6 @@ pub struct Prospector {
 }
 
 impl Prospector {
-    /// It sends [`Event::Searched`] now and then, and [`Event::SearchEnded`] last.
     pub fn start(haul: Haul, backend: Backend, folder: PathBuf, reporter: Reporter) -> Self {
         let is_stopped = Arc::new(AtomicBool::new(false));
         let own_flag = is_stopped.clone();
@@ -60,6 +44,7 @@ impl Drop for Prospector {
     }
 }
 
+/// Once it is worth keeping, it saves itself as often, and at its end.
 fn search(haul: Haul, backend: &Backend, folder: &Path, is_stopped: &AtomicBool, reporter: &Reporter) -> Result<Haul> {
     let (soups_before, started) = (haul.soups(), Instant::now());
     let (mut search, mut saved, mut file) = (Search::start(haul, 0..u64::MAX, backend)?, started, None::<PathBuf>);
@@ -75,16 +60,10 @@ fn search(haul: Haul, backend: &Backend, folder: &Path, is_stopped: &AtomicBool,
         let rate = (search.counts().soups() - soups_before) as f64 / started.elapsed().as_secs_f64();
         reporter.send(Event::Searched(search.counts().clone().into(), rate));
         search.take_notice().into_iter().for_each(|notice| reporter.send(Event::Failed(notice)));
-        if saved.elapsed() >= SAVE_INTERVAL {
+        if saved.elapsed() >= WORTH_KEEPING {
             keep(search.haul()?);
             saved = Instant::now();
         }
     }
-    search.stop().inspect(|haul| Some(haul).filter(|_| started.elapsed() >= SAVE_INTERVAL).into_iter().for_each(keep))
-}
-
-pub fn save_new(haul: &Haul, folder: &Path, reporter: &Reporter) -> Result<PathBuf> {
-    let path = fresh_path(folder, "teralife-search", "json", |path| haul.save(path))?;
-    reporter.send(Event::Notice(format!("saved the search's finds in {}", path.display())));
-    Ok(path)
+    search.stop().inspect(|haul| Some(haul).filter(|_| started.elapsed() >= WORTH_KEEPING).into_iter().for_each(keep))
 }

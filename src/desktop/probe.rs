@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use teralife::{Size, Soup};
 
-use super::command::Command;
-use super::messages::Request;
-use super::workbench::Workbench;
+use crate::app::command::Command;
+use crate::app::messages::Request;
+use crate::app::workbench::Workbench;
 use crate::choices::Speed;
 
 /// The seconds from the start in which the default speed is checked.

@@ -5,21 +5,22 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use teralife::render::Renderer;
-use teralife::{Backend, Error, Look, Result, Values, invalid};
+use teralife::{Backend, Error, Result, Values, invalid};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::capture::Captures;
-use super::command::Command;
 use super::display::Display;
-use super::messages::Request;
 use super::opener::Opener;
 use super::probe::Probe;
-use super::settings::Settings;
-use super::workbench::{Effect, Workbench};
+use super::{Darkroom, Link};
+use crate::app::capture::Captures;
+use crate::app::command::Command;
+use crate::app::messages::Request;
+use crate::app::settings::Settings;
+use crate::app::workbench::{Effect, Workbench};
 use crate::choices::BackendName;
 use crate::console::tell;
 
@@ -79,7 +80,6 @@ struct Running {
     input: egui_winit::State,
     window: Arc<Window>,
     title: String,
-    last_look: Look,
     occluded: bool,
     visible: bool,
     last_frame: Instant,
@@ -107,7 +107,8 @@ impl Running {
             BackendName::Auto | BackendName::Cpu => Backend::Cpu,
         };
         let folder = settings.folder.clone();
-        let workbench = Workbench::new(settings, &backend, move || _ = waker.send_event(()));
+        let link = Link::start(&backend, &settings, move || _ = waker.send_event(()));
+        let workbench = Workbench::new(settings, link);
         let remote = workbench.link.remote();
         crate::console::on_stop(move || {
             remote.upgrade().into_iter().for_each(|requests| _ = requests.send(Request::Rescue))
@@ -122,7 +123,7 @@ impl Running {
             None,
             longest_side,
         );
-        let (captures, now) = (Captures::new(folder, workbench.link.reporter.clone()), Instant::now());
+        let (captures, now) = (Captures::new(Darkroom::new(folder, workbench.link.reporter.clone())), Instant::now());
         Ok(Self {
             captures,
             workbench,
@@ -132,7 +133,6 @@ impl Running {
             input,
             window,
             title: String::new(),
-            last_look: Look::default(),
             occluded: false,
             visible: true,
             last_frame: now,
@@ -201,7 +201,6 @@ impl Running {
     fn draw(&mut self, display: &mut Display) -> Result<()> {
         display.gpu.check()?;
         let context = self.input.egui_ctx().clone();
-        self.workbench.desk.is_recording = self.captures.is_recording();
         let mut output = context.run_ui(self.input.take_egui_input(&self.window), |ui| self.workbench.show(ui));
         self.input.handle_platform_output(&self.window, std::mem::take(&mut output.platform_output));
         output.viewport_output.values().for_each(|viewport| self.draw_after(viewport.repaint_delay));
@@ -211,10 +210,7 @@ impl Running {
         if !display.present(&self.workbench.desk.view.camera, self.workbench.desk.look(), &context, output)? {
             self.draw_after(RETRY);
         }
-        let status = &self.workbench.desk.status;
-        let name =
-            status.credits.name.as_deref().map_or(String::new(), |name| format!(" - {}", teralife::excerpt(name)));
-        let title = format!("teralife{name}{}", if status.unsaved { " (edited)" } else { "" });
+        let title = self.workbench.desk.status.title();
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;
@@ -224,25 +220,13 @@ impl Running {
 
     /// Leaves only [`Effect::Quit`] undone.
     fn carry_out_effects(&mut self, renderer: &mut Renderer) -> Result<()> {
-        let (camera, look) = (self.workbench.desk.view.camera.clone(), self.workbench.desk.look());
-        if std::mem::replace(&mut self.last_look, look) != look {
-            self.captures.note_change();
-        }
-        let effects: Vec<Effect> =
-            self.workbench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))).collect();
-        for effect in effects {
+        // These were made on a GPU that has since failed.
+        let is_stale = |effect: &Effect| matches!(effect, Effect::Paint(samples) if matches!(samples.raster.values, Values::Device(_)));
+        self.workbench.effects.retain(|effect| self.opener.losses.is_empty() || !is_stale(effect));
+        self.captures.keep_up(&mut self.workbench, renderer)?.into_iter().for_each(|wait| self.draw_after(wait));
+        for effect in Vec::from_iter(self.workbench.effects.extract_if(.., |effect| !matches!(effect, Effect::Quit(_))))
+        {
             match effect {
-                Effect::Forget => renderer.forget(),
-                // These were made on a GPU that has since failed.
-                Effect::Paint(samples)
-                    if matches!(samples.raster.values, Values::Device(_)) && !self.opener.losses.is_empty() => {}
-                Effect::Paint(samples) => {
-                    renderer.paint(*samples, look.theme)?;
-                    self.captures.note_change();
-                    continue;
-                }
-                Effect::Screenshot => self.captures.screenshot(renderer.capture(&camera, look)?),
-                Effect::ToggleRecording(format) => self.captures.toggle_recording(format.ending(), camera.size),
                 Effect::ToggleFullScreen => {
                     self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
                 }
@@ -250,13 +234,12 @@ impl Running {
                     self.workbench.at_desk(|desk| desk.paste(&self.input.clipboard_text().unwrap_or_default()))
                 }
                 Effect::OpenClipboard => {
-                    self.workbench.link.send(Request::OpenText(self.input.clipboard_text().unwrap_or_default()))
+                    self.workbench.at_desk(|desk| desk.open_text(self.input.clipboard_text().unwrap_or_default()))
                 }
-                Effect::Quit(_) => {}
+                _ => {}
             }
             self.draw_after(Duration::ZERO);
         }
-        self.captures.record(renderer, &camera, look)?.into_iter().for_each(|wait| self.draw_after(wait));
         Ok(())
     }
 

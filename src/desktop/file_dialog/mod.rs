@@ -6,23 +6,29 @@ mod preview;
 use std::path::{Path, PathBuf};
 
 use egui::{Key, Modifiers, Ui};
-use teralife::{EngineName, Format, Theme};
+use teralife::{Format, Theme};
 
 use self::listing::{Kind, Listing, Row};
 use self::preview::Preview;
-use super::messages::Status;
-use super::remarks::sentence;
-use super::widgets::{text_field, was_entered};
+use crate::app::desk::{Desk, Dialog};
+use crate::app::messages::{Request, Status};
+use crate::app::remarks::sentence;
+use crate::app::widgets::{text_field, was_entered};
 
-pub enum Choice {
+enum Choice {
     Open(PathBuf),
     Save(PathBuf),
+}
+
+pub fn choose_file_to_open(desk: &mut Desk) {
+    desk.dialog =
+        Some(Dialog::File(FileDialog::default().beside(desk.file.as_deref(), &desk.preferences.recent_files).into()));
 }
 
 #[derive(Default)]
 pub struct FileDialog {
     saving: bool,
-    pub then_quit: bool,
+    then_quit: bool,
     listing: Listing,
     /// What is typed. In opening, it is also the filter.
     name: String,
@@ -38,13 +44,9 @@ pub struct FileDialog {
 
 impl FileDialog {
     /// `last` is the file that this window last opened or saved.
-    pub fn to_open(recent: &[PathBuf], last: Option<&Path>) -> Self {
-        Self::default().beside(last, recent)
-    }
-
-    pub fn to_save(last: Option<&Path>) -> Self {
+    pub fn to_save(last: Option<&Path>, then_quit: bool) -> Self {
         let name = last.and_then(Path::file_name).unwrap_or_default().to_string_lossy().into_owned();
-        Self { saving: true, name, ..Self::default() }.beside(last, &[])
+        Self { saving: true, then_quit, name, ..Self::default() }.beside(last, &[])
     }
 
     fn beside(mut self, file: Option<&Path>, recent: &[PathBuf]) -> Self {
@@ -61,7 +63,19 @@ impl FileDialog {
         }
     }
 
-    pub fn show(&mut self, ui: &mut Ui, world: &Status, theme: Theme) -> Option<Choice> {
+    pub fn show(&mut self, desk: &mut Desk, ui: &mut Ui) {
+        match self.ask(ui, &desk.status, desk.preferences.theme) {
+            Some(Choice::Open(path)) => desk.request(Request::Open(path.into())),
+            Some(Choice::Save(path)) => {
+                desk.quits_after_saving = self.then_quit;
+                desk.request(Request::Save(path));
+            }
+            None => return,
+        }
+        ui.close();
+    }
+
+    fn ask(&mut self, ui: &mut Ui, world: &Status, theme: Theme) -> Option<Choice> {
         let room = ui.content_rect().size();
         let has_preview = !self.saving && room.x >= 640.0;
         ui.set_width((room.x - 60.0).clamp(60.0, if has_preview { 680.0 } else { 480.0 }));
@@ -213,7 +227,7 @@ impl FileDialog {
             return Some(Choice::Open(path));
         }
         if path.extension().is_none() {
-            path.set_extension(if world.engine == EngineName::HashLife && is_vast(world) { "mc" } else { "rle" });
+            path.set_extension(world.usual_ending());
         }
         if let Err(error) = Format::of(&path) {
             self.problem = Some(error.to_string());
@@ -225,10 +239,4 @@ impl FileDialog {
         }
         None
     }
-}
-
-/// Whether RLE would be unwieldy, or impossible.
-fn is_vast(world: &Status) -> bool {
-    const MOST_CELLS: u32 = 1_000_000;
-    world.population > MOST_CELLS.into() || world.bounds.as_ref().is_some_and(|bounds| bounds.size().near().is_err())
 }

@@ -1,0 +1,298 @@
+//! Links that hold a world and how it is seen, in their fragment. `docs/web.md` gives the format.
+
+use std::fmt;
+use std::io::Write;
+use std::str::FromStr;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use teralife::{
+    BuiltIn, Colour, Count, Edges, EngineName, Error, Fill, Format, Overrides, Result, Rule, Size, Snapshot, Soup,
+    Theme, Topology, excerpt, invalid, parse_count,
+};
+
+use super::preferences::own_colours;
+use super::session::usual_format;
+use super::view::Outlook;
+use super::waypoint::Waypoint;
+use crate::choices::{self, BackendName, Speed};
+
+const VERSION: &str = "1";
+/// In characters. Firefox stops at about twice this.
+const LONGEST: usize = 500_000;
+/// No larger world is likely to pack into that, so none is tried.
+const LARGEST_WORLD: u64 = 16 << 20;
+const USUAL_SOUP_SIDE: u64 = 2048;
+/// What programs that pass a link on leave alone, and HTML needs no escape for.
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',').remove(b'/').remove(b':');
+
+/// Where a link's world comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Source {
+    /// It is run to the `generation`.
+    Soup { soup: Soup, size: Size, generation: Count },
+    /// A pattern's file, or the name of a built-in one. The rule and the grid replace its own.
+    Pattern { file: Vec<u8>, rule: Option<Rule>, topology: Option<Topology>, generation: Count },
+}
+
+/// A new soup of some millions of cells.
+impl Default for Source {
+    fn default() -> Self {
+        let size = Size::new(USUAL_SOUP_SIDE, USUAL_SOUP_SIDE).expect("it is within the limit");
+        Self::Soup { soup: Soup { seed: Soup::draw_seed(), ..Soup::default() }, size, generation: Count::ZERO }
+    }
+}
+
+impl Source {
+    /// Fails at once for cells that take so many `bytes` of memory.
+    pub fn check_room_for(bytes: u64) -> Result<()> {
+        if bytes <= LARGEST_WORLD { Ok(()) } else { Err(too_large()) }
+    }
+
+    pub fn holding(world: &Snapshot) -> Result<Self> {
+        Self::check_room_for(world.cells.bytes())?;
+        let packed = |format| {
+            let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+            let mut text = Vec::new();
+            world.write(format, &mut text, "a link")?;
+            // The reader refuses a file that expands to more.
+            Self::check_room_for(text.len() as u64)?;
+            let file = packer
+                .write_all(&text)
+                .and_then(|()| packer.finish())
+                .map_err(|cause| Error::writing("a link", cause))?;
+            // The other fields need far less than what this leaves.
+            if file.len() * 4 / 3 <= LONGEST - LONGEST / 100 { Ok(file) } else { Err(too_large()) }
+        };
+        let file = match usual_format(&world.cells) {
+            Format::Rle if world.cells.is_tree() => packed(Format::Rle).or_else(|_| packed(Format::Macrocell)),
+            format => packed(format),
+        };
+        Ok(Self::Pattern { file: file?, rule: None, topology: None, generation: Count::ZERO })
+    }
+
+    /// The world, and the generation to run it to if it is short of that.
+    pub fn open(self) -> Result<(Waypoint, Count)> {
+        match self {
+            Self::Soup { soup, size, generation } => Ok((Waypoint::Recipe(soup.into(), size), generation)),
+            Self::Pattern { file, rule, topology, generation } => {
+                let overrides = Overrides { rule, topology };
+                let world = match str::from_utf8(&file).ok().and_then(BuiltIn::named) {
+                    Some(built_in) => built_in.pattern(overrides)?.into(),
+                    None => Snapshot::read(&file[..], "its pattern", overrides)?,
+                };
+                Ok((world.into(), generation))
+            }
+        }
+    }
+}
+
+fn too_large() -> Error {
+    invalid!("this is too much for a link; select a part to share, or save a file")
+}
+
+/// For the user, who may not have made the link.
+pub fn complaint(error: Error) -> String {
+    format!("this link does not open: {error}")
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Permalink {
+    pub source: Source,
+    /// Without one, the whole world is shown.
+    pub outlook: Option<Outlook>,
+    pub theme: Option<Theme>,
+    pub speed: Speed,
+    pub is_playing: bool,
+    pub shows_panels: bool,
+    /// These two count only when a page starts, and Share leaves them out.
+    pub backend: BackendName,
+    pub engine: EngineName,
+}
+
+impl Default for Permalink {
+    fn default() -> Self {
+        Self {
+            source: Source::default(),
+            outlook: Some(Outlook::default()),
+            theme: None,
+            speed: Speed::default(),
+            is_playing: true,
+            shows_panels: true,
+            backend: BackendName::Auto,
+            engine: EngineName::Auto,
+        }
+    }
+}
+
+/// The fragment of `text`, if that is an address as Share writes them.
+pub fn fragment_in(text: &str) -> Option<&str> {
+    let (page, fragment) = text.trim().split_once('#')?;
+    (page.starts_with("http") && !page.contains(char::is_whitespace) && fragment.starts_with("v=")).then_some(fragment)
+}
+
+/// The fragment, without its `#`.
+impl fmt::Display for Permalink {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = vec![("v", VERSION.to_owned())];
+        if let Some(theme) = &self.theme {
+            let hex = |Colour([red, green, blue])| format!("{red:02x}{green:02x}{blue:02x}");
+            let colours = ["alive", "dead"].into_iter().zip(own_colours(theme));
+            fields.push(("theme", theme.name.into()));
+            fields.extend(colours.filter_map(|(name, colour)| Some((name, hex(colour?)))));
+        }
+        fields.extend(self.outlook.as_ref().map(|outlook| match outlook {
+            Outlook::Area(area) => {
+                ("view", format!("{},{},{},{}", area.min.x, area.min.y, area.size().x, area.size().y))
+            }
+            Outlook::Zoom(points) => ("zoom", points.to_string()),
+            Outlook::Following => ("follow", "1".into()),
+        }));
+        fields.extend((self.speed != Speed::default()).then(|| ("speed", self.speed.to_string())));
+        fields.extend((!self.is_playing).then(|| ("paused", "1".into())));
+        fields.extend((!self.shows_panels).then(|| ("panels", "0".into())));
+        let (Source::Soup { generation, .. } | Source::Pattern { generation, .. }) = &self.source;
+        fields.extend((*generation != Count::ZERO).then(|| ("gen", generation.to_string())));
+        match &self.source {
+            Source::Soup { soup, size, .. } => {
+                fields.push(("rule", format!("{}{}", soup.rule, soup.topology(*size).suffix())));
+                fields.extend(
+                    soup.edges
+                        .is_none()
+                        .then(|| [("edges", "open".into()), ("size", size.to_string())])
+                        .into_iter()
+                        .flatten(),
+                );
+                fields.push(match soup.fill {
+                    Fill::Density(density) => ("random", density.to_string()),
+                    Fill::Cells(count) => ("cells", count.to_string()),
+                });
+                fields.push(("seed", soup.seed.to_string()));
+            }
+            // It comes last, so that its checksum shows when a link has been cut short.
+            Source::Pattern { file, .. } => fields.push(("data", URL_SAFE_NO_PAD.encode(file))),
+        }
+        let spelled = fields.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, ESCAPED)));
+        out.write_str(&Vec::from_iter(spelled).join("&"))
+    }
+}
+
+impl FromStr for Permalink {
+    type Err = Error;
+
+    fn from_str(fragment: &str) -> Result<Self> {
+        if fragment.len() > LONGEST {
+            return Err(invalid!("it has {} characters, and the limit is {LONGEST}", fragment.len()));
+        }
+        let mut fields = Fields::of(fragment);
+        if let Some(version) = fields.parse::<String>("v")?.filter(|version| version != VERSION) {
+            return Err(invalid!("it has version {}, and this teralife reads version {VERSION}", excerpt(&version)));
+        }
+        let (source, is_usual_soup) = source_in(&mut fields)?;
+        let outlooks = [
+            fields.parse("view")?.map(Outlook::Area),
+            fields.take("zoom", choices::cell_size)?.map(Outlook::Zoom),
+            fields.take("follow", flag)?.filter(|&follows| follows).map(|_| Outlook::Following),
+            is_usual_soup.then(Outlook::default),
+        ];
+        let (theme, alive, dead) = (fields.parse::<Theme>("theme")?, fields.parse("alive")?, fields.parse("dead")?);
+        let theme = theme.or(alive.or(dead).map(|_| teralife::THEMES[0]));
+        let backends = [("auto", BackendName::Auto), ("gpu", BackendName::Gpu), ("cpu", BackendName::Cpu)];
+        let engines = [("auto", EngineName::Auto), ("tiles", EngineName::Tiles), ("hashlife", EngineName::HashLife)];
+        let link = Self {
+            source,
+            outlook: outlooks.into_iter().flatten().next(),
+            theme: theme.map(|theme| theme.with_colours(alive, dead)),
+            speed: fields.parse("speed")?.unwrap_or_default(),
+            is_playing: !fields.take("paused", flag)?.unwrap_or(false),
+            shows_panels: fields.take("panels", flag)?.unwrap_or(true),
+            backend: fields.take("backend", one_of(backends))?.unwrap_or_default(),
+            engine: fields.take("engine", one_of(engines))?.unwrap_or_default(),
+        };
+        match fields.0.first() {
+            Some((name, _)) => Err(invalid!("\"{}\" is unknown, repeated or out of place", excerpt(name))),
+            None => Ok(link),
+        }
+    }
+}
+
+/// Also whether it is a soup of no stated size.
+fn source_in(fields: &mut Fields) -> Result<(Source, bool)> {
+    let generation = fields.take("gen", parse_count)?.unwrap_or_default();
+    let (rule, suffix) = fields.take("rule", Topology::parse_rule)?.unzip();
+    let size = fields.parse::<Size>("size")?;
+    let edges =
+        fields.take("edges", one_of([("wrap", Some(Edges::Wrap)), ("dead", Some(Edges::Dead)), ("open", None)]))?;
+    let suffix = suffix.flatten();
+    if suffix.is_some() && (size.is_some() || edges.is_some()) {
+        return Err(invalid!("the rule's suffix names the grid, so size and edges must be left out"));
+    }
+    let data = fields.take("data", |text| URL_SAFE_NO_PAD.decode(text).map_err(|_| "it is damaged or cut short"))?;
+    let file = match data {
+        None => fields.parse::<String>("pattern")?.map(String::into_bytes),
+        data => data,
+    };
+    if let Some(file) = file {
+        let topology = match (size, edges) {
+            (_, Some(None)) => Some(Topology::Plane),
+            (Some(size), edges) => Some(Topology::Grid(size, edges.flatten().unwrap_or(Edges::Wrap))),
+            (None, Some(_)) => return Err(invalid!("edges need a size")),
+            (None, None) => suffix,
+        };
+        return Ok((Source::Pattern { file, rule, topology, generation }, false));
+    }
+    let (size, edges) = match suffix {
+        None => (size, edges.unwrap_or(Some(Edges::Wrap))),
+        Some(Topology::Grid(size, edges)) => (Some(size), Some(edges)),
+        Some(Topology::Plane) => (None, None),
+        Some(_) => return Err(invalid!("a soup in a link needs a grid or the open plane")),
+    };
+    let rule = rule.unwrap_or_default();
+    let fill = match fields.take("random", choices::density)? {
+        Some(density) => Fill::Density(density),
+        None => fields.take("cells", choices::small_count)?.map_or(Fill::suiting(&rule), Fill::Cells),
+    };
+    let soup = Soup { rule, edges, fill, seed: fields.parse("seed")?.unwrap_or_else(Soup::draw_seed) };
+    let extent = size.map_or_else(|| Size::new(USUAL_SOUP_SIDE, USUAL_SOUP_SIDE), Ok)?;
+    Ok((Source::Soup { soup, size: extent, generation }, size.is_none()))
+}
+
+/// The names and values that have yet to be taken.
+struct Fields(Vec<(String, String)>);
+
+impl Fields {
+    fn of(fragment: &str) -> Self {
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let pairs = fragment
+            .split('&')
+            .filter(|field| !field.is_empty())
+            .map(|field| field.split_once('=').unwrap_or((field, "")));
+        Self(pairs.map(|(name, value)| (decoded(name), decoded(value))).collect())
+    }
+
+    fn take<T, E: fmt::Display>(&mut self, name: &str, read: impl FnOnce(&str) -> Result<T, E>) -> Result<Option<T>> {
+        let Some(index) = self.0.iter().position(|(given, _)| given == name) else { return Ok(None) };
+        read(&self.0.remove(index).1).map(Some).map_err(|cause| invalid!("{name}: {cause}"))
+    }
+
+    fn parse<T: FromStr<Err: fmt::Display>>(&mut self, name: &str) -> Result<Option<T>> {
+        self.take(name, str::parse)
+    }
+}
+
+/// A name alone counts as 1.
+fn flag(text: &str) -> Result<bool, String> {
+    one_of([("0", false), ("1", true)])(if text.is_empty() { "1" } else { text })
+}
+
+fn one_of<T: Copy, const N: usize>(choices: [(&'static str, T); N]) -> impl Fn(&str) -> Result<T, String> {
+    move |text| {
+        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+        chosen
+            .map(|&(_, value)| value)
+            .ok_or_else(|| format!("expected {}", choices.map(|(name, _)| name).join(" or ")))
+    }
+}

@@ -1,0 +1,164 @@
+//! A canvas, on which eframe takes the input and draws the panels over a picture of the world.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::Duration;
+
+use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use teralife::render::Renderer;
+use teralife::{Gpu, Result};
+use wasm_bindgen::prelude::*;
+
+use crate::app::messages::Request;
+use crate::page::{self, PAGE, Page};
+use crate::{browser, host};
+
+/// How often to look whether a screenshot is ready. WebGL does not say.
+const POLLING: Duration = Duration::from_millis(15);
+
+thread_local! {
+    static RUNNER: eframe::WebRunner = eframe::WebRunner::new();
+    static CONTEXT: RefCell<Option<egui::Context>> = const { RefCell::new(None) };
+}
+
+pub fn wake() {
+    // With no delay at all, egui would draw two frames.
+    CONTEXT.with_borrow(|context| {
+        context.iter().for_each(|context| context.request_repaint_after(Duration::from_nanos(1)))
+    });
+}
+
+/// Draws on this canvas from now on, through WebGPU or else WebGL2. It fails if there is neither.
+#[wasm_bindgen]
+pub async fn show(canvas: web_sys::HtmlCanvasElement) -> Result<(), JsValue> {
+    let setup = WgpuSetupCreateNew {
+        device_descriptor: Arc::new(|adapter| wgpu::DeviceDescriptor {
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }),
+        ..WgpuSetupCreateNew::without_display_handle()
+    };
+    let wgpu_options = WgpuConfiguration { wgpu_setup: WgpuSetup::CreateNew(setup), ..Default::default() };
+    let options = eframe::WebOptions { wgpu_options, dithering: false, ..Default::default() };
+    let runner = RUNNER.with(Clone::clone);
+    runner.start(canvas, options, Box::new(|creation| Ok(Box::new(Screen::new(creation)?)))).await
+}
+
+/// The desktop's, less the one of fixed width, which is not worth its download. The browser draws any missing letter.
+fn fonts() -> egui::FontDefinitions {
+    let mut fonts = egui::FontDefinitions::empty();
+    for (name, file) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("icons", epaint_default_fonts::EGUI_ICONS)] {
+        fonts.font_data.insert(name.into(), egui::FontData::from_static(file).into());
+        fonts.families.values_mut().for_each(|family| family.push(name.into()));
+    }
+    fonts
+}
+
+struct Screen {
+    gpu: Gpu,
+    renderer: Renderer,
+    panels: RenderState,
+    /// The world as it was last drawn, and its name in egui.
+    picture: Option<(wgpu::Texture, egui::TextureId)>,
+}
+
+impl Screen {
+    fn new(creation: &eframe::CreationContext) -> Result<Self> {
+        let panels = creation.wgpu_render_state.clone().expect("wgpu is eframe's only renderer");
+        let gpu = Gpu::adopt(panels.adapter.clone(), panels.device.clone(), panels.queue.clone());
+        creation.egui_ctx.set_fonts(fonts());
+        CONTEXT.set(Some(creation.egui_ctx.clone()));
+        page::at_desk(|desk| {
+            desk.forms.styled_for = None;
+            // This brings a frame, even if the world is paused.
+            desk.request(Request::Visible(true));
+        });
+        Ok(Self { renderer: Renderer::new(&gpu)?, gpu, panels, picture: None })
+    }
+
+    fn draw(&mut self, page: &mut Page, ui: &mut egui::Ui) -> Result<()> {
+        let background = ui.painter().add(egui::Shape::Noop);
+        page.workbench.show(ui);
+        page.captures
+            .keep_up(&mut page.workbench, &mut self.renderer)?
+            .into_iter()
+            .for_each(|wait| ui.request_repaint_after(wait));
+        page.carry_out_effects();
+        page.workbench.link.send(Request::Drawn);
+        if page.captures.darkroom.is_busy() {
+            self.gpu.settle()?;
+            ui.request_repaint_after(POLLING);
+        }
+        let desk = &page.workbench.desk;
+        let (texture, id) = self.picture(desk.view.camera.size.map(|pixels| pixels.min(self.gpu.longest_side())));
+        let mut encoder = self.gpu.encoder("world");
+        self.renderer.draw(&mut encoder, &texture, &desk.view.camera, desk.look())?;
+        self.gpu.submit(encoder);
+        let area = egui::Rect::from_min_size(
+            egui::Pos2::ZERO,
+            egui::vec2(texture.width() as f32, texture.height() as f32) / ui.pixels_per_point(),
+        );
+        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+        ui.painter().set(background, egui::Shape::image(id, area, whole, egui::Color32::WHITE));
+        self.gpu.check()
+    }
+
+    fn picture(&mut self, [width, height]: [u32; 2]) -> (wgpu::Texture, egui::TextureId) {
+        let mut panels = self.panels.renderer.write();
+        if let Some((texture, id)) =
+            self.picture.take_if(|(texture, _)| [texture.width(), texture.height()] != [width, height])
+        {
+            panels.free_texture(&id);
+            texture.destroy();
+        }
+        let create = || {
+            let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+                label: Some("world"),
+                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: wgpu::TextureDimension::D2,
+                format: wgpu::TextureFormat::Rgba8Unorm,
+                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+                view_formats: &[],
+            });
+            let id = panels.register_native_texture(
+                &self.gpu.device,
+                &texture.create_view(&Default::default()),
+                wgpu::FilterMode::Nearest,
+            );
+            (texture, id)
+        };
+        self.picture.get_or_insert_with(create).clone()
+    }
+}
+
+impl eframe::App for Screen {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        PAGE.with_borrow_mut(|page| {
+            let Some(page) = page else { return };
+            match self.draw(page, ui) {
+                Ok(()) => {}
+                Err(error) if error.is_out_of_memory() => page.workbench.desk.complain(error),
+                Err(error) => {
+                    host::tell(format_args!("reopening the display: {error}"));
+                    browser::lose_canvas();
+                }
+            }
+            page.publish();
+        });
+    }
+
+    fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        input.dropped_files.drain(..).filter_map(|file| file.web_file().cloned()).for_each(host::open_file);
+    }
+
+    /// eframe would not tell if the browser refuses to copy.
+    fn output_hook(&mut self, _: &egui::Context, output: &mut egui::FullOutput) {
+        for command in std::mem::take(&mut output.platform_output.commands) {
+            if let egui::OutputCommand::CopyText(text) = command {
+                page::copy(text);
+            }
+        }
+    }
+}
