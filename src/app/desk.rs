@@ -132,6 +132,8 @@ pub struct Desk {
     pub status: Status,
     pub view: View,
     pub preferences: Preferences,
+    /// It came with a link, so it is no preference of the user's.
+    pub linked_theme: Option<Theme>,
     pub speed: Speed,
     pub is_recording: bool,
     pub graph: Graph,
@@ -172,6 +174,7 @@ impl Desk {
             status: Status::default(),
             view: View::new(settings.cell_size),
             preferences: Preferences { was_welcomed: true, ..settings.preferences.clone() },
+            linked_theme: None,
             speed: settings.speed,
             is_recording: false,
             graph: Graph::default(),
@@ -320,13 +323,18 @@ impl Desk {
     pub fn open_link(&mut self, link: teralife::Result<Permalink>) {
         let link = match link {
             Ok(link) => link,
-            Err(error) => return self.complain(permalink::complaint(error)),
+            Err(error) => return self.request(Request::OpenLink(Err(error.to_string()), None)),
         };
-        (self.file, self.shows_panels) = (None, link.shows_panels);
+        self.adopt_look(&link);
+        self.request(if link.is_playing { Request::Play } else { Request::Pause });
+        self.request(Request::OpenLink(Ok(link.source.into()), link.outlook));
+    }
+
+    /// Takes on a link's theme, speed and panels.
+    pub fn adopt_look(&mut self, link: &Permalink) {
+        (self.file, self.shows_panels, self.linked_theme) = (None, link.shows_panels, link.theme);
         self.preferences.theme = link.theme.unwrap_or(self.preferences.theme);
         self.set_speed(link.speed);
-        self.request(if link.is_playing { Request::Play } else { Request::Pause });
-        self.request(Request::OpenLink(link.source.into(), link.outlook));
     }
 
     /// A link that shows `source` as the window shows its world.

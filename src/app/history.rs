@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use teralife::{BigRect, Cells, Count, Credits};
+use teralife::{BigRect, Cells, Count, Credits, Size, Soup};
 
 use super::messages::WorkId;
 use super::waypoint::Waypoint;
@@ -34,6 +34,8 @@ pub struct Story {
     checkpoints: Vec<Checkpoint>,
     /// What reset goes back to.
     pub start: Option<Waypoint>,
+    /// What it began as, if that was a soup.
+    pub soup: Option<(Soup, Size)>,
     pub covers_window: bool,
     pub edits: Option<Edits>,
     /// What the user has written, which outlasts going back to a checkpoint from before that.

@@ -48,7 +48,8 @@ pub enum Request {
     Load(Box<Snapshot>),
     /// A pattern, or a rule table for the present cells.
     Open(File),
-    OpenLink(Box<Source>, Option<Outlook>),
+    /// Or why the link has none.
+    OpenLink(Result<Box<Source>, String>, Option<Outlook>),
     /// Asks for [`Event::Shareable`], of an area or of everything.
     Share(Option<BigRect>),
     /// The clipboard's text.

@@ -10,7 +10,7 @@ use web_time::Instant;
 use super::inquiry::Question;
 use super::messages::{Edit, Event, File, Reporter, Request, Watch};
 use super::pace::{Pace, Rate, TURN};
-use super::permalink::{self, Source};
+use super::permalink::Source;
 use super::session::{Session, usual_format};
 use super::view::Outlook;
 use super::waypoint::Waypoint;
@@ -253,14 +253,15 @@ impl Worker {
             }
             Request::SetRule(rule, topology) => self.session.set_rule(rule, topology).await?,
             Request::NewSoup(soup, size, covers_window) => {
-                self.replace(Waypoint::Recipe(soup.into(), size), covers_window).await?
+                self.replace(Waypoint::Recipe(soup.into(), size), covers_window).await?;
+                self.session.note_soup(soup, size);
             }
             Request::Load(pattern) => self.replace(*pattern, false).await?,
             Request::Open(file) => self.open(file).await?,
             Request::OpenLink(source, outlook) => {
-                if let Err(error) = self.open_link(*source, outlook).await {
-                    self.reporter.send(Event::Failed(permalink::complaint(error)));
-                    return self.stand_in().await;
+                let opened = async { self.open_link(*source.map_err(Error::Invalid)?, outlook).await };
+                if let Err(error) = opened.await {
+                    return self.stand_in().await.and(Err(invalid!("this link does not open: {error}")));
                 }
             }
             Request::Share(area) => {
@@ -344,8 +345,10 @@ impl Worker {
     }
 
     async fn open_link(&mut self, source: Source, outlook: Option<Outlook>) -> Result<()> {
-        let (start, generation) = source.open()?;
+        let soup = if let Source::Soup { soup, size, .. } = source { Some((soup, size)) } else { None };
+        let (start, generation) = source.open().await?;
         self.session.replace(start, false).await?;
+        soup.into_iter().for_each(|(soup, size)| self.session.note_soup(soup, size));
         self.show_replaced(outlook).await?;
         self.pace.target = Some(generation).filter(|target| target > self.session.world.exact_generation());
         Ok(())
@@ -353,7 +356,11 @@ impl Worker {
 
     /// If the very first world could not be opened, the page goes on with its usual one.
     async fn stand_in(&mut self) -> Result<()> {
-        if self.has_world { Ok(()) } else { self.open_link(Source::default(), Some(Outlook::default())).await }
+        if self.has_world {
+            return Ok(());
+        }
+        self.pace.set_playing(true);
+        self.open_link(Source::default(), Some(Outlook::default())).await
     }
 
     /// Going back undoes all that was done since, and a change of rule is easy to overlook.

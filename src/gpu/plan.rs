@@ -38,7 +38,7 @@ impl Plan {
     /// Measures the adapter, unless that has been done or would not help this world.
     pub async fn tune(gpu: &Gpu, shape: KernelShape, slots: u64) -> Result<()> {
         let is_open = shape.generations.is_none() || shape.workgroup.is_none() || shape.three_input_gates.is_none();
-        let is_worth_it = is_open && slots >= FEWEST_SLOTS_TO_TUNE && tuner::can_time(gpu);
+        let is_worth_it = is_open && slots >= FEWEST_SLOTS_TO_TUNE && tuner::CAN_TIME;
         if is_worth_it && !Profile::load(&gpu.info()).is_some_and(|known| known.is_tuned) {
             match tuner::measure(gpu, Effort::full(), |_| true).await {
                 Ok(profile) => profile.save(&gpu.info()),

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use wgpu::AdapterInfo;
 
 use super::shape::Tuning;
+use super::tuner;
 use crate::whole_file::WholeFile;
 
 const VERSION: u32 = 1;
@@ -42,6 +43,9 @@ struct Record {
 
 impl Profile {
     pub fn load(adapter: &AdapterInfo) -> Option<Self> {
+        if !tuner::CAN_TIME {
+            return None;
+        }
         let key = key_of(adapter);
         let measured = MEASURED.lock().unwrap_or_else(PoisonError::into_inner);
         let in_memory = measured.iter().find(|record| record.key == key).map(|record| record.profile);

@@ -27,9 +27,7 @@ const ROUNDS: usize = 3;
 const MARGIN: f64 = 1.03;
 
 /// A browser's answers take longer than a timing does. There, only a trial with the world itself tells a GPU's speed.
-pub fn can_time(gpu: &Gpu) -> bool {
-    !gpu.is_webgpu()
-}
+pub const CAN_TIME: bool = !crate::IS_IN_BROWSER;
 
 /// Times the guessed shape. If `is_worth_tuning` at that rate, it times the others as well.
 pub async fn measure(gpu: &Gpu, effort: Effort<'_>, is_worth_tuning: impl FnOnce(f64) -> bool) -> Result<Profile> {

@@ -16,7 +16,7 @@ mod theme;
 pub use camera::Camera;
 pub use framing::Framing;
 pub use gif::Gif;
-pub use passes::begin_pass;
+pub use passes::{Drawing, begin_pass};
 pub use photographer::Photographer;
 pub use picture::{PendingPicture, Picture};
 pub use recorder::Recorder;

@@ -24,9 +24,11 @@ pub struct Pass<'a> {
     pub entry_point: &'static str,
     pub uniforms: &'a [u8],
     pub textures: &'a [&'a wgpu::Texture],
-    /// Two corners to keep within, and the colour for all around them.
-    pub window: Option<([[u32; 2]; 2], [f32; 4])>,
+    pub window: Option<Window>,
 }
+
+/// Two corners, and the colour that the shader gives to all around them. It need not be run there.
+type Window = ([[u32; 2]; 2], [f32; 4]);
 
 pub struct Passes {
     pub gpu: Gpu,
@@ -52,8 +54,12 @@ impl Passes {
     }
 
     pub fn record(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, pass: Pass) -> Result<()> {
+        self.prepare(target.format(), pass).map(|drawing| drawing.fill(encoder, target))
+    }
+
+    pub fn prepare(&mut self, format: TextureFormat, pass: Pass) -> Result<Drawing> {
         let Pass { source, entry_point, uniforms, textures, window } = pass;
-        let (gpu, format) = (&self.gpu, target.format().remove_srgb_suffix());
+        let (gpu, format) = (&self.gpu, format.remove_srgb_suffix());
         let pipeline = match self.pipelines.entry((entry_point, format)) {
             Entry::Occupied(compiled) => compiled.into_mut(),
             Entry::Vacant(missing) => {
@@ -69,15 +75,32 @@ impl Passes {
             .map(wgpu::Buffer::as_entire_binding)
             .chain(views.iter().map(wgpu::BindingResource::TextureView));
         let group = gpu.bind(entry_point, &pipeline.get_bind_group_layout(0), resources)?;
-        let ([start, end], around) = window.unwrap_or(([[0; 2], [u32::MAX; 2]], [0.0; 4]));
+        Ok(Drawing { pipeline: pipeline.clone(), group, window })
+    }
+}
+
+/// A picture that is ready to be drawn.
+pub struct Drawing {
+    pipeline: wgpu::RenderPipeline,
+    group: wgpu::BindGroup,
+    window: Option<Window>,
+}
+
+impl Drawing {
+    pub(super) fn fill(&self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture) {
+        let ([start, end], around) = self.window.unwrap_or(([[0; 2], [u32::MAX; 2]], [0.0; 4]));
         let [[left, top], [right, bottom]] = [start, end].map(|[x, y]| [x.min(target.width()), y.min(target.height())]);
         let [r, g, b, a] = around.map(f64::from);
         let mut commands = begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }));
         commands.set_scissor_rect(left, top, right - left, bottom - top);
-        commands.set_pipeline(pipeline);
-        commands.set_bind_group(0, &group, &[]);
+        self.record(&mut commands);
+    }
+
+    /// Covers the target of a pass that is under way.
+    pub fn record(&self, commands: &mut wgpu::RenderPass) {
+        commands.set_pipeline(&self.pipeline);
+        commands.set_bind_group(0, &self.group, &[]);
         commands.draw(0..3, 0..1);
-        Ok(())
     }
 }
 

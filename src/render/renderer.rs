@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::TextureUsages;
 
 use super::painter::{FORMAT, Painter, Painting, remainders};
-use super::passes::{DRAW, Pass, Passes};
+use super::passes::{DRAW, Drawing, Pass, Passes};
 use super::{Camera, Look, PendingPicture, Theme};
 use crate::world::sample::{Level, Samples};
 use crate::{BigPoint, Gpu, Point, Result};
@@ -61,6 +61,11 @@ impl Renderer {
         camera: &Camera,
         look: Look,
     ) -> Result<()> {
+        self.prepare(target.format(), camera, look).map(|drawing| drawing.fill(encoder, target))
+    }
+
+    /// The same drawing, for a render pass that another library begins, on a target in that `format`.
+    pub fn prepare(&mut self, format: wgpu::TextureFormat, camera: &Camera, look: Look) -> Result<Drawing> {
         if let Some(stale) = self.painter.painting.as_ref().filter(|painting| painting.theme != look.theme) {
             self.paint(stale.samples().clone(), look.theme)?;
         }
@@ -101,7 +106,7 @@ impl Renderer {
             .map(|grid| (camera.pixels_of(&grid.into()), projection.colours[1]));
         let textures = &[self.painter.painting.as_ref().map_or(&self.painter.blank, |painting| &painting.colours)];
         let uniforms = bytemuck::bytes_of(&projection);
-        self.passes.record(encoder, target, Pass { source: DRAW, entry_point, uniforms, textures, window })
+        self.passes.prepare(format, Pass { source: DRAW, entry_point, uniforms, textures, window })
     }
 
     /// Starts drawing the last samples into a picture, and returns without waiting for it.

@@ -117,7 +117,7 @@ impl Candidate {
         let started = Instant::now();
         let gpu = self.open()?;
         Plan::check(&gpu, &need.rule, need.slots)?;
-        if !tuner::can_time(&gpu) {
+        if !tuner::CAN_TIME {
             Plan::new(&gpu, KernelShape::default(), need.rule, need.edges, need.slots, effort).await?;
             return Ok(Self { ready_for: Some((need.rule, need.edges)), ..self });
         }

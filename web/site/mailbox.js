@@ -66,8 +66,7 @@ export class Mailbox {
   }
 }
 
-/** @param {WebAssembly.Module} module It is compiled once, for all. */
-export function startWorker(module) {
+function loadWorker() {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   const mailbox = new Mailbox(worker);
   worker.onerror = (event) => {
@@ -75,6 +74,21 @@ export function startWorker(module) {
     event.preventDefault();
     mailbox.fail(event.message ?? "it could not be loaded");
   };
+  return { worker, mailbox };
+}
+
+/** @type {ReturnType<typeof loadWorker> | undefined} */
+let loaded;
+
+/** A worker can load only while its owner is idle, as the page is while the program downloads. */
+export function loadFirstWorker() {
+  loaded = loadWorker();
+}
+
+/** @param {WebAssembly.Module} module It is compiled once, for all. */
+export function startWorker(module) {
+  const { worker, mailbox } = loaded ?? loadWorker();
+  loaded = undefined;
   worker.postMessage(module);
   return mailbox;
 }

@@ -1,6 +1,7 @@
 // Starts the page, and passes on what happens to the document.
 
 import { halt } from "./browser.js";
+import { loadFirstWorker } from "./mailbox.js";
 import { adoptOrphans } from "./storage.js";
 import init, { openLink, setVisible, show, start } from "./teralife.js";
 
@@ -41,7 +42,32 @@ async function openCanvas() {
   updateVisibility();
 }
 
+/**
+ * When developer tools imitate a phone, Chromium reports the real screen's pixels here. eframe would take them for
+ * the phone's, and lay everything out at twice its size.
+ */
+function correctImitatedDensity() {
+  const name = "devicePixelContentBoxSize";
+  const reported = Object.getOwnPropertyDescriptor(ResizeObserverEntry.prototype, name)?.get;
+  if (reported) {
+    Object.defineProperty(ResizeObserverEntry.prototype, name, {
+      /** @this {ResizeObserverEntry} */
+      get() {
+        const { width, height } = this.contentRect;
+        const expected = { inlineSize: width * devicePixelRatio, blockSize: height * devicePixelRatio };
+        const sizes = reported.call(this);
+        if (Math.abs(sizes[0].inlineSize - expected.inlineSize) <= 2) {
+          return sizes;
+        }
+        const descriptors = Object.getOwnPropertyDescriptors(expected);
+        return [Object.create(ResizeObserverSize.prototype, descriptors)];
+      },
+    });
+  }
+}
+
 async function main() {
+  loadFirstWorker();
   const [orphans] = await Promise.all([adoptOrphans(), init()]);
   start(location.hash.slice(1), orphans);
   addEventListener("hashchange", () => openLink(location.hash.slice(1)));
@@ -52,6 +78,7 @@ async function main() {
   }).observe(document.documentElement);
   // eframe reports a finger twice, and the first time as if it were a mouse.
   addEventListener("pointerdown", (event) => event.pointerType === "touch" && event.stopPropagation(), true);
+  correctImitatedDensity();
   await openCanvas();
 }
 

@@ -55,7 +55,9 @@ async function transact(change) {
  * @param {Uint8Array | undefined} bytes Without any, the work is deleted.
  */
 export function keepWork(id, bytes) {
-  return transact(async (works) => (bytes ? works.put({ bytes, time: Date.now() }, [page, id]) : works.delete([page, id])));
+  return transact(async (works) =>
+    bytes ? works.put({ bytes, time: Date.now() }, [page, id]) : works.delete([page, id]),
+  );
 }
 
 /** Frames in one tab share its storage, so each link has a key of its own. */

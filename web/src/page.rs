@@ -64,17 +64,11 @@ pub fn start(fragment: &str, orphans: Vec<Orphan>) -> Result<(), JsError> {
     let resumed = (0..).zip(&orphans).find_map(|(id, orphan)| Some((id, orphan.outlook()?)));
     workbench.at_desk(|desk| match resumed {
         Some((id, outlook)) => {
-            desk.shows_panels = shows_panels;
+            permalink.iter().for_each(|link| desk.adopt_look(link));
             desk.request(Request::Restore(id, serde_json::from_str(&outlook).ok()));
         }
-        None => {
-            if permalink.is_err() {
-                desk.open_link(Ok(Permalink::default()));
-            }
-            desk.open_link(permalink);
-        }
+        None => desk.open_link(permalink),
     });
-    workbench.keep_theme_unsaved();
     PAGE.set(Some(Page { workbench, captures }));
     Ok(())
 }

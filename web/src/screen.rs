@@ -1,11 +1,11 @@
-//! A canvas, on which eframe takes the input and draws the panels over a picture of the world.
+//! A canvas, on which eframe takes the input and draws the panels over the world.
 
 use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eframe::egui_wgpu::{RenderState, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
-use teralife::render::Renderer;
+use eframe::egui_wgpu::{Callback, CallbackResources, CallbackTrait, WgpuConfiguration, WgpuSetup, WgpuSetupCreateNew};
+use teralife::render::{Drawing, Renderer};
 use teralife::{Gpu, Result};
 use wasm_bindgen::prelude::*;
 
@@ -57,15 +57,15 @@ fn fonts() -> egui::FontDefinitions {
 struct Screen {
     gpu: Gpu,
     renderer: Renderer,
-    panels: RenderState,
-    /// The world as it was last drawn, and its name in egui.
-    picture: Option<(wgpu::Texture, egui::TextureId)>,
+    format: wgpu::TextureFormat,
 }
 
 impl Screen {
     fn new(creation: &eframe::CreationContext) -> Result<Self> {
-        let panels = creation.wgpu_render_state.clone().expect("wgpu is eframe's only renderer");
+        let panels = creation.wgpu_render_state.as_ref().expect("wgpu is eframe's only renderer");
         let gpu = Gpu::adopt(panels.adapter.clone(), panels.device.clone(), panels.queue.clone());
+        // A paused page would not notice by itself.
+        gpu.device.set_device_lost_callback(|_, _| browser::lose_canvas());
         creation.egui_ctx.set_fonts(fonts());
         CONTEXT.set(Some(creation.egui_ctx.clone()));
         page::at_desk(|desk| {
@@ -73,7 +73,7 @@ impl Screen {
             // This brings a frame, even if the world is paused.
             desk.request(Request::Visible(true));
         });
-        Ok(Self { renderer: Renderer::new(&gpu)?, gpu, panels, picture: None })
+        Ok(Self { renderer: Renderer::new(&gpu)?, gpu, format: panels.target_format })
     }
 
     fn draw(&mut self, page: &mut Page, ui: &mut egui::Ui) -> Result<()> {
@@ -90,46 +90,17 @@ impl Screen {
             ui.request_repaint_after(POLLING);
         }
         let desk = &page.workbench.desk;
-        let (texture, id) = self.picture(desk.view.camera.size.map(|pixels| pixels.min(self.gpu.longest_side())));
-        let mut encoder = self.gpu.encoder("world");
-        self.renderer.draw(&mut encoder, &texture, &desk.view.camera, desk.look())?;
-        self.gpu.submit(encoder);
-        let area = egui::Rect::from_min_size(
-            egui::Pos2::ZERO,
-            egui::vec2(texture.width() as f32, texture.height() as f32) / ui.pixels_per_point(),
-        );
-        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        ui.painter().set(background, egui::Shape::image(id, area, whole, egui::Color32::WHITE));
+        let world = WorldCallback(self.renderer.prepare(self.format, &desk.view.camera, desk.look())?);
+        ui.painter().set(background, Callback::new_paint_callback(ui.viewport_rect(), world));
         self.gpu.check()
     }
+}
 
-    fn picture(&mut self, [width, height]: [u32; 2]) -> (wgpu::Texture, egui::TextureId) {
-        let mut panels = self.panels.renderer.write();
-        if let Some((texture, id)) =
-            self.picture.take_if(|(texture, _)| [texture.width(), texture.height()] != [width, height])
-        {
-            panels.free_texture(&id);
-            texture.destroy();
-        }
-        let create = || {
-            let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: Some("world"),
-                size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: wgpu::TextureDimension::D2,
-                format: wgpu::TextureFormat::Rgba8Unorm,
-                usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
-                view_formats: &[],
-            });
-            let id = panels.register_native_texture(
-                &self.gpu.device,
-                &texture.create_view(&Default::default()),
-                wgpu::FilterMode::Nearest,
-            );
-            (texture, id)
-        };
-        self.picture.get_or_insert_with(create).clone()
+struct WorldCallback(Drawing);
+
+impl CallbackTrait for WorldCallback {
+    fn paint(&self, _: egui::PaintCallbackInfo, commands: &mut wgpu::RenderPass<'static>, _: &CallbackResources) {
+        self.0.record(commands);
     }
 }
 

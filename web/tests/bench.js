@@ -18,7 +18,10 @@ function timeUntil({ fragment, generation }) {
   location.hash = fragment ?? "";
   const isThere = (state) => (generation ? state.generation === generation : state.generation > 0);
   return new Promise((resolve) => {
-    const look = () => (globalThis.teralife && isThere(globalThis.teralife) ? resolve(performance.now() - started) : requestAnimationFrame(look));
+    const look = () =>
+      globalThis.teralife && isThere(globalThis.teralife)
+        ? resolve(performance.now() - started)
+        : requestAnimationFrame(look);
     look();
   });
 }
@@ -43,10 +46,17 @@ await visiting(setting, async (visitor) => {
     const times = [];
     for (let round = 0; round < ROUNDS; round++) {
       await tab.page.evaluate(timeUntil, { fragment: "pattern=block&gen=1&paused", generation: "1" });
-      times.push(await tab.page.evaluate(timeUntil, { fragment: `${link}&paused&gen=${generations}`, generation: `${generations}` }));
+      times.push(
+        await tab.page.evaluate(timeUntil, {
+          fragment: `${link}&paused&gen=${generations}`,
+          generation: `${generations}`,
+        }),
+      );
     }
     const median = sorted(times)[ROUNDS >> 1];
-    console.log(`${name}, to generation ${Number(generations)}: ${sorted(times).join(", ")} ms; ${((1000 * Number(generations)) / median).toPrecision(3)} a second`);
+    console.log(
+      `${name}, to generation ${Number(generations)}: ${sorted(times).join(", ")} ms; ${((1000 * Number(generations)) / median).toPrecision(3)} a second`,
+    );
   }
 });
 await setting.browser.close();

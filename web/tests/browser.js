@@ -136,7 +136,8 @@ export class Tab {
     const countWorks = () =>
       new Promise((resolve) => {
         indexedDB.open("teralife-unsaved-1").onsuccess = ({ target }) => {
-          target.result.transaction("works").objectStore("works").count().onsuccess = (event) => resolve(event.target.result);
+          target.result.transaction("works").objectStore("works").count().onsuccess = (event) =>
+            resolve(event.target.result);
         };
       });
     return this.eventually(async () => (await this.page.evaluate(countWorks)) === count);

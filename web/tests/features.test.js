@@ -27,13 +27,28 @@ test("with no link, it opens a running soup of millions of cells, which Share gi
     const seed = new URLSearchParams(new URL(await tab.copied("u")).hash).get("seed");
     const expected = JSON.parse(native("run", "--seed", seed, "--size", "2048x2048", "-g", generation, "--json"));
     assert.equal(Number(population), expected.population);
+
+    await tab.click(500, 200);
+    const edited = await tab.until((state) => state.population !== population);
+    const link = await tab.copied("u");
+    await visiting(setting, async (friend) => {
+      const reopened = await (await friend.open(link)).state();
+      assert.deepEqual(
+        [reopened.generation, reopened.population, link.length < 500],
+        [generation, edited.population, true],
+      );
+    });
   }));
 
 test("patterns open by picker, drop and paste, and tables before them", () =>
   visiting(setting, async (visitor) => {
     const tab = await visitor.open("pattern=block&paused");
     const [chooser] = await Promise.all([tab.page.waitForEvent("filechooser"), tab.press("Control+o")]);
-    await chooser.setFiles({ name: "ship.rle.gz", mimeType: "application/gzip", buffer: gzipSync("#N Ship\nbo$2bo$3o!") });
+    await chooser.setFiles({
+      name: "ship.rle.gz",
+      mimeType: "application/gzip",
+      buffer: gzipSync("#N Ship\nbo$2bo$3o!"),
+    });
     await tab.until(({ title, population }) => title === "teralife - Ship" && population === "5");
     assert.match(gunzipSync((await tab.save("mine.cells.gz")).bytes).toString(), /\.O\.?\n\.\.O\nOOO/);
 
@@ -91,7 +106,10 @@ test("a bad link gets a message and the usual soup, and its text stays text", ()
       await tab.page.close();
     }
     const named = await visitor.open(`pattern=${encodeURIComponent(`#N </title>${markup}\n3o!`)}`);
-    assert.deepEqual([await named.page.title(), await named.page.locator("img").count()], [`teralife - </title>${markup}`, 0]);
+    assert.deepEqual(
+      [await named.page.title(), await named.page.locator("img").count()],
+      [`teralife - </title>${markup}`, 0],
+    );
   }));
 
 test("HashLife goes past 64 bits as it does natively, and input does not wait for it", () =>
@@ -131,7 +149,12 @@ test("it follows the browser's size and pixel density, and stops while it is hid
   visiting(setting, async (visitor) => {
     const tab = await visitor.open("pattern=acorn&speed=1000");
     const devtools = await visitor.context.newCDPSession(tab.page);
-    await devtools.send("Emulation.setDeviceMetricsOverride", { width: 700, height: 400, deviceScaleFactor: 1, mobile: false });
+    await devtools.send("Emulation.setDeviceMetricsOverride", {
+      width: 700,
+      height: 400,
+      deviceScaleFactor: 1,
+      mobile: false,
+    });
     await tab.page.waitForFunction(() => document.querySelector("canvas").width === 700);
     const hide = (hidden) =>
       tab.page.evaluate((value) => {
@@ -158,13 +181,13 @@ test("it follows the browser's size and pixel density, and stops while it is hid
 
 test("one tag embeds it with no panels", () =>
   visiting(setting, async (visitor) => {
-    const tab = await visitor.open("pattern=pulsar&theme=paper");
+    const tab = await visitor.open("pattern=pulsar&theme=light");
     extras["blog.html"] = `<link rel="icon" href="icon.svg"><p>A pulsar:</p>${await tab.copied("j")}`;
     assert.match(extras["blog.html"], /<iframe src="http[^"]*panels=0[^"]*"[^>]*><\/iframe>$/);
     await tab.page.goto(`${setting.site}blog.html`);
     const embedded = new Tab(tab.page, tab.page.frames()[1]);
     const { theme } = await embedded.until(({ playing, population }) => playing && population === "72");
-    assert.equal(theme, "paper");
+    assert.equal(theme, "light");
     const { x, y, width } = await tab.page.locator("iframe").boundingBox();
     await embedded.click(x + width - 90, y + 26);
     await embedded.until(({ playing }) => !playing);
@@ -174,7 +197,10 @@ test("on a phone a tap draws, and two fingers zoom without drawing", () =>
   visiting({ ...setting, options: PHONE }, async (visitor) => {
     const tab = await visitor.open("pattern=block&paused");
     await tab.frames();
-    assert.deepEqual(await tab.page.evaluate(() => [document.querySelector("canvas").width, devicePixelRatio]), [780, 2]);
+    assert.deepEqual(
+      await tab.page.evaluate(() => [document.querySelector("canvas").width, devicePixelRatio]),
+      [780, 2],
+    );
     await tab.page.touchscreen.tap(280, 200);
     const { zoom } = await tab.until(({ population }) => population === "5");
 
@@ -186,7 +212,10 @@ test("on a phone a tap draws, and two fingers zoom without drawing", () =>
       ["touchMove", [110, 270]],
       ["touchEnd", []],
     ]) {
-      await devtools.send("Input.dispatchTouchEvent", { type, touchPoints: places.map((x, id) => ({ x, y: 300, id })) });
+      await devtools.send("Input.dispatchTouchEvent", {
+        type,
+        touchPoints: places.map((x, id) => ({ x, y: 300, id })),
+      });
       await tab.frames();
     }
     await tab.until((state) => Math.abs(state.zoom / zoom - 2) < 0.01);

@@ -19,7 +19,10 @@ function inWorkers(visitor, prepare) {
 async function assertExact(tab, options) {
   await tab.press("p");
   const { generation, population } = await tab.until(({ playing }) => !playing);
-  assert.equal(Number(population), JSON.parse(native("run", ...options.split(" "), "-g", generation, "--backend", "cpu", "--json")).population);
+  assert.equal(
+    Number(population),
+    JSON.parse(native("run", ...options.split(" "), "-g", generation, "--backend", "cpu", "--json")).population,
+  );
 }
 
 test("a world that keeps the CPU busy has the GPU prepared and tested, and stays exact", () =>

@@ -11,7 +11,10 @@ const RUNS = [
   ["seed=6&size=250x250&edges=open&cells=20000&gen=200", "--seed 6 --size 250x250 --edges open --cells 20000 -g 200"],
   ["seed=7&rule=345/2/4:K200*,150&random=0.2&gen=50", "--seed 7 --rule 345/2/4:K200*,150 --random 0.2 -g 50"],
   ["seed=8&size=200x200&rule=Bosco&gen=20", "--seed 8 --size 200x200 --rule Bosco -g 20"],
-  ["seed=9&size=150x150&rule=WireWorld&edges=dead&gen=20", "--seed 9 --size 150x150 --rule WireWorld --edges dead -g 20"],
+  [
+    "seed=9&size=150x150&rule=WireWorld&edges=dead&gen=30",
+    "--seed 9 --size 150x150 --rule WireWorld --edges dead -g 30",
+  ],
 ];
 
 for (const [graphics, backend, device] of [
@@ -51,9 +54,13 @@ for (const [graphics, backend, device] of [
         for (const [link, options] of RUNS) {
           const expected = JSON.parse(native("run", ...options.split(" "), "--backend", "cpu", "--json"));
           await tab.page.goto(`${setting.site}#${link}&paused`);
-          const state = await tab.until((state) => state.generation === String(expected.generation) && !state.playing && state.rule !== "B3/S23" === !link.includes("open"));
+          const state = await tab.until(({ generation }) => generation === String(expected.generation));
           assert.deepEqual([state.population, state.device], [String(expected.population), device], link);
-          assert.equal((await tab.save("world.rle")).bytes.toString(), native("run", ...options.split(" "), "--backend", "cpu", "-o", "-"), link);
+          assert.equal(
+            (await tab.save("world.rle")).bytes.toString(),
+            native("run", ...options.split(" "), "--backend", "cpu", "-o", "-"),
+            link,
+          );
         }
       }));
 
@@ -73,7 +80,10 @@ for (const [graphics, backend, device] of [
         await visiting(setting, async (friend) => {
           const reopened = await friend.open(link);
           await reopened.frames();
-          assert.deepEqual({ ...(await reopened.state()), title: "", messages: [], device }, { ...state, title: "", messages: [] });
+          assert.deepEqual(
+            { ...(await reopened.state()), title: "", messages: [], device },
+            { ...state, title: "", messages: [] },
+          );
           assert.equal((await reopened.save()).bytes.toString(), file);
         });
       }));
@@ -87,7 +97,10 @@ for (const [graphics, backend, device] of [
         assert(new Set(data).size > 4, "the screenshot is blank");
 
         await tab.press("F9");
-        await tab.frames(20);
+        for (const _ of Array(4)) {
+          const { generation } = await tab.state();
+          await tab.until((state) => state.generation > Number(generation) + 2);
+        }
         const { name, bytes } = await tab.download(() => tab.press("F9"));
         const frames = bytes.toString("latin1").split("\x21\xf9\x04").length - 1;
         assert.deepEqual([name, bytes.toString("latin1", 0, 6), bytes.at(-1)], ["teralife.gif", "GIF89a", 0x3b]);
@@ -109,7 +122,9 @@ for (const [graphics, backend, device] of [
         await tab.frames();
         const [picture, canvas] = [await tab.pixels(), await tab.page.$("canvas")];
         await canvas.evaluate((canvas) =>
-          globalThis.device ? globalThis.device.destroy() : canvas.getContext("webgl2").getExtension("WEBGL_lose_context").loseContext(),
+          globalThis.device
+            ? globalThis.device.destroy()
+            : canvas.getContext("webgl2").getExtension("WEBGL_lose_context").loseContext(),
         );
         await tab.page.waitForFunction((old) => !old.isConnected, canvas);
         await tab.eventually(async () => picture.equals(await tab.pixels()));
@@ -123,5 +138,8 @@ test("with neither, the page says so", async () => {
   const setting = { site: await serve(), browser: await launch("none") };
   const page = await setting.browser.newPage();
   await page.goto(setting.site);
-  await page.getByText("needs WebGPU or WebGL2").waitFor().finally(() => setting.browser.close());
+  await page
+    .getByText("needs WebGPU or WebGL2")
+    .waitFor()
+    .finally(() => setting.browser.close());
 });

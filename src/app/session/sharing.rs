@@ -8,6 +8,8 @@ use crate::app::waypoint::Waypoint;
 
 /// A soup that has run for longer takes a while to replay, so its cells are sent if they fit.
 const LONGEST_WELCOME_REPLAY: u32 = 10_000;
+/// In bytes. No shorter link is looked for.
+const HANDY_FILE: usize = 1000;
 
 impl Session {
     /// The cells in `area` by themselves, or else the whole world. They stay in their places.
@@ -18,15 +20,37 @@ impl Session {
         }
         let generation = self.world.exact_generation().clone();
         let is_young = generation <= Count::from(LONGEST_WELCOME_REPLAY);
-        let recipe = self.recipe().map(|(soup, size)| Source::Soup { soup, size, generation });
-        if let Some(recipe) = recipe.clone().filter(|_| is_young) {
-            return Ok(recipe);
+        match self.recipe().map(|(soup, size)| Source::Soup { soup, size, generation, changes: None }) {
+            Some(recipe) if is_young => Ok(recipe),
+            Some(recipe) => Ok(self.copy_for_link().await.and_then(|world| Source::holding(&world)).unwrap_or(recipe)),
+            None => self.edited_source().await,
         }
-        let cells = match Source::check_room_for(self.world.snapshot_bytes().await?) {
-            Ok(()) => Source::holding(&self.world.snapshot().await?),
-            Err(too_large) => Err(too_large),
+    }
+
+    /// What differs from its soup, or the cells themselves if those are fewer.
+    async fn edited_source(&mut self) -> Result<Source> {
+        let world = self.copy_for_link().await?;
+        let compared = match self.story.soup.filter(|(soup, _)| !soup.rule.is_table()) {
+            Some((soup, size)) => Source::comparing(&world, soup, size).await.ok(),
+            None => None,
         };
-        cells.or_else(|error| recipe.ok_or(error))
+        match compared {
+            Some(compared) if compared.weight() <= HANDY_FILE => Ok(compared),
+            Some(compared) => {
+                Ok(Source::holding(&world).ok().filter(|cells| cells.weight() < compared.weight()).unwrap_or(compared))
+            }
+            None => Source::holding(&world),
+        }
+    }
+
+    async fn copy_for_link(&mut self) -> Result<Snapshot> {
+        Source::check_room_for(self.world.snapshot_bytes().await?)?;
+        self.world.snapshot().await
+    }
+
+    /// For a world that has just been opened, and began as this soup.
+    pub fn note_soup(&mut self, soup: Soup, size: Size) {
+        self.story.soup = Some((soup, size));
     }
 
     /// The soup from which nothing but running has led to this world.

@@ -1,5 +1,6 @@
 //! Sharing a world by a link, and links that are typed by hand or damaged.
 
+use pollster::FutureExt;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use teralife::{Count, Edges, Fill, Pattern, Size, Soup, THEMES, parse_count};
@@ -32,7 +33,7 @@ fn go_to(window: &mut Window, generation: Count) {
 }
 
 fn world_of(fragment: &str) -> teralife::Result<Pattern> {
-    fragment.parse::<Permalink>()?.source.open()?.0.into_snapshot()?.try_into()
+    fragment.parse::<Permalink>()?.source.open().block_on()?.0.into_snapshot()?.try_into()
 }
 
 #[test]
@@ -59,18 +60,25 @@ fn a_link_brings_back_the_cells_the_rule_the_view_and_the_theme() {
 }
 
 #[test]
-fn a_soup_goes_by_its_seed_until_it_is_edited() {
-    let mut window = opened("v=1&seed=7&size=3000x2500&rule=HighLife&paused");
+fn a_soup_goes_by_its_seed_and_what_edits_have_changed() {
+    let mut window = opened("v=1&seed=7&size=3000x2500&rule=345/2/4&paused");
     go_to(&mut window, 20u8.into());
     let link = share(&mut window, Command::Share).unwrap().to_string();
     assert!(link.len() < 200 && opened(&link).saved() == window.saved(), "{link:.300}");
 
     window.desk().view.enlarge_to(8.0);
     window.click_cell((3, 3));
-    for generation in [20u8, 23] {
+    window.drag(Default::default(), (-9, 7), (9, 7));
+    for generation in [20u8, 33] {
         go_to(&mut window, generation.into());
-        assert!(share(&mut window, Command::Share).is_none() && window.shows("too much for a link"));
+        let link = share(&mut window, Command::Share).unwrap().to_string();
+        let mut other = opened(&link);
+        assert!(link.len() < 2000 && other.saved() == window.saved(), "{link:.300}");
+        assert_eq!(share(&mut other, Command::Share).unwrap().source, link.parse::<Permalink>().unwrap().source);
     }
+
+    window.workbench().link.send(Request::SetRule("345/2/5".parse().unwrap(), None));
+    assert!(share(&mut window, Command::Share).is_none() && window.shows("too much for a link"));
     window.desk().select("-5,-5,30,20".parse().ok());
     let link = share(&mut window, Command::Share).unwrap().to_string();
     let selected = window.saved().cells.cropped(teralife::Rect::new(teralife::Point::new(-5, -5), 30, 20));
@@ -141,9 +149,9 @@ proptest! {
     #[test]
     fn any_link_is_refused_or_says_the_same_when_written_again(
         fields in prop::collection::vec(
-            "(v=1|paused|follow=1|panels=0|edges=(open|dead)|theme=(paper|aurora)|alive=[0-9a-f]{3}|speed=(max|[0-9.]{1,4})\
+            "(v=1|paused|follow=1|panels=0|edges=(open|dead)|theme=(light|aurora)|alive=[0-9a-f]{3}|speed=(max|[0-9.]{1,4})\
              |(seed|gen|cells|zoom)=[0-9e^-]{1,5}|random=0?\\.[0-9]{1,20}|size=[0-9]{1,3}x[0-9]{1,3}|view=(-?[0-9]{1,30},){3}[0-9]\
-             |rule=(B3[0-8]/S2|/2/3|R2,C0,S2,B3,N%2B|WireWorld)(:[TKPCS][0-9]{1,2}\\*?(,[0-9]{1,2})?)?|data=[A-Za-z0-9_-]{0,9}|\\PC{0,6})",
+             |rule=(B3[0-8]/S2|/2/3|R2,C0,S2,B3,N%2B|WireWorld)(:[TKPCS][0-9]{1,2}\\*?(,[0-9]{1,2})?)?|(data|changes)=[A-Za-z0-9_-]{0,9}|\\PC{0,6})",
             0..5,
         )
     ) {

@@ -311,7 +311,8 @@ fn help_lists_every_command_and_no_key_has_two() {
     let mut window = Window::open(Some("glider"));
     window.press(Modifiers::NONE, Key::F1);
     let mut keys = Vec::new();
-    for entry in GROUPS.iter().flat_map(|(_, entries)| *entries) {
+    let is_for_page = |command| matches!(command, Command::Share | Command::Embed);
+    for entry in GROUPS.iter().flat_map(|(_, entries)| *entries).filter(|entry| !is_for_page(entry.command)) {
         assert!(
             matches!(entry.command, Command::Arrow(..)) || window.harness.query_all_by_label(entry.help).count() > 0,
             "{}",

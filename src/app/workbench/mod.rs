@@ -270,17 +270,14 @@ impl Workbench {
         }
     }
 
-    /// For a theme that came with a link, and is no choice of the user's.
-    #[cfg(target_family = "wasm")]
-    pub fn keep_theme_unsaved(&mut self) {
-        self.remembered.iter_mut().for_each(|(_, saved)| saved.theme = self.desk.preferences.theme);
-    }
-
     /// They are only a convenience, so a failure is not reported.
     pub fn save_preferences(&mut self) {
-        if let Some((path, saved)) = self.remembered.as_mut().filter(|(_, saved)| *saved != self.desk.preferences) {
-            self.desk.preferences.save_changes(saved, path);
-            saved.clone_from(&self.desk.preferences);
+        let Some((path, saved)) = &mut self.remembered else { return };
+        let Desk { preferences, linked_theme, .. } = &self.desk;
+        saved.theme = linked_theme.filter(|&theme| theme == preferences.theme).unwrap_or(saved.theme);
+        if saved != preferences {
+            preferences.save_changes(saved, path);
+            saved.clone_from(preferences);
         }
     }
 

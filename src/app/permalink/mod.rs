@@ -1,103 +1,29 @@
 //! Links that hold a world and how it is seen, in their fragment. `docs/web.md` gives the format.
 
+mod source;
+
 use std::fmt;
-use std::io::Write;
 use std::str::FromStr;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use serde::{Deserialize, Serialize};
 use teralife::{
-    BuiltIn, Colour, Count, Edges, EngineName, Error, Fill, Format, Overrides, Result, Rule, Size, Snapshot, Soup,
-    Theme, Topology, excerpt, invalid, parse_count,
+    Colour, Count, Edges, EngineName, Error, Fill, Result, Size, Soup, Theme, Topology, excerpt, invalid, parse_count,
 };
 
+pub use self::source::Source;
+use self::source::usual_soup_size;
 use super::preferences::own_colours;
-use super::session::usual_format;
 use super::view::Outlook;
-use super::waypoint::Waypoint;
 use crate::choices::{self, BackendName, Speed};
 
 const VERSION: &str = "1";
 /// In characters. Firefox stops at about twice this.
 const LONGEST: usize = 500_000;
-/// No larger world is likely to pack into that, so none is tried.
-const LARGEST_WORLD: u64 = 16 << 20;
-const USUAL_SOUP_SIDE: u64 = 2048;
 /// What programs that pass a link on leave alone, and HTML needs no escape for.
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',').remove(b'/').remove(b':');
-
-/// Where a link's world comes from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Source {
-    /// It is run to the `generation`.
-    Soup { soup: Soup, size: Size, generation: Count },
-    /// A pattern's file, or the name of a built-in one. The rule and the grid replace its own.
-    Pattern { file: Vec<u8>, rule: Option<Rule>, topology: Option<Topology>, generation: Count },
-}
-
-/// A new soup of some millions of cells.
-impl Default for Source {
-    fn default() -> Self {
-        let size = Size::new(USUAL_SOUP_SIDE, USUAL_SOUP_SIDE).expect("it is within the limit");
-        Self::Soup { soup: Soup { seed: Soup::draw_seed(), ..Soup::default() }, size, generation: Count::ZERO }
-    }
-}
-
-impl Source {
-    /// Fails at once for cells that take so many `bytes` of memory.
-    pub fn check_room_for(bytes: u64) -> Result<()> {
-        if bytes <= LARGEST_WORLD { Ok(()) } else { Err(too_large()) }
-    }
-
-    pub fn holding(world: &Snapshot) -> Result<Self> {
-        Self::check_room_for(world.cells.bytes())?;
-        let packed = |format| {
-            let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
-            let mut text = Vec::new();
-            world.write(format, &mut text, "a link")?;
-            // The reader refuses a file that expands to more.
-            Self::check_room_for(text.len() as u64)?;
-            let file = packer
-                .write_all(&text)
-                .and_then(|()| packer.finish())
-                .map_err(|cause| Error::writing("a link", cause))?;
-            // The other fields need far less than what this leaves.
-            if file.len() * 4 / 3 <= LONGEST - LONGEST / 100 { Ok(file) } else { Err(too_large()) }
-        };
-        let file = match usual_format(&world.cells) {
-            Format::Rle if world.cells.is_tree() => packed(Format::Rle).or_else(|_| packed(Format::Macrocell)),
-            format => packed(format),
-        };
-        Ok(Self::Pattern { file: file?, rule: None, topology: None, generation: Count::ZERO })
-    }
-
-    /// The world, and the generation to run it to if it is short of that.
-    pub fn open(self) -> Result<(Waypoint, Count)> {
-        match self {
-            Self::Soup { soup, size, generation } => Ok((Waypoint::Recipe(soup.into(), size), generation)),
-            Self::Pattern { file, rule, topology, generation } => {
-                let overrides = Overrides { rule, topology };
-                let world = match str::from_utf8(&file).ok().and_then(BuiltIn::named) {
-                    Some(built_in) => built_in.pattern(overrides)?.into(),
-                    None => Snapshot::read(&file[..], "its pattern", overrides)?,
-                };
-                Ok((world.into(), generation))
-            }
-        }
-    }
-}
-
-fn too_large() -> Error {
-    invalid!("this is too much for a link; select a part to share, or save a file")
-}
-
-/// For the user, who may not have made the link.
-pub fn complaint(error: Error) -> String {
-    format!("this link does not open: {error}")
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Permalink {
@@ -156,8 +82,9 @@ impl fmt::Display for Permalink {
         fields.extend((!self.shows_panels).then(|| ("panels", "0".into())));
         let (Source::Soup { generation, .. } | Source::Pattern { generation, .. }) = &self.source;
         fields.extend((*generation != Count::ZERO).then(|| ("gen", generation.to_string())));
+        // A file comes last, so that its checksum shows when a link has been cut short.
         match &self.source {
-            Source::Soup { soup, size, .. } => {
+            Source::Soup { soup, size, changes, .. } => {
                 fields.push(("rule", format!("{}{}", soup.rule, soup.topology(*size).suffix())));
                 fields.extend(
                     soup.edges
@@ -171,8 +98,8 @@ impl fmt::Display for Permalink {
                     Fill::Cells(count) => ("cells", count.to_string()),
                 });
                 fields.push(("seed", soup.seed.to_string()));
+                fields.extend(changes.as_ref().map(|file| ("changes", URL_SAFE_NO_PAD.encode(file))));
             }
-            // It comes last, so that its checksum shows when a link has been cut short.
             Source::Pattern { file, .. } => fields.push(("data", URL_SAFE_NO_PAD.encode(file))),
         }
         let spelled = fields.iter().map(|(name, value)| format!("{name}={}", utf8_percent_encode(value, ESCAPED)));
@@ -230,12 +157,11 @@ fn source_in(fields: &mut Fields) -> Result<(Source, bool)> {
     if suffix.is_some() && (size.is_some() || edges.is_some()) {
         return Err(invalid!("the rule's suffix names the grid, so size and edges must be left out"));
     }
-    let data = fields.take("data", |text| URL_SAFE_NO_PAD.decode(text).map_err(|_| "it is damaged or cut short"))?;
-    let file = match data {
+    let pattern = match fields.take("data", file)? {
         None => fields.parse::<String>("pattern")?.map(String::into_bytes),
         data => data,
     };
-    if let Some(file) = file {
+    if let Some(file) = pattern {
         let topology = match (size, edges) {
             (_, Some(None)) => Some(Topology::Plane),
             (Some(size), edges) => Some(Topology::Grid(size, edges.flatten().unwrap_or(Edges::Wrap))),
@@ -256,8 +182,8 @@ fn source_in(fields: &mut Fields) -> Result<(Source, bool)> {
         None => fields.take("cells", choices::small_count)?.map_or(Fill::suiting(&rule), Fill::Cells),
     };
     let soup = Soup { rule, edges, fill, seed: fields.parse("seed")?.unwrap_or_else(Soup::draw_seed) };
-    let extent = size.map_or_else(|| Size::new(USUAL_SOUP_SIDE, USUAL_SOUP_SIDE), Ok)?;
-    Ok((Source::Soup { soup, size: extent, generation }, size.is_none()))
+    let changes = fields.take("changes", file)?;
+    Ok((Source::Soup { soup, size: size.unwrap_or_else(usual_soup_size), generation, changes }, size.is_none()))
 }
 
 /// The names and values that have yet to be taken.
@@ -281,6 +207,10 @@ impl Fields {
     fn parse<T: FromStr<Err: fmt::Display>>(&mut self, name: &str) -> Result<Option<T>> {
         self.take(name, str::parse)
     }
+}
+
+fn file(text: &str) -> Result<Vec<u8>, &'static str> {
+    URL_SAFE_NO_PAD.decode(text).map_err(|_| "it is damaged or cut short")
 }
 
 /// A name alone counts as 1.
