@@ -210,7 +210,7 @@ impl Entry {
 
     /// Such as "P, Enter".
     pub fn keys(&self) -> String {
-        let ctrl = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+        let ctrl = if host::is_mac() { "Cmd" } else { "Ctrl" };
         let name = |key: Key| match key {
             Key::Minus => "-",
             Key::Plus | Key::Equals | Key::OpenBracket | Key::CloseBracket => key.symbol_or_name(),

@@ -24,3 +24,7 @@ pub use shell::run;
 pub use crate::console::tell;
 
 pub const IS_PAGE: bool = false;
+
+pub fn is_mac() -> bool {
+    cfg!(target_os = "macos")
+}

@@ -123,3 +123,7 @@ export function askBeforeLeaving(asks) {
 export function spareCores() {
   return Math.min(Math.max(navigator.hardwareConcurrency - 1, 1), MOST_CORES);
 }
+
+export function isMac() {
+  return navigator.userAgent.includes("Mac");
+}

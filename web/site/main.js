@@ -82,5 +82,10 @@ async function main() {
   await openCanvas();
 }
 
-addEventListener("error", (event) => halt(`teralife has stopped: ${event.message}`));
+addEventListener("error", ({ error, message }) => {
+  // Other errors may be an extension's, and leave the program running.
+  if (error instanceof WebAssembly.RuntimeError || message.includes("panicked")) {
+    halt(`teralife has stopped: ${message}`);
+  }
+});
 main().catch((error) => halt(`teralife cannot start in this browser: ${error}`));

@@ -25,6 +25,8 @@ extern "C" {
     pub fn ask_before_leaving(asks: bool);
     #[wasm_bindgen(js_name = spareCores)]
     pub fn spare_cores() -> u32;
+    #[wasm_bindgen(js_name = isMac)]
+    pub fn is_mac() -> bool;
     pub fn describe(json: &str);
     pub fn halt(reason: &str);
     #[wasm_bindgen(js_name = loseCanvas)]

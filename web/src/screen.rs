@@ -44,10 +44,10 @@ pub async fn show(canvas: web_sys::HtmlCanvasElement) -> Result<(), JsValue> {
     runner.start(canvas, options, Box::new(|creation| Ok(Box::new(Screen::new(creation)?)))).await
 }
 
-/// The desktop's, less the one of fixed width, which is not worth its download. The browser draws any missing letter.
+/// The desktop's, as `build.rs` has cut it down. The browser draws any letter that is missing.
 fn fonts() -> egui::FontDefinitions {
-    let mut fonts = egui::FontDefinitions::empty();
-    for (name, file) in [("text", epaint_default_fonts::UBUNTU_LIGHT), ("icons", epaint_default_fonts::EGUI_ICONS)] {
+    let (mut fonts, text) = (egui::FontDefinitions::empty(), include_bytes!(concat!(env!("OUT_DIR"), "/text.ttf")));
+    for (name, file) in [("text", &text[..]), ("icons", epaint_default_fonts::EGUI_ICONS)] {
         fonts.font_data.insert(name.into(), egui::FontData::from_static(file).into());
         fonts.families.values_mut().for_each(|family| family.push(name.into()));
     }

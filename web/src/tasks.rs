@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use teralife::render::{Gif, Picture, Recorder};
 use teralife::search::{Haul, Search};
-use teralife::{Backend, EngineName, Error, Gpu, Options, Result, invalid};
+use teralife::{Backend, EngineName, Error, Gpu, Options, Result, Snapshot, invalid};
 use wasm_bindgen::prelude::*;
 
 use crate::app::inquiry::Question;
@@ -23,12 +23,17 @@ use crate::mailbox::Mailbox;
 #[derive(Serialize, Deserialize)]
 pub enum Task {
     /// Requests follow for ever, and [`Report`]s come back.
-    World { backend: BackendName, engine: EngineName, orphans: Vec<StoredWork> },
+    World {
+        backend: BackendName,
+        engine: EngineName,
+        orphans: Vec<StoredWork>,
+    },
     /// An [`Event`] comes back.
     Answer(Question),
     /// Each letter that follows says whether to go on, and gets the haul so far.
     Search(Haul, Range<u64>),
-    /// The file comes back.
+    /// For these two, the file comes back.
+    Macrocell(Snapshot),
     Png(Picture),
     /// Each picture follows with its frames, and hears if there is room for more. After `None`, the file comes back.
     Gif([u32; 2]),
@@ -61,6 +66,7 @@ pub async fn work(mailbox: Mailbox) -> Result<(), JsError> {
             Task::World { backend, engine, orphans } => run_world(&mailbox, backend, engine, orphans).await?,
             Task::Answer(question) => mailbox.send(&question.answer())?,
             Task::Search(haul, soups) => reply(&mailbox, search(&mailbox, haul, soups).await)?,
+            Task::Macrocell(world) => reply(&mailbox, world.to_file_bytes("unsaved.mc".as_ref()).map(ByteBuf::from))?,
             Task::Png(picture) => reply(&mailbox, picture.to_png().map(ByteBuf::from))?,
             Task::Gif(size) => reply(&mailbox, encode_gif(&mailbox, size).await.map(ByteBuf::from))?,
         }

@@ -35,9 +35,9 @@ test("a world that keeps the CPU busy has the GPU prepared and tested, and stays
         return createTexture.call(this, descriptor);
       };
     });
-    const tab = await visitor.open("seed=3&rule=B3/S12:T1024,1024&speed=max&zoom=8");
+    const tab = await visitor.open("seed=3&rule=B34/S34:T1024,1024&speed=max&zoom=8");
     await tab.eventually(() => tab.page.workers()[0].evaluate(() => globalThis.hasAtlas));
-    await assertExact(tab, "--seed 3 --rule B3/S12:T1024,1024");
+    await assertExact(tab, "--seed 3 --rule B34/S34:T1024,1024");
   }));
 
 test("a GPU that computes wrongly gets no world", () =>
@@ -49,9 +49,9 @@ test("a GPU that computes wrongly gets no world", () =>
         return createShaderModule.call(this, { label, code: code.replace("vec2(0, row)", "vec2(0, row ^ 33)") });
       };
     });
-    const tab = await visitor.open("seed=3&rule=B3/S12:T1024,1024&speed=max&zoom=8");
+    const tab = await visitor.open("seed=3&rule=B34/S34:T1024,1024&speed=max&zoom=8");
     assert.equal((await tab.untilItSays(/^Running on the CPU/)).device, "CPU");
-    await assertExact(tab, "--seed 3 --rule B3/S12:T1024,1024");
+    await assertExact(tab, "--seed 3 --rule B34/S34:T1024,1024");
   }));
 
 test("a world whose GPU is lost goes on exactly on the CPU", () =>

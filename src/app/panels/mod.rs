@@ -56,7 +56,7 @@ pub fn show(desk: &mut Desk, ui: &mut Ui) -> Vec<Action> {
     }
     paste::show(desk, ui);
     remarks::show(desk, ui);
-    unsaved::offer(desk, ui.ctx());
+    unsaved::offer(desk, ui);
     dialogs::show(desk, ui.ctx());
     desk.take_actions()
 }

@@ -4,6 +4,7 @@ use egui::Ui;
 use teralife::Topology;
 
 use super::buttons::button;
+use super::is_narrow;
 use crate::app::command::Command;
 use crate::app::desk::{Desk, PASTE_MODES};
 use crate::app::lesson::title_of;
@@ -13,6 +14,7 @@ use crate::app::widgets::{card_frame, sides_of};
 pub fn show(desk: &mut Desk, ui: &Ui) {
     let Some(floating) = &desk.floating else { return };
     let advice = match floating.pinned {
+        None if is_narrow(ui) => "Tap to place it. The Edit tab turns it.",
         None => "Click to place it, with Shift to keep it. Arrows nudge it, and > < X Y turn it.",
         Some(_) => "Click anywhere to place it where it is now.",
     };

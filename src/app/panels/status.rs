@@ -11,6 +11,7 @@ use crate::app::widgets::{briefly, cells_in_words, in_full, rounded, sides_of};
 /// In points. In a narrower bar, a selection's figures take the place of the graph and the rate.
 const ROOM_FOR_ALL: f32 = 1100.0;
 const ROOM_FOR_GRAPH: f32 = 700.0;
+const ROOM_FOR_RULE: f32 = 40.0;
 
 pub fn show(desk: &Desk, ui: &mut Ui) {
     let (status, width) = (&desk.status, ui.available_width());
@@ -41,6 +42,9 @@ pub fn show(desk: &Desk, ui: &mut Ui) {
         }
         if let Some(cell) = desk.pointed_cell().filter(|_| !is_crowded) {
             field(ui, 96.0, place(&cell).into());
+        }
+        if ui.available_width() < ROOM_FOR_RULE {
+            return;
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let world = match status.topology.sides() {

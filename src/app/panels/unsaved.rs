@@ -1,6 +1,6 @@
 //! The question before quitting, and the offer of what earlier windows have left.
 
-use egui::{Context, Ui};
+use egui::Ui;
 use web_time::SystemTime;
 
 use crate::app::desk::{Desk, Dialog};
@@ -45,14 +45,16 @@ pub fn question(desk: &mut Desk, ui: &mut Ui) {
 }
 
 /// It is no dialog, so the world can be used with it open.
-pub fn offer(desk: &mut Desk, context: &Context) {
+pub fn offer(desk: &mut Desk, ui: &Ui) {
     let left: Vec<SetAside> = desk.status.set_aside.iter().filter(|work| work.left_at.is_some()).cloned().collect();
     if left.is_empty() || !desk.forms.offers_earlier_work {
         return;
     }
-    let area = egui::Area::new(egui::Id::unique("offer")).anchor(egui::Align2::LEFT_TOP, [12.0, 48.0]);
-    area.show(context, |ui| {
+    let room = ui.available_rect_before_wrap();
+    let area = egui::Area::new(egui::Id::unique("offer")).fixed_pos(room.min + egui::vec2(12.0, 10.0));
+    area.show(ui.ctx(), |ui| {
         egui::Frame::popup(ui.style()).inner_margin(14).corner_radius(8).show(ui, |ui| {
+            ui.set_width((room.width() - 54.0).clamp(60.0, 480.0));
             ui.heading("Unsaved work from last time");
             list(ui, &left, |ui, work| {
                 if ui.add(egui::Button::new("Bring back").selected(true)).clicked() {
@@ -72,7 +74,7 @@ pub fn offer(desk: &mut Desk, context: &Context) {
 /// A row for each, the newest first.
 fn list(ui: &mut Ui, works: &[SetAside], mut row: impl FnMut(&mut Ui, &SetAside)) {
     egui::ScrollArea::vertical().max_height(LIST_HEIGHT).show(ui, |ui| {
-        works.iter().rev().for_each(|work| _ = ui.horizontal(|ui| row(ui, work)));
+        works.iter().rev().for_each(|work| _ = ui.horizontal_wrapped(|ui| row(ui, work)));
     });
 }
 

@@ -16,7 +16,7 @@ pub fn show(desk: &Desk, ui: &Ui) {
     let room = ui.available_rect_before_wrap();
     // It takes no clicks, so even one on it reaches the world and ends it.
     let area = egui::Area::new(egui::Id::unique("welcome")).pivot(egui::Align2::CENTER_BOTTOM).interactable(false);
-    area.fixed_pos(room.center_bottom() - egui::vec2(0.0, 56.0)).fade_in(false).show(ui.ctx(), |ui| {
+    area.fixed_pos(room.center_bottom() - egui::vec2(0.0, 60.0)).fade_in(false).show(ui.ctx(), |ui| {
         card_frame(ui).inner_margin(egui::Margin::symmetric(20, 14)).show(ui, |ui| {
             ui.set_width((room.width() - if is_narrow(ui) { 80.0 } else { 160.0 }).clamp(120.0, 580.0));
             ui.vertical_centered(|ui| {

@@ -13,6 +13,8 @@ pub use file_dialog::{FileDialog, choose_file_to_open, open_file};
 pub use files::{read_preferences, save, save_haul, save_new, write_preferences};
 pub use link::{Link, ask};
 
+pub use crate::browser::is_mac;
+
 pub const IS_PAGE: bool = true;
 
 pub fn tell(message: impl std::fmt::Display) {
