@@ -22,7 +22,8 @@ fn macrocell(world: &Snapshot) -> Vec<u8> {
 #[test]
 fn rules_of_every_family() {
     let table = b"@RULE Spread\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n0,1,0,0,0,2\n";
-    let spelled = ["B2-a/S12H", "B0/S8V", "LifeSuper", "B36/S23History", "W30", "R2,C3,S2-3,B3,N+"];
+    let spelled =
+        ["B2-a/S12", "B2/S34H", "B0/S4V", "B03/S23", "LifeSuper", "B36/S23History", "W30", "R2,C3,S2-3,B3,N+"];
     let rules = NAMED_RULES.iter().map(|&(name, _)| name).chain(spelled).map(|text| text.parse().unwrap());
     for rule in rules.chain([Rule::read(&table[..], "any.rule".as_ref()).unwrap()]) {
         assert_eq!(passed(&rule), rule);

@@ -19,7 +19,7 @@ use super::view::Outlook;
 use crate::choices::{self, BackendName, Speed};
 
 const VERSION: &str = "1";
-/// In characters. Firefox stops at about twice this.
+/// In characters.
 const LONGEST: usize = 500_000;
 /// What programs that pass a link on leave alone, and HTML needs no escape for.
 const ESCAPED: &AsciiSet =
