@@ -61,9 +61,15 @@ export function download(name, bytes) {
 export function pickFile() {
   const input = document.createElement("input");
   input.type = "file";
+  input.hidden = true;
+  // Outside the document, it could be collected as garbage while the picker is open.
+  document.body.append(input);
   input.click();
   return new Promise((resolve) => {
-    input.onchange = input.oncancel = () => resolve(input.files?.[0]);
+    input.onchange = input.oncancel = () => {
+      resolve(input.files?.[0]);
+      input.remove();
+    };
   });
 }
 

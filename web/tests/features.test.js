@@ -43,8 +43,11 @@ test("with no link, it opens a running soup of millions of cells, which Share gi
 test("patterns open by picker, drop and paste, and tables before them", () =>
   visiting(setting, async (visitor) => {
     const tab = await visitor.open("pattern=block&paused");
-    const [chooser] = await Promise.all([tab.page.waitForEvent("filechooser"), tab.press("Control+o")]);
-    await chooser.setFiles({
+    const chooser = tab.page.waitForEvent("filechooser");
+    // Playwright takes a moment to start catching pickers, and misses one that opens sooner.
+    await tab.frames(10);
+    await tab.press("Control+o");
+    await (await chooser).setFiles({
       name: "ship.rle.gz",
       mimeType: "application/gzip",
       buffer: gzipSync("#N Ship\nbo$2bo$3o!"),
