@@ -6,26 +6,6 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use teralife::parse_count;
 
-/// A backend as a user names it, before any device is open.
-#[derive(Clone, Copy, Default, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(not(target_family = "wasm"), derive(clap::ValueEnum))]
-pub enum BackendName {
-    /// The CPU or a hardware GPU, whichever is measured to be faster
-    #[default]
-    Auto,
-    /// A GPU, even a software one
-    Gpu,
-    /// The CPU, with no graphics driver
-    Cpu,
-}
-
-impl BackendName {
-    /// Naming an `adapter` asks for the GPU.
-    pub fn given(self, adapter: Option<&str>) -> Self {
-        if self == Self::Auto && adapter.is_some() { Self::Gpu } else { self }
-    }
-}
-
 /// How fast the window runs its world, from slow to fast.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Speed {

@@ -57,7 +57,10 @@ pub enum Error {
     /// The GPU stopped working, and what it held is gone.
     #[error("the GPU failed: {0}")]
     GpuFailed(String),
-    /// A value, or a combination of values, makes no sense.
+    /// Choices that would each be fine do not go together.
+    #[error("{0}")]
+    Conflict(&'static str),
+    /// A value makes no sense.
     #[error("{0}")]
     Invalid(String),
 }

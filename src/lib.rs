@@ -25,6 +25,7 @@ mod error;
 pub mod faults;
 mod gpu;
 pub mod memory;
+mod names;
 mod pattern;
 pub mod render;
 mod rule;
@@ -38,13 +39,16 @@ mod world;
 const IS_IN_BROWSER: bool = cfg!(target_family = "wasm");
 
 pub use error::{Error, Result, RuleError, excerpt};
-pub use gpu::{Gpu, KernelShape, yardsticks};
-pub use pattern::{BUILT_IN, BuiltIn, Credits, EXAMPLES, Format, Overrides, Pattern, Snapshot, Soup};
+pub use gpu::{Gpu, KernelShape, hide_expected_panics, yardsticks};
+pub use names::{BackendName, EdgesName, EngineName};
+pub use pattern::{
+    ArrayLayout, BUILT_IN, BuiltIn, Credits, EXAMPLES, Format, Overrides, Pattern, Setup, Snapshot, Soup, Start,
+};
 pub use render::{Colour, Framing, Look, Photographer, THEMES, Theme};
 pub use rule::{Annotation, Conditions, NAMED_RULES, Neighbourhood, Rule, add_rule_folder};
 pub use simulation::{
-    Backend, Behaviour, CellForecast, EngineName, Footprint, Forecast, Horizon, Options, PasteMode, Simulation, World,
-    identify, is_any_gpu_being_prepared,
+    Backend, Behaviour, CellForecast, Footprint, Forecast, Horizon, Options, PasteMode, Simulation, World, identify,
+    is_any_gpu_being_prepared,
 };
 pub use world::sample::{Level, Raster, Samples, Values};
 pub use world::{

@@ -84,8 +84,7 @@ impl Serialize for Cells {
 }
 
 fn macrocell_of(cells: &Cells, bitplanes: usize) -> Result<Vec<u8>> {
-    // Any rule with enough states will do.
-    let (rule, mut text) = (format!("/2/{}", 1 << bitplanes).parse()?, Vec::new());
+    let (rule, mut text) = (Rule::for_any_bits_of(1 << bitplanes), Vec::new());
     Snapshot { cells: cells.clone(), rule, ..Snapshot::default() }.write(Format::Macrocell, &mut text, "a tree")?;
     Ok(text)
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use teralife::{EngineName, Size, Snapshot, Soup};
+use teralife::{BackendName, EngineName, Size, Snapshot, Soup};
 
 use super::preferences::Preferences;
-use crate::choices::{BackendName, Speed};
+use crate::choices::Speed;
 
 #[derive(Default)]
 pub struct Settings {

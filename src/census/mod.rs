@@ -23,6 +23,7 @@ mod outcome;
 mod phrase;
 pub(crate) mod piece;
 mod portrait;
+mod report;
 mod rest;
 mod separate;
 pub(crate) mod survey;

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueHint};
 use teralife::render::Recorder;
 use teralife::search::Symmetry;
-use teralife::{BigRect, Colour, Count, EngineName, Look, Size, THEMES, Theme, parse_count};
+use teralife::{BackendName, BigRect, Colour, Count, EdgesName, EngineName, Look, Size, THEMES, Theme, parse_count};
 
-use crate::choices::{BackendName, Speed, cell_size, density, number_in, small_count};
+use crate::choices::{Speed, cell_size, density, number_in, small_count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,7 +98,7 @@ pub struct RunArgs {
     /// The generation to stop at, whichever the file starts from, or the first with only periodic things and escaping ships
     #[arg(long, value_name = "N|settled", value_parser = until, allow_negative_numbers = true)]
     pub until: Option<Until>,
-    /// Write the result: .rle, .cells, .lif or .mc (each with optional .gz), .png, or - for RLE on standard output
+    /// Write the result: .rle, .cells, .lif, .mc, .npy or .pbm (each with optional .gz), .png, or - for RLE on standard output
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     /// Report as one JSON object
@@ -126,7 +126,7 @@ pub struct RunArgs {
     /// The size of pictures and recordings [default: one that suits the world]
     #[arg(long, value_name = "WxH")]
     pub image_size: Option<Size>,
-    /// The cells that pictures and recordings show: the top-left one, and how many across and down [default: all]
+    /// The cells that pictures, recordings and arrays show: the top-left one, and how many across and down [default: all]
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     pub region: Option<BigRect>,
     /// Frames a second in a recording, up to 50 for a GIF
@@ -251,7 +251,7 @@ pub struct WorldArgs {
     /// A bounded grid [default: the open plane for a pattern]
     #[arg(long, value_name = "WxH", help_heading = "World", allow_hyphen_values = true)]
     pub size: Option<Size>,
-    /// What lies beyond the grid [default: wrap]
+    /// What lies beyond the grid. With no --size, the grid is the picture's or array's own [default: wrap]
     #[arg(long, value_enum, help_heading = "World")]
     pub edges: Option<EdgesName>,
     /// B3/S23, HighLife, 345/2/4, Bosco, WireWorld, LifeHistory, B3/S23:T100,100, my.rule ... Replaces the file's rule
@@ -320,16 +320,6 @@ impl ViewArgs {
     pub fn look(&self) -> Look {
         Look { theme: self.theme().unwrap_or(THEMES[0]), grid_lines: self.grid_lines }
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum EdgesName {
-    /// The opposite edge
-    Wrap,
-    /// Cells that never live
-    Dead,
-    /// The open plane: --size only says how large the soup is
-    Open,
 }
 
 fn until(text: &str) -> Result<Until, String> {

@@ -1,8 +1,6 @@
 //! `teralife census`: run a pattern until it has settled, and list its objects.
 
-use serde_json::{Value, json};
-use teralife::census::{Census, Fate, Object, Outcome};
-use teralife::{Rect, invalid};
+use teralife::census::{Census, Object, Outcome};
 
 use super::args::CensusArgs;
 use super::progress::Progress;
@@ -14,38 +12,17 @@ pub fn census(args: &CensusArgs) -> Result<(), Failure> {
     let mut progress = Progress::with_no_end("");
     let outcome = Outcome::of(&pattern, args.limit, &backend, |generation| progress.pass(generation))?;
     drop(progress);
-    let walls = || invalid!("objects cannot be told apart among walls; `--rule` with the plain rule takes those away");
-    let census = outcome.census.as_ref().ok_or_else(walls)?;
-    let counts = census.entries.iter().map(|entry| (&entry.object, entry.count()));
     if args.json {
-        let settled =
-            if let Fate::Settles { after, population } = outcome.fate { Some((after, population)) } else { None };
-        return print(json!({
-            "rule": pattern.rule_text(),
-            "settled": settled.is_some(),
-            "generation": settled.map_or(census.generation, |(after, _)| after),
-            "population": settled.map(|(_, population)| population),
-            "summary": outcome.to_string(),
-            "objects": Vec::from_iter(counts.map(|(object, count)| counted(object, count))),
-            "other_cells": census.other_cells,
-        }));
+        return print(outcome.report(&pattern)?);
     }
+    let census = outcome.objects()?;
+    let counts = census.entries.iter().map(|entry| (&entry.object, entry.count()));
     print(&outcome)?;
     print_table(None, counts.map(|(object, count)| (object, count, String::new())))?;
     match census.other_cells {
         0 => Ok(()),
         cells => print(format_args!("{cells} cells belong to no object")),
     }
-}
-
-pub fn counted(object: &Object, count: u64) -> Value {
-    let mut fields = json!(object);
-    fields["count"] = count.into();
-    fields
-}
-
-pub fn rectangle(area: Rect) -> Value {
-    json!({ "x": area.min.x, "y": area.min.y, "width": area.width(), "height": area.height() })
 }
 
 /// A line for each object, with its count and, if there is a heading for that, one more column.

@@ -26,7 +26,13 @@ enum Failure {
     #[error("{0}")]
     Usage(String),
     #[error(transparent)]
-    Failed(#[from] Error),
+    Failed(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        if let Error::Conflict(_) = error { usage(error) } else { Self::Failed(error) }
+    }
 }
 
 fn usage(message: impl ToString) -> Failure {
@@ -36,7 +42,7 @@ fn usage(message: impl ToString) -> Failure {
 /// Runs the program. The exit status is 0 if it is done, 1 if it failed and 2 for wrong usage.
 pub fn main() -> ExitCode {
     platform::quiet_drivers();
-    platform::hide_expected_panics();
+    teralife::hide_expected_panics();
     let arguments = Arguments::parse();
     let outcome = match arguments.command {
         None => window(&arguments.window),
@@ -91,11 +97,11 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
     use crate::app::settings::Settings;
     use crate::desktop;
     let (opening, soup, size) = match args.world.start()? {
-        world::Start::Pattern(pattern, _) => {
+        teralife::Start::Pattern(pattern, _) => {
             let soup = teralife::Soup { rule: pattern.rule, seed: teralife::Soup::draw_seed(), ..Default::default() };
             (Some(*pattern), soup, None)
         }
-        world::Start::Soup(soup, size) => (None, soup, size),
+        teralife::Start::Soup(soup, size) => (None, soup, size),
     };
     if !args.screenshot_dir.is_dir() {
         std::fs::create_dir_all(&args.screenshot_dir)

@@ -1,23 +1,5 @@
 //! What the process as a whole must do to get along with graphics drivers.
 
-/// wgpu and egui meet a lost device with panics, and winit a lost window or display server.
-/// Those are caught and dealt with, so they should not print.
-pub fn hide_expected_panics() {
-    const EXPECTED: [&str; 5] = [
-        "X11Error",
-        "Connection(IoError",
-        "Device::poll",
-        "still in use by a SurfaceTexture",
-        "Failed to create staging buffer",
-    ];
-    let print_panic = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if !panic.payload_as_str().is_some_and(|message| EXPECTED.iter().any(|part| message.contains(part))) {
-            print_panic(panic);
-        }
-    }));
-}
-
 /// Mesa looks for a Wayland display whenever Vulkan starts. If no folder is named for that,
 /// libwayland prints an error; in a folder that cannot exist, it finds nothing and is silent.
 ///

@@ -1,7 +1,7 @@
 //! Turns tiles into samples for drawing. `shaders/sample.wgsl` does the same on the GPU.
 
 use crate::world::sample::{Level, density};
-use crate::world::tile::{self, Bitplane, HEIGHT};
+use crate::world::tile::{self, Bitplane, HALO, HEIGHT};
 
 /// Writes a tile's samples into `values`, whose rows are `stride` apart.
 #[inline(always)]
@@ -9,7 +9,7 @@ pub fn sample_tile(tile: &[Bitplane], level: Level, values: &mut [u8], stride: u
     let (columns, rows) = level.per_tile();
     if level == Level::CELLS {
         for (y, values) in values.chunks_mut(stride).enumerate().take(rows) {
-            states_in_row(tile, y, &mut values[..columns]);
+            values[..columns].copy_from_slice(&tile::states_in_row(tile, y)[HALO..][..columns]);
         }
         return;
     }
@@ -31,17 +31,5 @@ pub fn sample_tile(tile: &[Bitplane], level: Level, values: &mut [u8], stride: u
         for (y, &count) in counts[..rows].iter().enumerate() {
             values[y * stride + column] = density(count.into(), (1 << (2 * level.0)) as f32);
         }
-    }
-}
-
-#[inline(always)]
-fn states_in_row(tile: &[Bitplane], y: usize, states: &mut [u8]) {
-    // Four adjacent cells are the same bit of the four words, so they make one word of bytes.
-    let bytes_of = |bitplane: &Bitplane, group: usize| {
-        (0..4).fold(0, |bytes, word| bytes | (bitplane.0[word][y] >> (group + tile::HALO / 4) & 1) << (8 * word))
-    };
-    for (group, states) in states.chunks_exact_mut(4).enumerate().take(tile::WIDTH / 4) {
-        let bytes = tile.iter().rev().fold(0, |bytes: u32, bitplane| bytes << 1 | bytes_of(bitplane, group));
-        states.copy_from_slice(&bytes.to_le_bytes());
     }
 }

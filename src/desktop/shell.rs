@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use teralife::render::Renderer;
-use teralife::{Backend, Error, Result, Values, invalid};
+use teralife::{Backend, BackendName, Error, Result, Values, invalid};
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
@@ -21,7 +21,6 @@ use crate::app::command::Command;
 use crate::app::messages::Request;
 use crate::app::settings::Settings;
 use crate::app::workbench::{Effect, Workbench};
-use crate::choices::BackendName;
 use crate::console::tell;
 
 /// Where nothing waits for the screen, as with software drivers, this caps the frame rate.

@@ -7,11 +7,11 @@ use crate::error::{excerpt, invalid};
 use crate::rule::table::{self, folders};
 use crate::world::BitmapBuilder;
 use crate::world::tree::Tree;
-use crate::{BigPoint, Bitmap, Cells, Count, Error, Point, Rect, Result, Rule, Topology, parse_count};
+use crate::{BigPoint, Bitmap, Cells, Count, Edges, Error, Point, Rect, Result, Rule, Size, Topology, parse_count};
 
 const MOST_COMMENT_BYTES: usize = 16 << 20;
 
-/// Starts the comment in which plaintext and Life 1.06 keep what they have no field for. A version follows.
+/// Starts the comment in which plaintext, Life 1.06 and PBM keep what they have no field for. A version follows.
 pub const SETTINGS_TAG: &str = "teralife/";
 pub const SETTINGS_VERSION: &str = "2";
 
@@ -37,6 +37,8 @@ pub struct Draft {
     /// The corner given by the last `#P` line.
     pub block: Option<Point>,
     pub is_among_other_text: bool,
+    /// Whether a picture's or an array's shape is to be the grid, unless there is another.
+    pub wants_grid: bool,
     credits: Credits,
     comment_bytes: usize,
     pub states: States,
@@ -73,6 +75,12 @@ impl States {
     }
 }
 
+impl From<Overrides> for Draft {
+    fn from(overrides: Overrides) -> Self {
+        Self::new(overrides, Rule::life())
+    }
+}
+
 impl Draft {
     /// `assumed_rule` holds unless the file or `overrides` name another.
     pub fn new(overrides: Overrides, assumed_rule: Rule) -> Self {
@@ -84,6 +92,7 @@ impl Draft {
             declared_size: None,
             block: None,
             is_among_other_text: false,
+            wants_grid: false,
             credits: Credits::default(),
             comment_bytes: 0,
             states: States { rule: overrides.rule.unwrap_or(assumed_rule), written_for: None, are_open: false },
@@ -115,6 +124,20 @@ impl Draft {
         }
         self.states.are_open = self.rule_name.is_some();
         Ok(())
+    }
+
+    /// For a format that spells out its dead cells, and so has a true size.
+    pub fn set_shape(&mut self, size: Size) {
+        self.declared_size = Some((size.width().into(), size.height().into()));
+        if self.wants_grid && self.overrides.topology.is_none() && self.topology == Topology::Plane {
+            self.topology = Topology::Grid(size, Edges::Wrap);
+        }
+    }
+
+    /// The same for an array, which is a torus by default.
+    pub fn set_shape_of_array(&mut self, size: Size) {
+        self.wants_grid = true;
+        self.set_shape(size);
     }
 
     /// Whether the caller has given a rule, so that the file's does not matter.

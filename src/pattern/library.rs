@@ -27,7 +27,12 @@ impl BuiltIn {
 
     /// Its cells.
     pub fn pattern(&self, overrides: Overrides) -> Result<Pattern> {
-        Pattern::read(format!("#N {}\n{}", self.name, self.cells).as_bytes(), self.name, overrides)
+        Pattern::read(self.text().as_bytes(), self.name, overrides)
+    }
+
+    /// What a file of it would hold.
+    pub fn text(&self) -> String {
+        format!("#N {}\n{}", self.name, self.cells)
     }
 }
 

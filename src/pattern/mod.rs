@@ -1,6 +1,7 @@
 //! Cells at rest, with a reader and a writer for each format.
 
 pub(crate) mod apgcode;
+pub(crate) mod array;
 mod draft;
 mod gzip;
 mod heading;
@@ -8,19 +9,24 @@ mod library;
 mod life;
 mod macrocell;
 mod mcell;
+mod npy;
 mod numbers;
 mod pbm;
 mod plaintext;
+mod png;
 mod read;
 mod recognise;
 mod rle;
+mod setup;
 mod snapshot;
 mod soup;
 mod source;
 mod write;
 
+pub use array::ArrayLayout;
 pub use draft::Overrides;
 pub use library::{BUILT_IN, BuiltIn, EXAMPLES};
+pub use setup::{Setup, Start};
 pub use snapshot::Snapshot;
 pub use soup::Soup;
 pub use write::Format;

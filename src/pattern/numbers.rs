@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::source::Source;
 use crate::error::{excerpt, invalid};
-use crate::{Point, Result};
+use crate::{Point, Result, Size};
 
 /// The rows in a line. There can be several if each is in brackets.
 fn rows_in(line: &str) -> impl Iterator<Item = &str> {
@@ -113,7 +113,9 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
             at.y += 1;
         }
     }
-    draft.declared_size = width.map(|width| (width, at.y));
+    if let Some(size) = width.and_then(|width| Size::new(width as u64, at.y as u64).ok()) {
+        draft.set_shape(size);
+    }
     Ok(())
 }
 

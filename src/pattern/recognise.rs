@@ -5,7 +5,7 @@
 
 use super::draft::Draft;
 use super::source::Source;
-use super::{apgcode, numbers, pbm, plaintext, rle};
+use super::{apgcode, npy, numbers, pbm, plaintext, png, rle};
 use crate::Result;
 use crate::error::{excerpt, invalid};
 
@@ -21,9 +21,11 @@ pub enum Kind {
     Life106,
     Macrocell,
     MCell,
+    Npy,
     Numbers,
     Pbm,
     Picture,
+    Png,
     Rle,
 }
 
@@ -60,6 +62,14 @@ impl Kind {
 
 /// Takes in the comments before the pattern, and leaves `source` at its first line.
 pub fn seek_pattern(source: &mut Source, draft: &mut Draft) -> Result<Kind> {
+    match source.peek(npy::MAGIC.len())? {
+        start if start.starts_with(npy::MAGIC) => return Ok(Kind::Npy),
+        start if start.starts_with(png::MAGIC) => return Ok(Kind::Png),
+        [b'P', b'K', 3, 4, ..] => {
+            return Err(invalid!("this is a zip archive, as .npz is; take the pattern or array out first"));
+        }
+        _ => {}
+    }
     let mut line = String::new();
     let mut is_empty = true;
     for _ in 0..MOST_HEADER_LINES {

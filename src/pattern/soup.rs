@@ -30,6 +30,19 @@ impl Soup {
         rand::random::<u32>().into()
     }
 
+    /// The size and density of the soup that a world with those `credits` began as, if they tell of one.
+    pub fn noted_in(credits: &Credits) -> Option<(Size, f64)> {
+        credits.comments.iter().find_map(|comment| {
+            let (size, rest) = comment.strip_prefix("From a ")?.split_once(" soup with ")?;
+            let (size, fill): (Size, _) = (size.parse().ok()?, rest.split_once(" and seed ")?.0);
+            let density = match fill.strip_suffix(" cells") {
+                Some(count) => count.parse::<f64>().ok()? / size.centred().area() as f64,
+                None => fill.strip_prefix("density ")?.parse().ok()?,
+            };
+            (0.0..=1.0).contains(&density).then_some((size, density))
+        })
+    }
+
     /// The shape of the world that it makes at that size.
     pub fn topology(&self, size: Size) -> Topology {
         self.edges.map_or(Topology::Plane, |edges| Topology::Grid(size, edges))

@@ -1,4 +1,4 @@
-//! A pattern file's text as a stream of lines or bytes, with gzip and byte-order marks undone.
+//! A pattern file as a stream of lines or bytes, with gzip and byte-order marks undone.
 
 use std::io::{self, Read};
 
@@ -71,6 +71,25 @@ impl<'a> Source<'a> {
         self.line += u64::from(starts + starts_line(self.previous, first));
         self.previous = last;
         self.position += count;
+    }
+
+    /// The next `count` bytes of a binary file, which belong to that `part` of it.
+    pub fn take_bytes(&mut self, count: usize, part: &str) -> Result<&[u8]> {
+        if self.peek(count)?.len() < count {
+            return Err(invalid!("the file is cut short: it ends within its {part}"));
+        }
+        self.position += count;
+        Ok(&self.buffer[self.position - count..self.position])
+    }
+
+    /// All the bytes ahead.
+    pub fn peek_rest(&mut self) -> Result<&[u8]> {
+        let mut wanted = CHUNK;
+        while self.peek(wanted)?.len() >= wanted {
+            wanted *= 2;
+            memory::check(wanted as u64)?;
+        }
+        self.peek(0)
     }
 
     /// The start of the next line, trimmed, which stays unread.

@@ -5,12 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::heading::Heading;
-use super::{Pattern, Snapshot, gzip, life, macrocell, plaintext, rle};
+use super::{Pattern, Snapshot, array, gzip, life, macrocell, npy, pbm, plaintext, rle};
 use crate::error::invalid;
 use crate::whole_file::WholeFile;
 use crate::world::Form;
 use crate::world::tree::Tree;
-use crate::{BigPoint, BigRect, Bitmap, Error, Point, Result, Rule, Topology};
+use crate::{BigPoint, BigRect, Bitmap, Edges, Error, Point, Rect, Result, Rule, Topology};
 
 /// Plaintext spells out every dead cell, so a sparse pattern could fill a disk.
 const LARGEST_PLAINTEXT_AREA: u64 = 1 << 32;
@@ -18,6 +18,7 @@ const LONGEST_PLAINTEXT_ROW: i64 = 1 << 25;
 
 /// A format that patterns can be written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// `.rle`, which holds everything.
     Rle,
@@ -27,6 +28,10 @@ pub enum Format {
     Life106,
     /// `.mc`, which holds everything.
     Macrocell,
+    /// `.npy`: NumPy's array, of states alone.
+    Npy,
+    /// `.pbm`: a picture of two states.
+    Pbm,
 }
 
 impl Format {
@@ -38,14 +43,21 @@ impl Format {
             Some("cells") => Ok(Self::Plaintext),
             Some("lif" | "life") => Ok(Self::Life106),
             Some("mc") => Ok(Self::Macrocell),
+            Some("npy") => Ok(Self::Npy),
+            Some("pbm") => Ok(Self::Pbm),
             _ => Err(invalid!(
-                "cannot tell the format of {}: patterns end in .rle, .cells, .lif or .mc, with or without .gz",
+                "cannot tell the format of {}: patterns end in .rle, .cells, .lif, .mc, .npy or .pbm, with or without .gz",
                 path.display()
             )),
         }
     }
 
-    /// Fails if the format cannot hold the rule's states. Otherwise, says what other programs will miss, if anything.
+    /// Whether it spells out a rectangle: a whole grid, or else the pattern's bounding box.
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::Npy | Self::Pbm)
+    }
+
+    /// Fails if the format cannot hold the rule's states. Otherwise, says what will be missed on reopening, if anything.
     pub fn check(self, rule: &Rule, topology: Topology) -> Result<Option<String>> {
         match self {
             Self::Macrocell if !rule.suits_hashlife() => {
@@ -56,8 +68,11 @@ impl Format {
                     "Golly cannot open macrocell files under {rule}, or any rule with B0 and no S8; it can open .rle"
                 )));
             }
-            Self::Rle | Self::Macrocell => return Ok(None),
-            Self::Plaintext | Self::Life106 => {}
+            Self::Npy if *rule != Rule::life() || !matches!(topology, Topology::Grid(_, Edges::Wrap)) => {
+                return Ok(Some("an array holds only states, so by default it reopens as a torus under Life".into()));
+            }
+            Self::Rle | Self::Macrocell | Self::Npy => return Ok(None),
+            Self::Plaintext | Self::Life106 | Self::Pbm => {}
         }
         let name = self.name();
         if rule.states() > 2 {
@@ -67,6 +82,7 @@ impl Format {
             return Err(invalid!("{name} has no place for the table {rule}; use .rle or .mc"));
         }
         let lost = match (*rule != Rule::life(), topology != Topology::Plane) {
+            _ if self == Self::Pbm => return Ok(None),
             (true, true) => format!("the rule {rule} and the grid {}", topology.suffix()),
             (true, false) => format!("the rule {rule}"),
             (false, true) => format!("the grid {}", topology.suffix()),
@@ -81,10 +97,21 @@ impl Format {
             Self::Plaintext => "plaintext",
             Self::Life106 => "Life 1.06",
             Self::Macrocell => "macrocell",
+            Self::Npy => "NumPy's format",
+            Self::Pbm => "PBM",
         }
     }
 
-    fn check_size(self, BigPoint { x: width, y: height }: &BigPoint) -> Result<()> {
+    /// Fails if it is an array, and cannot be as large as that grid or region.
+    pub fn check_room_for(self, area: &BigRect) -> Result<()> {
+        if self.is_array() { array::size_to_write(&area.size(), true).map(drop) } else { Ok(()) }
+    }
+
+    fn check_size(self, bounds: Option<BigRect>, topology: Topology) -> Result<()> {
+        if self.is_array() {
+            return array::size_to_write(&topology.frame_around(bounds).size(), topology.bounds().is_some()).map(drop);
+        }
+        let BigPoint { x: width, y: height } = &bounds.map(|bounds| bounds.size()).unwrap_or_default();
         match self {
             Self::Rle | Self::Plaintext if *width.max(height) > Point::LIMIT.into() => {
                 Err(invalid!("a pattern more than 2^60 cells across is too large for {}; use .mc", self.name()))
@@ -145,6 +172,18 @@ impl Snapshot {
         written.map(|()| bytes).map_err(|cause| Error::writing(path.display(), cause))
     }
 
+    /// Saves an array of just the `area`, which the cells must lie within. `path` ends in `.npy` or `.pbm`.
+    pub(crate) fn save_area(self, area: &BigRect, path: &Path) -> Result<()> {
+        let (Self { cells, rule, topology, generation, credits }, format) = (self, Format::of(path)?);
+        if !format.is_array() {
+            return Err(invalid!("a region is saved as .npy or .pbm, not as {}", format.name()));
+        }
+        format.check(&rule, topology)?;
+        let (cells, frame) = array::framed(cells, area)?;
+        let heading = Heading { rule, topology, generation, credits: &credits, offset: area.min.clone() };
+        Page { format, heading, body: Body::Array(Cow::Owned(cells), frame) }.save(path)
+    }
+
     /// Like [`Self::save`], to a stream. Errors call it `name`.
     pub fn write(&self, format: Format, out: impl Write, name: &str) -> Result<()> {
         self.page(format)?.write(out, name)
@@ -159,7 +198,7 @@ impl Snapshot {
             (Form::Tree(tree), Format::Macrocell) => Body::Tree(tree),
             (Form::Tree(_), _) => {
                 let bounds = self.cells.bounds();
-                bounds.iter().try_for_each(|bounds| format.check_size(&bounds.size()))?;
+                format.check_size(bounds.clone(), topology)?;
                 let mut cells = self.cells.clone();
                 // RLE and plaintext give one corner, and the cells from there.
                 if let Some(far) = bounds.filter(|bounds| bounds.near().is_err() && format != Format::Life106) {
@@ -177,6 +216,8 @@ enum Body<'a> {
     Bitmap(Cow<'a, Bitmap>),
     /// Only for macrocell.
     Tree(&'a Tree),
+    /// Only for arrays, with the rectangle that they show.
+    Array(Cow<'a, Bitmap>, Rect),
 }
 
 /// A world that its format can hold.
@@ -189,9 +230,13 @@ struct Page<'a> {
 impl<'a> Page<'a> {
     fn new(format: Format, heading: Heading<'a>, body: Body<'a>) -> Result<Self> {
         format.check(&heading.rule, heading.topology)?;
-        if let Body::Bitmap(cells) = &body {
-            cells.bounds().map_or(Ok(()), |bounds| format.check_size(&BigRect::from(bounds).size()))?;
-        }
+        let Body::Bitmap(cells) = body else { return Ok(Self { format, heading, body }) };
+        let bounds = cells.bounds().map(BigRect::from);
+        format.check_size(bounds.clone(), heading.topology)?;
+        let body = match format.is_array() {
+            true => Body::Array(cells, heading.topology.frame_around(bounds).near()?),
+            false => Body::Bitmap(cells),
+        };
         Ok(Self { format, heading, body })
     }
 
@@ -219,9 +264,11 @@ impl<'a> Page<'a> {
         match (&self.body, self.format) {
             (Body::Tree(tree), _) => macrocell::write_tree(&self.heading, tree, out),
             (Body::Bitmap(cells), Format::Macrocell) => macrocell::write_bitmap(&self.heading, cells, out),
-            (Body::Bitmap(cells), Format::Rle) => rle::write(&self.heading, cells, out),
             (Body::Bitmap(cells), Format::Plaintext) => plaintext::write(&self.heading, cells, out),
             (Body::Bitmap(cells), Format::Life106) => life::write_106(&self.heading, cells, out),
+            (Body::Bitmap(cells), _) => rle::write(&self.heading, cells, out),
+            (Body::Array(cells, frame), Format::Pbm) => pbm::write(&self.heading, cells, *frame, out),
+            (Body::Array(cells, frame), _) => npy::write(cells, *frame, out),
         }
     }
 }

@@ -11,6 +11,7 @@ mod photographer;
 mod picture;
 mod recorder;
 pub(crate) mod renderer;
+mod sketch;
 mod theme;
 
 pub use camera::Camera;

@@ -81,6 +81,12 @@ impl Rule {
         Family::Block(Block { truth: Truth::life(), states: 2, neighbourhood: Neighbourhood::Moore }).into()
     }
 
+    /// One for cells that are saved and never run. It has every state that the bits of so many `states` can make.
+    pub fn for_any_bits_of(states: u16) -> Self {
+        let states = states.clamp(2, 256).next_power_of_two();
+        Family::Block(Block { truth: Truth::life(), states, neighbourhood: Neighbourhood::Moore }).into()
+    }
+
     /// The number of cell states. 0 is dead and 1 alive. Any others are stages of dying, unless the rule
     /// has an [annotation](Self::annotation) or [is a table](Self::is_table).
     pub fn states(&self) -> u16 {

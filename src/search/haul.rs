@@ -8,7 +8,7 @@ use super::Symmetry;
 use crate::census::Object;
 use crate::census::law::Law;
 use crate::error::{excerpt, invalid};
-use crate::{Pattern, Result, Rule};
+use crate::{Pattern, Result, Rule, Topology};
 
 /// Which soups a search is of. A soup's id is the root followed by its index.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,6 +32,21 @@ impl Terms {
             ));
         }
         Ok(Self { rule: Law::of(&rule)?.rule, symmetry, root })
+    }
+
+    /// The same, with the `rule` as text. What is left open is as in an `earlier` search, or else the default.
+    pub fn chosen(
+        rule: Option<&str>,
+        symmetry: Option<Symmetry>,
+        root: Option<&str>,
+        earlier: Option<&Self>,
+    ) -> Result<Self> {
+        let rule = match rule.map(Topology::parse_rule).transpose()? {
+            None => earlier.map(Self::rule).unwrap_or_default(),
+            Some((rule, None | Some(Topology::Plane))) => rule,
+            Some(_) => return Err(invalid!("soups run on the open plane; leave the grid out of the rule")),
+        };
+        Self::new(rule, symmetry.or(earlier.map(Self::symmetry)).unwrap_or_default(), root.or(earlier.map(Self::root)))
     }
 
     /// The rule that the soups run.

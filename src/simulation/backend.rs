@@ -4,7 +4,7 @@ use super::scout;
 use crate::gpu::Plan;
 use crate::world::tile_map::TileMap;
 use crate::world::{Form, tile};
-use crate::{Edges, Gpu, KernelShape, Rect, Result, Rule, Size, Snapshot, Soup, Topology, memory};
+use crate::{Edges, Error, Gpu, KernelShape, Rect, Result, Rule, Size, Snapshot, Soup, Start, Topology, memory};
 
 /// The main memory that a tile's links and summary take, wherever its cells are.
 const TABLE_BYTES: u64 = 128;
@@ -81,6 +81,18 @@ impl Backend {
     /// Fails if there is no room for such a world.
     pub fn check_room_for(&self, world: Footprint) -> Result<()> {
         self.find_room(world, 0).map(drop)
+    }
+
+    /// The world to `start` from, and any seed. A soup that is too large to run here is refused before it is made.
+    pub fn make(&self, start: Start) -> Result<(Snapshot, Option<u64>)> {
+        match start {
+            Start::Pattern(pattern, seed) => Ok((*pattern, seed)),
+            Start::Soup(soup, Some(size)) => {
+                self.check_room_for(Footprint::of_soup(&soup, size))?;
+                Ok((soup.pattern(size)?.into(), Some(soup.seed)))
+            }
+            Start::Soup(_, None) => Err(Error::Conflict("give a pattern, or a size for a random soup")),
+        }
     }
 
     /// Whether worlds move by themselves.

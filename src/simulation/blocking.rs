@@ -1,6 +1,7 @@
 //! A world for callers that can wait.
 
 use std::ops::{Deref, DerefMut};
+use std::path::Path;
 use std::time::Duration;
 
 use num_traits::ToPrimitive;
@@ -8,8 +9,10 @@ use pollster::block_on;
 
 use super::{Forecast, Options, PasteMode, World};
 use crate::error::invalid;
+use crate::pattern::array;
 use crate::{
-    Backend, BigPoint, BigRect, Bitmap, Cells, Count, Error, Level, Pattern, Point, Rect, Result, Samples, Snapshot,
+    Backend, BigPoint, BigRect, Bitmap, Cells, Count, Error, Level, Pattern, Point, Rect, Result, Samples, Size,
+    Snapshot, memory,
 };
 
 /// A [`World`] whose calls return when they are done.
@@ -94,6 +97,30 @@ impl Simulation {
     /// A copy of the cells in `area`.
     pub fn region(&mut self, area: Rect) -> Result<Bitmap> {
         self.read(&area.into())?.into_bitmap()
+    }
+
+    /// The states in `area` in reading order, with its size. By default that is the grid, or else the pattern's box.
+    pub fn to_array(&mut self, area: Option<&BigRect>) -> Result<(Size, Vec<u8>)> {
+        let is_chosen = area.is_some() || self.topology.bounds().is_some();
+        let area = match area {
+            Some(area) => area.clone(),
+            None if is_chosen => self.topology.frame_around(None),
+            None => self.topology.frame_around(self.exact_bounds()?),
+        };
+        let size = array::size_to_write(&area.size(), is_chosen)?;
+        let bytes = size.centred().area();
+        memory::check(bytes)?;
+        let (cells, frame) = array::framed(self.read(&area)?, &area)?;
+        let mut states = memory::zeroed(bytes as usize).ok_or(Error::Memory { needed: bytes, free: 0 })?;
+        cells.spell_out(frame, &mut states);
+        Ok((size, states.into()))
+    }
+
+    /// Saves those states as `.npy` or `.pbm`.
+    pub fn save_array(&mut self, area: &BigRect, path: &Path) -> Result<()> {
+        array::size_to_write(&area.size(), true)?;
+        let cells = self.read(area)?;
+        self.snapshot_with(cells).save_area(area, path)
     }
 
     /// A copy of the whole world, from which a run resumes exactly. A tree is expanded, if that can be done.

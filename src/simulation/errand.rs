@@ -15,16 +15,18 @@ pub struct Errand<T> {
     outcome: oneshot::Receiver<Result<T>>,
     thread: Option<JoinHandle<()>>,
     is_cancelled: Arc<AtomicBool>,
-    _in_driver: InDriver,
 }
 
 impl<T: Send + 'static> Errand<T> {
     pub fn start(work: impl AsyncFnOnce(Effort) -> Result<T> + Send + 'static) -> Self {
         let (is_cancelled, (sender, outcome)) = (Arc::new(AtomicBool::new(false)), oneshot::channel());
         let (flag, threads) = (is_cancelled.clone(), (rayon::current_num_threads() / 4).max(1));
-        let _in_driver = InDriver::enter();
-        let thread = spawn(async move || _ = sender.send(work(Effort { threads, is_cancelled: &flag }).await));
-        Self { outcome, thread, is_cancelled, _in_driver }
+        let in_driver = InDriver::enter();
+        let thread = spawn(async move || {
+            let _held = in_driver;
+            _ = sender.send(work(Effort { threads, is_cancelled: &flag }).await);
+        });
+        Self { outcome, thread, is_cancelled }
     }
 
     /// `None` until it has ended.

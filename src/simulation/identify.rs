@@ -5,8 +5,8 @@ use std::fmt;
 use pollster::block_on;
 
 use super::recurrence::{Remembered, first_where, recurs_after};
-use super::{Backend, EngineName, Options, Simulation};
-use crate::{Pattern, Point, Result, Snapshot};
+use super::{Backend, Options, Simulation};
+use crate::{EngineName, Pattern, Point, Result, Snapshot};
 
 /// A pattern has exploded once it is past both sizes, and has grown by the factor in both.
 const EXPLODED_POPULATION: u64 = 10_000;

@@ -25,7 +25,6 @@ pub use edit::PasteMode;
 pub use forecast::{CellForecast, Forecast};
 pub use identify::{Behaviour, Horizon, identify};
 pub use scout::is_any_gpu_being_prepared;
-pub use switching::EngineName;
 
 use web_time::Instant;
 
@@ -37,7 +36,8 @@ use crate::engine::tiles::Tiles;
 use crate::error::invalid;
 use crate::world::big;
 use crate::{
-    BigRect, Cells, Count, Credits, Gpu, Level, Raster, Rect, Result, Rule, Samples, Snapshot, Topology, Values,
+    BigRect, Cells, Count, Credits, EngineName, Gpu, Level, Raster, Rect, Result, Rule, Samples, Snapshot, Topology,
+    Values,
 };
 
 /// How long an engine is left alone. It bounds how late a deadline is noticed.
@@ -102,6 +102,11 @@ impl World {
     /// The world's shape.
     pub fn topology(&self) -> Topology {
         self.topology
+    }
+
+    /// The rule with its topology, as Golly writes them.
+    pub fn rule_text(&self) -> String {
+        format!("{}{}", self.rule, self.topology.suffix())
     }
 
     /// The name, author and comments that the world came with.

@@ -1,8 +1,5 @@
 //! Moves a world between tiles and a tree.
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
 use web_time::Instant;
 
 use super::umpire::{Situation, Umpire};
@@ -10,7 +7,7 @@ use super::{Footprint, Options, World};
 use crate::engine::Engine;
 use crate::engine::hashlife::HashLife;
 use crate::world::{Form, big, tile};
-use crate::{Backend, Cells, Error, Result, Topology};
+use crate::{Backend, Cells, EngineName, Error, Result, Topology};
 
 /// Tiles may always take this much. Beyond it, they must not take many times what the tree does.
 const ROOM_FOR_TILES: u64 = 256 << 20;
@@ -20,30 +17,6 @@ const ROOM_FOR_PARKING: u64 = 64 << 20;
 const THIN: u64 = 64;
 /// Fewer tiles are so quickly made that they can be tried first.
 const MANY_TILES: u64 = 8192;
-
-/// A way to run a world. Every engine gives the same cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum EngineName {
-    /// Whichever is measured to be faster as the world goes on
-    #[default]
-    Auto,
-    /// Computes every cell that is awake, on the CPU or a GPU. Best for soups
-    Tiles,
-    /// Remembers the future of every square, on the CPU. Best for regular patterns and long runs
-    #[cfg_attr(feature = "cli", value(name = "hashlife"))]
-    HashLife,
-}
-
-impl fmt::Display for EngineName {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Auto => "auto",
-            Self::Tiles => "tiles",
-            Self::HashLife => "hashlife",
-        })
-    }
-}
 
 /// What a world knows about its choice of engine.
 pub struct Switch {

@@ -128,6 +128,30 @@ impl Bitmap {
         self
     }
 
+    /// Puts the states in `area` into `zeros`, a byte to a cell in reading order.
+    pub(crate) fn spell_out(&self, area: Rect, zeros: &mut [u8]) {
+        const FEWEST_CELLS_PER_TASK: usize = 1 << 18;
+        let (area, width) = (area.moved(Point::default() - self.origin), area.width() as usize);
+        let rows = FEWEST_CELLS_PER_TASK.div_ceil(width).max(16);
+        zeros.par_chunks_mut(rows * width).enumerate().for_each(|(index, states)| {
+            let corner = area.min + Point::new(0, (index * rows) as i64);
+            let band = Rect::new(corner, area.width(), (states.len() / width) as i64);
+            for position in tile::touched_by(band).points() {
+                let cells = tile::cells_of(position);
+                let (Some(tile), Some(shared)) = (self.tiles.get(&position), cells.intersection(band)) else {
+                    continue;
+                };
+                let (from, to, length) = (shared.min - cells.min, shared.min - band.min, shared.width() as usize);
+                for (y, states) in
+                    (from.y as usize..).zip(states.chunks_mut(width).skip(to.y as usize)).take(shared.height() as usize)
+                {
+                    let row = tile::states_in_row(tile, y);
+                    states[to.x as usize..][..length].copy_from_slice(&row[tile::HALO + from.x as usize..][..length]);
+                }
+            }
+        });
+    }
+
     /// The highest state of any cell.
     pub(crate) fn highest_state(&self) -> u8 {
         if self.bitplanes == 1 {

@@ -1,6 +1,6 @@
 //! Builds a bitmap from runs of cells, quickly when they come in reading order.
 
-use super::tile::{self, MOST_BITPLANES, WIDTH};
+use super::tile::{self, HALO, MOST_BITPLANES, WIDTH};
 use super::{Bitmap, Point, Rect, Transform};
 use crate::{Error, Result, memory};
 
@@ -53,6 +53,23 @@ impl BitmapBuilder {
             self.row[0] |= in_row;
             self.row[1..self.bitmap.bitplanes].iter_mut().for_each(|bitplane| *bitplane &= !in_row);
             bits ^= ((in_row >> column) as u64) << first;
+        }
+        Ok(())
+    }
+
+    /// Gives the `states` to the cells from `start` rightward, none of which has been set.
+    pub fn set_states(&mut self, mut start: Point, mut states: &[u8]) -> Result<()> {
+        let any_bits = |states: &[u8]| states.iter().fold(0, |bits, state| bits | state);
+        self.make_room((states.len() / WIDTH) as u64, tile::bitplanes_for(u16::from(any_bits(states) | 1) + 1))?;
+        while !states.is_empty() {
+            let (position, column, y) = tile::locate(start);
+            let (piece, mut row) = (&states[..states.len().min(WIDTH - column)], [0; _]);
+            if any_bits(piece) != 0 {
+                row[HALO + column..][..piece.len()].copy_from_slice(piece);
+                let tile = self.bitmap.tiles.entry(position).or_insert_with(|| tile::empty(self.bitmap.bitplanes));
+                tile::add_states_to_row(tile, y, row);
+            }
+            (start.x, states) = (start.x + piece.len() as i64, &states[piece.len()..]);
         }
         Ok(())
     }
@@ -113,6 +130,11 @@ impl BitmapBuilder {
             self.allowance = allowance;
         }
         Ok(())
+    }
+
+    /// The same, for a rectangle of so many `cells` beside what it holds.
+    pub fn allow_more(&mut self, cells: usize, states: u16) -> Result<()> {
+        self.allow((self.bitmap.tiles.len() + cells / (WIDTH * tile::HEIGHT)) as u64, tile::bitplanes_for(states))
     }
 
     fn flush(&mut self) {

@@ -66,6 +66,41 @@ pub fn state(tile: &[Bitplane], x: usize, y: usize) -> u8 {
     tile.iter().rev().fold(0, |bits, bitplane| bits << 1 | bit(bitplane))
 }
 
+/// A row with its halo, a byte to a cell.
+pub type RowOfStates = [u8; WIDTH + 2 * HALO];
+
+/// Four adjacent cells are the same bit of the four words. This brings them into the four bytes of one word, with the
+/// next seven such groups in the higher bits. It is its own reverse.
+#[inline(always)]
+fn transposed_bytes(words: [u32; 4]) -> [u32; 4] {
+    std::array::from_fn(|byte| u32::from_le_bytes(words.map(|word| word.to_le_bytes()[byte])))
+}
+
+const LOWEST_BIT_OF_BYTES: u32 = 0x0101_0101;
+
+#[inline(always)]
+pub fn states_in_row(tile: &[Bitplane], y: usize) -> RowOfStates {
+    let mut groups = [[0u32; 8]; 4];
+    for bitplane in tile.iter().rev() {
+        for (groups, bits) in groups.iter_mut().zip(transposed_bytes(std::array::from_fn(|word| bitplane.0[word][y]))) {
+            *groups = std::array::from_fn(|group| groups[group] << 1 | bits >> group & LOWEST_BIT_OF_BYTES);
+        }
+    }
+    bytemuck::cast(groups.map(|groups| groups.map(u32::to_le)))
+}
+
+/// Sets the bits of `states` in row `y`, and clears none.
+#[inline(always)]
+pub fn add_states_to_row(tile: &mut [Bitplane], y: usize, states: RowOfStates) {
+    let groups: [[u32; 8]; 4] = bytemuck::cast(states);
+    for (bit, bitplane) in tile.iter_mut().enumerate() {
+        let gather = |groups: [u32; 8]| {
+            (0..8).fold(0, |bits, group| bits | (u32::from_le(groups[group]) >> bit & LOWEST_BIT_OF_BYTES) << group)
+        };
+        bitplane.0.iter_mut().zip(transposed_bytes(groups.map(gather))).for_each(|(word, bits)| word[y] |= bits);
+    }
+}
+
 /// The cells in any state but 0.
 #[inline(always)]
 pub fn occupied(tile: &[Bitplane]) -> Bitplane {

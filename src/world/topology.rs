@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Point, Rect, Size};
+use super::{BigRect, Point, Rect, Size};
 use crate::error::invalid;
 use crate::{Result, Rule, RuleError};
 
@@ -85,6 +85,33 @@ impl Topology {
             Self::Ribbon(Ribbon { is_horizontal: true, breadth, .. }) => Some(Rect::centred(ENDLESS, breadth.into())),
             Self::Ribbon(Ribbon { breadth, .. }) => Some(Rect::centred(breadth.into(), ENDLESS)),
             _ => self.bounds(),
+        }
+    }
+
+    /// What an array shows of a world whose cells have those `bounds`: up to any edges, and otherwise no more than it must.
+    pub fn frame_around(self, bounds: Option<BigRect>) -> BigRect {
+        let mut frame = bounds.unwrap_or_else(|| Rect::centred(1, 1).into());
+        let [width, height] = self.sides().map(i64::from);
+        let grid = BigRect::from(Rect::centred(width, height));
+        if width > 0 {
+            (frame.min.x, frame.end.x) = (grid.min.x, grid.end.x);
+        }
+        if height > 0 {
+            (frame.min.y, frame.end.y) = (grid.min.y, grid.end.y);
+        }
+        frame
+    }
+
+    /// "open", "wrap", "dead", "shifted", "klein", "cross-surface" or "sphere". The [suffix](Self::suffix) tells more.
+    pub fn name_of_edges(self) -> &'static str {
+        match self.edges() {
+            None => "open",
+            Some(Edges::Wrap) => "wrap",
+            Some(Edges::Dead) => "dead",
+            Some(Edges::ShiftedTopAndBottom(_) | Edges::ShiftedSides(_)) => "shifted",
+            Some(Edges::CrossSurface) => "cross-surface",
+            Some(Edges::Sphere) => "sphere",
+            Some(_) => "klein",
         }
     }
 

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use teralife::search::Haul;
 use teralife::{Format, Overrides, Pattern, Topology};
 
+use crate::arrays::{npy, png};
 use crate::formats::GLIDERS;
 use crate::search::STORED;
 use crate::support::{any_rule_text, seeded};
@@ -38,12 +39,12 @@ const SPLINTERS: [&str; 27] = [
     "rule=",
 ];
 
-fn damaged(text: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
+fn damaged(text: impl Strategy<Value: Into<Vec<u8>>>) -> impl Strategy<Value = Vec<u8>> {
     let insertion =
         prop_oneof![prop::sample::select(&SPLINTERS).prop_map(Vec::from), prop::collection::vec(any::<u8>(), 0..2)];
     (text, prop::collection::vec((any::<prop::sample::Index>(), 0usize..4, insertion), 1..5)).prop_map(
         |(text, wounds)| {
-            let mut bytes = text.into_bytes();
+            let mut bytes = text.into();
             for (place, removed, inserted) in wounds {
                 let at = place.index(bytes.len() + 1);
                 bytes.splice(at..bytes.len().min(at + removed), inserted);
@@ -53,11 +54,16 @@ fn damaged(text: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>
     )
 }
 
+fn binary_files() -> impl Strategy<Value = Vec<u8>> {
+    let pbm = b"P4\n#D teralife/2 Pos=-5,-1 Gen=7 Rule=B3/S23:T10,2\n10 2\n\x0a\xff\x80\x3f".into();
+    prop::sample::select(vec![npy("'<i2'", "(2, 1)", &[1, 0, 0, 0]), png(&[[0, 255], [200, 255], [0, 0]]), pbm])
+}
+
 proptest! {
     #![proptest_config(seeded(5000))]
 
     #[test]
-    fn pattern_files(bytes in damaged(prop::sample::select(GLIDERS).prop_map(String::from))) {
+    fn pattern_files(bytes in prop_oneof![4 => damaged(prop::sample::select(GLIDERS)), 1 => damaged(binary_files())]) {
         if let Ok(pattern) = Pattern::read(&bytes[..], "file", Overrides::default()) {
             for format in [Format::Rle, Format::Macrocell] {
                 let mut saved = Vec::new();

@@ -1,6 +1,7 @@
 //! The tests that go through the public library and the program. They are one binary, to link once.
 
 mod annotations;
+mod arrays;
 mod census;
 #[cfg(feature = "cli")]
 mod command_line;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use teralife::render::{Gif, Picture, Recorder};
 use teralife::search::{Haul, Search};
-use teralife::{Backend, EngineName, Error, Gpu, Options, Result, Snapshot, invalid};
+use teralife::{Backend, BackendName, EngineName, Error, Gpu, Options, Result, Snapshot, invalid};
 use wasm_bindgen::prelude::*;
 
 use crate::app::inquiry::Question;
@@ -16,7 +16,6 @@ use crate::app::messages::{Event, Reporter, WorkId};
 use crate::app::prospect::REPORT_INTERVAL;
 use crate::app::worker::Worker;
 use crate::browser;
-use crate::choices::BackendName;
 use crate::host::{Autosave, StoredWork};
 use crate::mailbox::Mailbox;
 

@@ -9,14 +9,14 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use teralife::{
-    Colour, Count, Edges, EngineName, Error, Fill, Result, Size, Soup, Theme, Topology, excerpt, invalid, parse_count,
+    BackendName, Colour, Count, EngineName, Error, Fill, Result, Setup, Theme, Topology, excerpt, invalid, parse_count,
 };
 
 pub use self::source::Source;
 use self::source::usual_soup_size;
 use super::preferences::own_colours;
 use super::view::Outlook;
-use crate::choices::{self, BackendName, Speed};
+use crate::choices::{self, Speed};
 
 const VERSION: &str = "1";
 /// In characters.
@@ -127,8 +127,6 @@ impl FromStr for Permalink {
         ];
         let (theme, alive, dead) = (fields.parse::<Theme>("theme")?, fields.parse("alive")?, fields.parse("dead")?);
         let theme = theme.or(alive.or(dead).map(|_| teralife::THEMES[0]));
-        let backends = [("auto", BackendName::Auto), ("gpu", BackendName::Gpu), ("cpu", BackendName::Cpu)];
-        let engines = [("auto", EngineName::Auto), ("tiles", EngineName::Tiles), ("hashlife", EngineName::HashLife)];
         let link = Self {
             source,
             outlook: outlooks.into_iter().flatten().next(),
@@ -136,8 +134,8 @@ impl FromStr for Permalink {
             speed: fields.parse("speed")?.unwrap_or_default(),
             is_playing: !fields.take("paused", flag)?.unwrap_or(false),
             shows_panels: fields.take("panels", flag)?.unwrap_or(true),
-            backend: fields.take("backend", one_of(backends))?.unwrap_or_default(),
-            engine: fields.take("engine", one_of(engines))?.unwrap_or_default(),
+            backend: fields.parse("backend")?.unwrap_or_default(),
+            engine: fields.parse("engine")?.unwrap_or_default(),
         };
         match fields.0.first() {
             Some((name, _)) => Err(invalid!("\"{}\" is unknown, repeated or out of place", excerpt(name))),
@@ -149,39 +147,21 @@ impl FromStr for Permalink {
 /// Also whether it is a soup of no stated size.
 fn source_in(fields: &mut Fields) -> Result<(Source, bool)> {
     let generation = fields.take("gen", parse_count)?.unwrap_or_default();
-    let (rule, suffix) = fields.take("rule", Topology::parse_rule)?.unzip();
-    let size = fields.parse::<Size>("size")?;
-    let edges =
-        fields.take("edges", one_of([("wrap", Some(Edges::Wrap)), ("dead", Some(Edges::Dead)), ("open", None)]))?;
-    let suffix = suffix.flatten();
-    if suffix.is_some() && (size.is_some() || edges.is_some()) {
-        return Err(invalid!("the rule's suffix names the grid, so size and edges must be left out"));
-    }
+    let setup = Setup::new(fields.take("rule", Topology::parse_rule)?, fields.parse("size")?, fields.parse("edges")?)?;
     let pattern = match fields.take("data", file)? {
         None => fields.parse::<String>("pattern")?.map(String::into_bytes),
         data => data,
     };
     if let Some(file) = pattern {
-        let topology = match (size, edges) {
-            (_, Some(None)) => Some(Topology::Plane),
-            (Some(size), edges) => Some(Topology::Grid(size, edges.flatten().unwrap_or(Edges::Wrap))),
-            (None, Some(_)) => return Err(invalid!("edges need a size")),
-            (None, None) => suffix,
-        };
-        return Ok((Source::Pattern { file, rule, topology, generation }, false));
+        return Ok((Source::Pattern { file, setup, generation }, false));
     }
-    let (size, edges) = match suffix {
-        None => (size, edges.unwrap_or(Some(Edges::Wrap))),
-        Some(Topology::Grid(size, edges)) => (Some(size), Some(edges)),
-        Some(Topology::Plane) => (None, None),
-        Some(_) => return Err(invalid!("a soup in a link needs a grid or the open plane")),
-    };
-    let rule = rule.unwrap_or_default();
     let fill = match fields.take("random", choices::density)? {
-        Some(density) => Fill::Density(density),
-        None => fields.take("cells", choices::small_count)?.map_or(Fill::suiting(&rule), Fill::Cells),
+        Some(density) => Some(Fill::Density(density)),
+        None => fields.take("cells", choices::small_count)?.map(Fill::Cells),
     };
-    let soup = Soup { rule, edges, fill, seed: fields.parse("seed")?.unwrap_or_else(Soup::draw_seed) };
+    let (soup, size) = setup
+        .recipe(fill, fields.parse("seed")?)
+        .ok_or_else(|| invalid!("a soup in a link needs a grid or the open plane"))?;
     let changes = fields.take("changes", file)?;
     Ok((Source::Soup { soup, size: size.unwrap_or_else(usual_soup_size), generation, changes }, size.is_none()))
 }
@@ -214,15 +194,10 @@ fn file(text: &str) -> Result<Vec<u8>, &'static str> {
 }
 
 /// A name alone counts as 1.
-fn flag(text: &str) -> Result<bool, String> {
-    one_of([("0", false), ("1", true)])(if text.is_empty() { "1" } else { text })
-}
-
-fn one_of<T: Copy, const N: usize>(choices: [(&'static str, T); N]) -> impl Fn(&str) -> Result<T, String> {
-    move |text| {
-        let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
-        chosen
-            .map(|&(_, value)| value)
-            .ok_or_else(|| format!("expected {}", choices.map(|(name, _)| name).join(" or ")))
+fn flag(text: &str) -> Result<bool, &'static str> {
+    match text {
+        "0" => Ok(false),
+        "1" | "" => Ok(true),
+        _ => Err("expected 0 or 1"),
     }
 }

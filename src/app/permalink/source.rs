@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use teralife::{
-    Backend, BuiltIn, Cells, Count, Error, Format, Overrides, Result, Rule, Size, Snapshot, Soup, Topology, World,
-    invalid,
+    Backend, BuiltIn, Cells, Count, Error, Format, Overrides, Result, Rule, Setup, Size, Snapshot, Soup, World, invalid,
 };
 
 use super::LONGEST;
@@ -23,8 +22,8 @@ const REPLAY_TO_OPEN: Duration = Duration::from_secs(90);
 pub enum Source {
     /// It is run to the `generation`. Then the bits that are set in the file of `changes` are flipped.
     Soup { soup: Soup, size: Size, generation: Count, changes: Option<Vec<u8>> },
-    /// A pattern's file, or the name of a built-in one. The rule and the grid replace its own.
-    Pattern { file: Vec<u8>, rule: Option<Rule>, topology: Option<Topology>, generation: Count },
+    /// A pattern's file, or the name of a built-in one.
+    Pattern { file: Vec<u8>, setup: Setup, generation: Count },
 }
 
 /// Some millions of cells.
@@ -46,7 +45,7 @@ impl Source {
     }
 
     pub fn holding(world: &Snapshot) -> Result<Self> {
-        Ok(Self::Pattern { file: pack(world)?, rule: None, topology: None, generation: Count::ZERO })
+        Ok(Self::Pattern { file: pack(world)?, setup: Setup::default(), generation: Count::ZERO })
     }
 
     /// A `world` that began as that soup. Edits change only their surroundings, so this is short while they are recent.
@@ -56,7 +55,7 @@ impl Source {
             return Err(too_large());
         }
         // Flipped bits need not make a state that the world's own rule has.
-        let rule = format!("/2/{}", world.rule.states().next_power_of_two()).parse()?;
+        let rule = Rule::for_any_bits_of(world.rule.states());
         let changes =
             pack(&Snapshot { cells: unedited.cells.difference(world.cells.clone())?, rule, ..Snapshot::default() })?;
         Ok(Self::Soup { soup, size, generation: world.generation.clone(), changes: Some(changes) })
@@ -81,11 +80,10 @@ impl Source {
                 let unedited = replay(soup, size, &generation, REPLAY_TO_OPEN).await?;
                 Ok((Snapshot { cells: unedited.cells.difference(changes)?, ..unedited }.into(), generation))
             }
-            Self::Pattern { file, rule, topology, generation } => {
-                let overrides = Overrides { rule, topology };
+            Self::Pattern { file, setup, generation } => {
                 let world = match str::from_utf8(&file).ok().and_then(BuiltIn::named) {
-                    Some(built_in) => built_in.pattern(overrides)?.into(),
-                    None => Snapshot::read(&file[..], "its pattern", overrides)?,
+                    Some(built_in) => setup.read(built_in.text().as_bytes(), built_in.name)?,
+                    None => setup.read(&file[..], "its pattern")?,
                 };
                 Ok((world.into(), generation))
             }

@@ -156,7 +156,7 @@ proptest! {
         )
     ) {
         if let Ok(link) = fields.join("&").parse::<Permalink>()
-            && !matches!(link.source, Source::Pattern { rule: Some(_), .. } | Source::Pattern { topology: Some(_), .. })
+            && !matches!(link.source, Source::Pattern { setup, .. } if setup != teralife::Setup::default())
         {
             let again: Permalink = link.to_string().parse().unwrap();
             prop_assert_eq!(again, link);

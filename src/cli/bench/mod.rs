@@ -11,12 +11,11 @@ mod window;
 use std::time::Instant;
 
 use serde_json::json;
-use teralife::{Backend, Gpu, KernelShape, invalid, yardsticks};
+use teralife::{Backend, BackendName, Gpu, KernelShape, invalid, yardsticks};
 
 use self::case::{Case, huge, on_tiles};
 use super::args::BenchArgs;
 use super::{Failure, describe, print, tell, usage};
-use crate::choices::BackendName;
 
 /// One of each family, with how many times fewer generations it is given. Each stays lively on a soup for those.
 const RULES: [(&str, u64); 12] = [

@@ -13,7 +13,7 @@ use teralife::census::{Fate, Outcome};
 use teralife::{BigRect, Count, Error, Framing, LIMIT_POWER, Options, Result, Simulation, invalid, roughly};
 
 use self::outputs::Outputs;
-use self::report::report;
+use self::report::{Origin, report};
 use self::resume::Resume;
 use super::args::{RunArgs, Until};
 use super::progress::{Progress, TICK};
@@ -28,6 +28,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let (pattern, seed, options) = args.world.open()?;
     let planned_end = last_generation(args, &pattern.generation)?;
     let mut world = Simulation::start(pattern, &options)?;
+    let origin = Origin::of(&mut world, seed)?;
     outputs.prepare(&mut world)?;
     if let (Some(seed), None) = (seed, args.world.seed) {
         tell(format_args!("seed {seed}"));
@@ -60,7 +61,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
         return Err(cause.into());
     }
     if world.exact_generation() == end {
-        report(args, &mut world, seed, seconds)
+        report(args, &mut world, origin, seconds)
             .or_else(|failure| if written.is_ok() { Err(failure) } else { Ok(()) })?;
     }
     Ok(written?)

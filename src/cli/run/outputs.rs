@@ -72,9 +72,12 @@ impl<'a> Outputs<'a> {
                 "a checkpoint must end in .rle or .mc, with or without .gz: no other format holds everything",
             ));
         }
-        if (args.region.is_some() || args.caption) && pictures.is_empty() && args.record.is_none() {
+        let draws = !pictures.is_empty() || args.record.is_some();
+        if args.caption && !draws {
+            return Err(usage("--caption is for pictures: give an output that ends in .png, or --record"));
+        } else if args.region.is_some() && !draws && !patterns.iter().any(|path| is_array(path)) {
             return Err(usage(
-                "--region and --caption are for pictures: give an output that ends in .png, or --record",
+                "--region is for pictures and arrays: give an output that ends in .png, .npy or .pbm, or --record",
             ));
         }
         let stats = args.stats.as_deref().filter(|&path| !places::is_stream(path));
@@ -100,7 +103,11 @@ impl<'a> Outputs<'a> {
     /// Checks the rest.
     pub fn prepare(&mut self, world: &mut Simulation) -> Result<(), Failure> {
         for path in &self.patterns {
-            if let Some(caveat) = Format::of(path)?.check(&world.rule(), world.topology()).map_err(usage)? {
+            let format = Format::of(path)?;
+            if let Some(area) = self.args.region.clone().or(world.topology().bounds().map(BigRect::from)) {
+                format.check_room_for(&area).map_err(usage)?;
+            }
+            if let Some(caveat) = format.check(&world.rule(), world.topology()).map_err(usage)? {
                 tell(format_args!("warning: {}: {caveat}", path.display()));
             }
         }
@@ -226,7 +233,10 @@ impl<'a> Outputs<'a> {
                 Ok(pattern) => {
                     let earlier = outcomes.len();
                     for &path in &self.patterns {
-                        let saved = pattern.save(path);
+                        let saved = match &self.args.region {
+                            Some(region) if is_array(path) => world.save_array(region, path),
+                            _ => pattern.save(path),
+                        };
                         self.resumable =
                             Some(path).filter(|path| saved.is_ok() && can_resume_from(path)).or(self.resumable);
                         outcomes.push(saved);
@@ -262,6 +272,10 @@ fn keep_as_macrocell(world: &Snapshot, beside: &Path) {
     if path.symlink_metadata().is_err() && world.save(&path).is_ok() {
         tell(format_args!("The world is in {} instead.", path.display()));
     }
+}
+
+fn is_array(path: &Path) -> bool {
+    Format::of(path).is_ok_and(Format::is_array)
 }
 
 fn can_resume_from(path: &Path) -> bool {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use serde::ser::Error;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
-use teralife::{BigPoint, Count, EngineName, Simulation};
+use teralife::{BigPoint, Count, EngineName, Simulation, Soup};
 
 use super::outputs::takes_standard_output;
 use crate::cli::args::RunArgs;
@@ -17,12 +17,22 @@ struct Report {
     generation: Exact<Count>,
     population: Exact<Count>,
     rule: String,
+    size: Option<Sides>,
+    edges: &'static str,
+    density: Option<f64>,
     bounding_box: Option<BoundingBox>,
     engine: String,
     backend: &'static str,
     adapter: Option<String>,
     seed: Option<u64>,
     seconds: f64,
+}
+
+/// An endless one is `None`.
+#[derive(Serialize)]
+struct Sides {
+    width: Option<u32>,
+    height: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +52,36 @@ impl<T: Display> Serialize for Exact<T> {
     }
 }
 
-pub fn report(args: &RunArgs, world: &mut Simulation, seed: Option<u64>, seconds: f64) -> Result<(), Failure> {
+/// How a world began, which must be noted before it runs.
+#[derive(Clone, Copy)]
+pub struct Origin {
+    seed: Option<u64>,
+    /// At generation 0.
+    density: Option<f64>,
+}
+
+impl Origin {
+    pub fn of(world: &mut Simulation, seed: Option<u64>) -> teralife::Result<Self> {
+        let density = match (Soup::noted_in(world.credits()), world.topology().bounds()) {
+            (Some((_, density)), _) => Some(density),
+            (None, Some(grid)) if world.generation() == 0 => Some(world.population()? as f64 / grid.area() as f64),
+            _ => None,
+        };
+        Ok(Self { seed, density })
+    }
+}
+
+/// The grid's, or on the plane that of the soup.
+fn size_of_world(world: &Simulation) -> Option<Sides> {
+    let [width, height] = match world.topology().sides() {
+        [0, 0] => Soup::noted_in(world.credits()).map(|(size, _)| [size.width(), size.height()])?,
+        sides => sides,
+    }
+    .map(|side| (side > 0).then_some(side));
+    Some(Sides { width, height })
+}
+
+pub fn report(args: &RunArgs, world: &mut Simulation, origin: Origin, seconds: f64) -> Result<(), Failure> {
     let (generation, population, bounds) =
         (world.exact_generation().clone(), world.exact_population()?, world.exact_bounds()?);
     if args.json {
@@ -50,7 +89,10 @@ pub fn report(args: &RunArgs, world: &mut Simulation, seed: Option<u64>, seconds
         let report = Report {
             generation: Exact(generation),
             population: Exact(population),
-            rule: format!("{}{}", world.rule(), world.topology().suffix()),
+            rule: world.rule_text(),
+            size: size_of_world(world),
+            edges: world.topology().name_of_edges(),
+            density: origin.density,
             bounding_box: bounds.map(|bounds| {
                 let ([width, height], [x, y]) = (exact(bounds.size()), exact(bounds.min));
                 BoundingBox { x, y, width, height }
@@ -58,7 +100,7 @@ pub fn report(args: &RunArgs, world: &mut Simulation, seed: Option<u64>, seconds
             engine: world.engine_name().to_string(),
             backend: if world.gpu().is_some() { "gpu" } else { "cpu" },
             adapter: world.gpu().map(|gpu| gpu.info().name),
-            seed,
+            seed: origin.seed,
             seconds,
         };
         return print(

@@ -6,13 +6,12 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use teralife::search::{Haul, Listing, Search, Terms};
-use teralife::{Error, Topology, invalid};
+use teralife::{Error, invalid};
 
 use self::store::Store;
 use super::args::{HaulOutputArgs, MergeArgs, SearchArgs};
 use super::census::print_table;
 use super::progress::{Progress, TICK};
-use super::world::open_backend;
 use super::{Failure, ignoring_closed_pipe, print, usage};
 use crate::console::{Interruption, tell};
 
@@ -23,7 +22,9 @@ pub fn search(args: &SearchArgs) -> Result<(), Failure> {
     let end = args.first.checked_add(args.soups).ok_or_else(|| usage("the last soup's index would pass 2^64 - 1"))?;
     let mut store = args.report.output.as_deref().map(Store::claim).transpose()?;
     let earlier = store.as_ref().map(Store::earlier).transpose()?.flatten();
-    let terms = terms_of(args, earlier.as_ref().map(Haul::terms))?;
+    let terms =
+        Terms::chosen(args.rule.as_deref(), args.symmetry, args.root.as_deref(), earlier.as_ref().map(Haul::terms))
+            .map_err(usage)?;
     let haul = earlier.unwrap_or_else(|| Haul::new(terms.clone()));
     if let Some(store) = store.as_ref().filter(|_| *haul.terms() != terms) {
         let (path, other) = (store.json_path().display(), haul.terms());
@@ -35,7 +36,7 @@ pub fn search(args: &SearchArgs) -> Result<(), Failure> {
     } else if args.root.is_none() {
         tell(format_args!("root {}", terms.root()));
     }
-    let (backend, interruption) = (open_backend(args.backend, args.adapter.as_deref())?, Interruption::catch());
+    let (backend, interruption) = (args.backend.open(args.adapter.as_deref())?, Interruption::catch());
     let mut search = if args.each { Search::start_listing } else { Search::start }(haul, args.first..end, &backend)?;
     search.leave_gpu_behind();
     let ended = follow(&mut search, &terms, store.as_mut(), interruption);
@@ -56,17 +57,6 @@ pub fn search(args: &SearchArgs) -> Result<(), Failure> {
         });
     }
     Ok(ended?)
-}
-
-/// What the options leave open is as in the search that is resumed.
-fn terms_of(args: &SearchArgs, earlier: Option<&Terms>) -> Result<Terms, Failure> {
-    let rule = match args.rule.as_deref().map(Topology::parse_rule).transpose().map_err(usage)? {
-        None => earlier.map(Terms::rule).unwrap_or_default(),
-        Some((rule, None | Some(Topology::Plane))) => rule,
-        Some(_) => return Err(usage("soups run on the open plane; leave the grid out of the rule")),
-    };
-    let symmetry = args.symmetry.or(earlier.map(Terms::symmetry)).unwrap_or_default();
-    Terms::new(rule, symmetry, args.root.as_deref().or(earlier.map(Terms::root))).map_err(usage)
 }
 
 /// Shows and saves the search as it goes. It ends early, with no error, only if there is no one left to read it.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use teralife::{Error, Result};
 
 /// Of what can be opened, each with or without `.gz`. The readers themselves go by contents.
-const ENDINGS: [&str; 9] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "pbm", "rule"];
+const ENDINGS: [&str; 11] = ["rle", "mc", "cells", "lif", "life", "mcl", "l", "npy", "pbm", "png", "rule"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {

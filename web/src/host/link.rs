@@ -5,14 +5,13 @@ use std::rc::Rc;
 use std::sync::mpsc::Receiver;
 
 use teralife::search::Haul;
-use teralife::{EngineName, Result};
+use teralife::{BackendName, EngineName, Result};
 use wasm_bindgen_futures::spawn_local;
 
 use super::{StoredWork, prospector};
 use crate::app::inquiry::Question;
 use crate::app::messages::{Event, Reporter, Request};
 use crate::browser::{self, cause};
-use crate::choices::BackendName;
 use crate::mailbox::{Helper, Mailbox};
 use crate::tasks::{Report, Task};
 
