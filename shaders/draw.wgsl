@@ -31,7 +31,7 @@ fn position_of(pixel: vec2f) -> vec2f {
 }
 
 fn colour_at(at: vec2i) -> vec3f {
-    let sampled = all(at >= vec2(0)) && all(at < projection.size);
+    let sampled = is_within(at, projection.size);
     return select(projection.dead.rgb, textureLoad(painted, select(vec2(0), at, sampled), 0).rgb, sampled);
 }
 

@@ -26,10 +26,6 @@ const COOLING = 0.8;
 /// The density, out of 255, that a soup of Life settles at.
 const ASH = 7.3;
 
-fn is_within(at: vec2i, size: vec2i) -> bool {
-    return all(at >= vec2(0)) && all(at < size);
-}
-
 fn ramp(position: f32) -> vec3f {
     let steps = saturate(4.0 * position - vec4(0.0, 1.0, 2.0, 3.0));
     let cool = mix(mix(far.ramp[0].rgb, far.ramp[1].rgb, steps.x), far.ramp[2].rgb, steps.y);

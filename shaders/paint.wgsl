@@ -45,7 +45,7 @@ fn colour_cell(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let at = vec2i(position.xy);
     let state = textureLoad(samples, at, 0).x;
     let was_at = at + paint.shift;
-    let known = all(was_at >= vec2(0)) && all(was_at < paint.previous_size);
+    let known = is_within(was_at, paint.previous_size);
     let before = textureLoad(previous, select(vec2(0), was_at, known), 0);
     let past = select(0u, u32(before.a * 255.0 + 0.5), known);
 

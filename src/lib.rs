@@ -53,5 +53,5 @@ pub use simulation::{
 pub use world::sample::{Level, Raster, Samples, Values};
 pub use world::{
     BigPoint, BigRect, Bitmap, Cells, Count, Edges, Fill, LIMIT_POWER, Point, Rect, Ribbon, Run, Size, Topology,
-    Transform, parse_count, roughly,
+    Transform, abbreviated, parse_count, roughly,
 };

@@ -5,6 +5,7 @@ mod choices;
 mod forks;
 mod numbers;
 mod search;
+mod shared;
 mod simulation;
 
 use pyo3::prelude::*;

@@ -1,7 +1,6 @@
 //! A running world, behind `teralife.World`.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1};
@@ -10,62 +9,26 @@ use teralife::census::{Census, Identity, Outcome};
 use teralife::render::Picture;
 use teralife::search::Symmetry;
 use teralife::{
-    ArrayLayout, Backend, BigRect, Count, Fill, Format, Framing, Gpu, Look, Options, Pattern, Photographer, Result,
-    Setup, Snapshot, Start, World, invalid,
+    ArrayLayout, BigRect, Count, Fill, Format, Framing, Gpu, Look, Options, Pattern, Photographer, Result, Setup,
+    Snapshot, Start, invalid,
 };
 
-use crate::calls::{TICK, call, call_aside, guarded, warn};
+use crate::calls::{TICK, call, call_aside, warn};
 use crate::choices::{Choices, named};
 use crate::forks;
 use crate::numbers::{Small, Whole, to_int};
+use crate::shared::Shared;
 
 #[pyclass(frozen, module = "teralife._native")]
 pub struct Simulation {
-    held: Mutex<Held>,
+    shared: Shared,
     #[pyo3(get)]
     seed: Option<u64>,
 }
 
-struct Held {
-    world: teralife::Simulation,
-    options: Options,
-    /// As of its last use. See [`forks`].
-    forks: u32,
-    /// It stays true after a panic, which may have left the cells half changed.
-    is_in_call: bool,
-}
-
-impl Held {
-    /// Lets go of what only the parent of a fork can use.
-    fn adopt(&mut self) -> Result<()> {
-        if self.forks != forks::count()
-            && let Err(refusal) = forks::check_gpu()
-        {
-            self.world.leave_scout_behind();
-            if self.world.gpu().is_some() {
-                return Err(refusal);
-            }
-            self.world.give_up_gpu(refusal)?;
-            self.world.take_notice();
-            (self.options.backend, self.forks) = (Backend::Cpu, forks::count());
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Held {
-    fn drop(&mut self) {
-        if self.forks != forks::count() {
-            // Freeing it could wait for a thread or a driver that this process lacks.
-            std::mem::forget(std::mem::replace(&mut self.world, World::vacant(&Options::default()).into()));
-        }
-    }
-}
-
 impl Simulation {
     fn start(snapshot: Snapshot, seed: Option<u64>, options: Options) -> Result<Self> {
-        let world = teralife::Simulation::start(snapshot, &options)?;
-        Ok(Self { held: Mutex::new(Held { world, options, forks: forks::count(), is_in_call: false }), seed })
+        Ok(Self { shared: Shared::start(snapshot, options)?, seed })
     }
 
     fn open(py: Python, choices: &Choices, start: impl FnOnce(Setup) -> Result<Start> + Send) -> PyResult<Self> {
@@ -75,34 +38,13 @@ impl Simulation {
         })
     }
 
-    /// The lock is never held together with the GIL, so neither other threads nor signal handlers can deadlock on it.
-    fn with<T: Send>(
-        &self,
-        py: Python,
-        work: impl FnOnce(&mut teralife::Simulation, &Options) -> Result<T> + Send,
-    ) -> PyResult<T> {
-        let (value, notice) = py.detach(|| {
-            let held = &mut *self.held.lock().unwrap_or_else(PoisonError::into_inner);
-            guarded(|| {
-                held.adopt()?;
-                if std::mem::replace(&mut held.is_in_call, true) {
-                    return Err(invalid!("an earlier fault has ruined this world"));
-                }
-                let value = work(&mut held.world, &held.options);
-                held.is_in_call = false;
-                Ok((value?, held.world.take_notice()))
-            })
-        })?;
-        warn(py, notice).map(|()| value)
-    }
-
     /// Runs `study` on a copy of the world.
     fn study(
         &self,
         py: Python,
         study: impl FnOnce(&Pattern, &Options, &dyn Fn() -> bool) -> Result<String> + Send + 'static,
     ) -> PyResult<String> {
-        let (pattern, options) = self.with(py, |world, options| Ok((world.to_pattern()?, options.clone())))?;
+        let (pattern, options) = self.shared.with(py, |world, options| Ok((world.to_pattern()?, options.clone())))?;
         call_aside(py, move |keep_going| study(&pattern, &options, keep_going))
     }
 }
@@ -160,14 +102,14 @@ impl Simulation {
     }
 
     fn copy(&self, py: Python) -> PyResult<Self> {
-        self.with(py, |world, options| Self::start(world.snapshot()?, self.seed, options.clone()))
+        self.shared.with(py, |world, options| Self::start(world.snapshot()?, self.seed, options.clone()))
     }
 
     fn advance(&self, py: Python, generations: Whole) -> PyResult<()> {
         let mut left = generations.0;
         while left != Count::ZERO {
             py.check_signals()?;
-            self.with(py, |world, _| {
+            self.shared.with(py, |world, _| {
                 let goal = world.exact_generation() + &left;
                 world.advance_towards(&goal, TICK).map(|()| left = goal - world.exact_generation())
             })?;
@@ -177,7 +119,7 @@ impl Simulation {
 
     fn populations<'py>(&self, py: Python<'py>, generations: Whole, every: Whole) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let (Whole(generations), Whole(every)) = (generations, every);
-        let (mut due, end) = self.with(py, |world, _| {
+        let (mut due, end) = self.shared.with(py, |world, _| {
             if every == Count::ZERO {
                 return Err(invalid!("every: expected a whole number from 1 up"));
             }
@@ -190,7 +132,7 @@ impl Simulation {
         let (mut series, mut has_ended) = (Vec::new(), false);
         while !has_ended {
             py.check_signals()?;
-            let more = self.with(py, |world, _| {
+            let more = self.shared.with(py, |world, _| {
                 let (started, mut more) = (Instant::now(), Vec::new());
                 while !has_ended && started.elapsed() < TICK {
                     world.advance_towards((&due).min(&end), TICK)?;
@@ -210,42 +152,45 @@ impl Simulation {
     }
 
     fn generation<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_int(py, &self.with(py, |world, _| Ok(world.exact_generation().clone()))?)
+        to_int(py, &self.shared.with(py, |world, _| Ok(world.exact_generation().clone()))?)
     }
 
     fn population<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        to_int(py, &self.with(py, |world, _| world.exact_population())?)
+        to_int(py, &self.shared.with(py, |world, _| world.exact_population())?)
     }
 
     fn bounding_box<'py>(&self, py: Python<'py>) -> PyResult<Option<Vec<Bound<'py, PyAny>>>> {
         let numbers = |bounds: BigRect| {
             [&bounds.min.x, &bounds.min.y, &bounds.size().x, &bounds.size().y].map(|number| to_int(py, number))
         };
-        self.with(py, |world, _| world.exact_bounds())?.map(|bounds| numbers(bounds).into_iter().collect()).transpose()
+        self.shared
+            .with(py, |world, _| world.exact_bounds())?
+            .map(|bounds| numbers(bounds).into_iter().collect())
+            .transpose()
     }
 
     /// The rule with its suffix, and what the edges are called.
     fn rule(&self, py: Python) -> PyResult<(String, &'static str)> {
-        self.with(py, |world, _| Ok((world.rule_text(), world.topology().name_of_edges())))
+        self.shared.with(py, |world, _| Ok((world.rule_text(), world.topology().name_of_edges())))
     }
 
     fn shape(&self, py: Python) -> PyResult<Option<(i64, i64)>> {
-        self.with(py, |world, _| Ok(world.topology().bounds().map(|grid| (grid.height(), grid.width()))))
+        self.shared.with(py, |world, _| Ok(world.topology().bounds().map(|grid| (grid.height(), grid.width()))))
     }
 
     /// The engine, and the GPU if the world is on one.
     fn place(&self, py: Python) -> PyResult<(String, Option<String>)> {
-        self.with(py, |world, _| Ok((world.engine_name().to_string(), world.gpu().map(|gpu| gpu.info().name))))
+        self.shared.with(py, |world, _| Ok((world.engine_name().to_string(), world.gpu().map(|gpu| gpu.info().name))))
     }
 
     fn to_array<'py>(&self, py: Python<'py>, region: Option<&str>) -> PyResult<Bound<'py, PyArray2<u8>>> {
-        let (size, states) = self.with(py, |world, _| world.to_array(area_in(region)?.as_ref()))?;
+        let (size, states) = self.shared.with(py, |world, _| world.to_array(area_in(region)?.as_ref()))?;
         states.into_pyarray(py).reshape([size.height(), size.width()].map(|side| side as usize))
     }
 
     /// As RLE, or as macrocell if the world is a tree and that `may_be_tree`.
     fn to_file(&self, py: Python, may_be_tree: bool) -> PyResult<Vec<u8>> {
-        self.with(py, |world, _| {
+        self.shared.with(py, |world, _| {
             let (snapshot, mut file) = (world.snapshot()?, Vec::new());
             let format = if may_be_tree && snapshot.cells.is_tree() { Format::Macrocell } else { Format::Rle };
             snapshot.write(format, &mut file, "text").map(|()| file)
@@ -253,7 +198,7 @@ impl Simulation {
     }
 
     fn save(&self, py: Python, path: PathBuf, region: Option<&str>) -> PyResult<()> {
-        let caveat = self.with(py, |world, _| {
+        let caveat = self.shared.with(py, |world, _| {
             let caveat = Format::of(&path)?.check(&world.rule(), world.topology())?;
             match area_in(region)? {
                 Some(area) => world.save_array(&area, &path),
@@ -265,7 +210,7 @@ impl Simulation {
     }
 
     fn save_picture(&self, py: Python, path: PathBuf, region: Option<&str>, theme: &str) -> PyResult<()> {
-        self.with(py, |world, _| {
+        self.shared.with(py, |world, _| {
             let (look, framing) = (Look { theme: theme.parse()?, grid_lines: false }, Framing::default());
             let camera = area_in(region)?.map(|area| framing.still_of(world, &area)).transpose()?;
             let gpu = world.gpu().cloned().map_or_else(|| forks::check_gpu().and_then(|()| Gpu::open(None)), Ok)?;
@@ -277,7 +222,7 @@ impl Simulation {
     }
 
     fn sketch(&self, py: Python) -> PyResult<Vec<u8>> {
-        self.with(py, |world, _| Picture::sketch(world, Look::default().theme)?.to_png())
+        self.shared.with(py, |world, _| Picture::sketch(world, Look::default().theme)?.to_png())
     }
 
     /// As JSON.

@@ -201,9 +201,7 @@ pub struct Status {
     pub device: String,
     pub can_undo: bool,
     pub can_redo: bool,
-    /// Whether this world has edits that no file of the user's holds.
-    pub unsaved: bool,
-    /// The work that those edits are kept as.
+    /// What this world's edits are kept as, if it has any that no file of the user's holds.
     pub work: Option<WorkId>,
     pub set_aside: Vec<SetAside>,
     /// Whether unsaved work would be there at the next start.

@@ -31,12 +31,7 @@ pub fn in_full(number: impl ToString) -> String {
 pub fn briefly(number: impl ToString) -> String {
     const MOST_DIGITS: usize = 15;
     let text = number.to_string();
-    match text.split_at(usize::from(text.starts_with('-'))) {
-        (sign, digits) if digits.len() > MOST_DIGITS => {
-            format!("{sign}{}.{}e{}", &digits[..1], &digits[1..4], digits.len() - 1)
-        }
-        _ => in_full(text),
-    }
+    teralife::abbreviated(&text, MOST_DIGITS).unwrap_or_else(|| in_full(text))
 }
 
 /// The same for a measurement, of which a few digits are enough.

@@ -62,6 +62,11 @@ impl Law {
         Ok(Self { rule, truths, fertile, isometries: isometries.collect() })
     }
 
+    /// `None` also for a rule that has kept its marks, because its world has walls.
+    pub fn of_unmarked(rule: &Rule) -> Option<Self> {
+        Self::of(rule).ok().filter(|_| rule.annotation().is_none())
+    }
+
     pub fn truth(&self, generation: usize) -> &Truth {
         &self.truths[generation % 2]
     }

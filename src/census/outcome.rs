@@ -63,7 +63,7 @@ impl Outcome {
         mut keep_going: impl FnMut(u64) -> bool,
     ) -> Result<Self> {
         let (start, skipped) = (for_watching(pattern)?, pattern.generation - pattern.generation % 2);
-        let law = Law::of(&start.rule).ok().filter(|_| start.rule.annotation().is_none());
+        let law = Law::of_unmarked(&start.rule);
         let (mut catalogue, own) = (law.map(Catalogue::new), |generation| skipped.saturating_add(generation));
         let mut vigil = Vigil::new(start, Options::for_watching(backend), catalogue.as_mut())?;
         let ending = vigil.keep(limit.unwrap_or(Self::LIMIT), &mut |generation| keep_going(own(generation)))?;

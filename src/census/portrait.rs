@@ -27,7 +27,7 @@ impl Portrait {
     /// Of a pattern that recurs in `period` generations from the one numbered `after` on.
     pub fn of(pattern: &Pattern, after: u64, period: u64, backend: &Backend) -> Result<Self> {
         let start = for_watching(pattern)?;
-        let law = Law::of(&start.rule).ok().filter(|_| start.rule.annotation().is_none());
+        let law = Law::of_unmarked(&start.rule);
         let mut world = Simulation::start(start, &Options::for_watching(backend))?;
         world.advance(after.saturating_sub(pattern.generation))?;
         world.advance(u64::from(pattern.rule.alternates()) * (world.generation() % 2))?;

@@ -4,8 +4,6 @@
 //! run as they would alone. So if such a cluster recurs within that span, it goes on so until something reaches it.
 //! The clusters that do not recur are tried again with a longer span.
 
-use std::convert::Infallible;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::Catalogue;
@@ -183,11 +181,5 @@ impl Survey {
 
 /// Those in a state that `counts`, in reading order.
 pub fn cells_in(bitmap: &Bitmap, counts: impl Fn(u8) -> bool) -> Vec<Point> {
-    let mut cells = Vec::new();
-    let Ok(()) = bitmap.try_for_each_run(|run| {
-        let length = if counts(run.state) { run.length as i64 } else { 0 };
-        cells.extend((0..length).map(|along| run.start + Point::new(along, 0)));
-        Ok::<(), Infallible>(())
-    });
-    cells
+    bitmap.list_cells(|cell, state| counts(state).then_some(cell))
 }

@@ -107,9 +107,7 @@ fn window(args: &WindowArgs) -> Result<(), Failure> {
         std::fs::create_dir_all(&args.screenshot_dir)
             .map_err(|cause| Error::writing(args.screenshot_dir.display(), cause))?;
     }
-    if opening.is_none() && args.world.seed.is_none() {
-        tell(format_args!("seed {}", soup.seed));
-    }
+    args.world.tell_if_drawn(opening.is_none().then_some(soup.seed));
     let preferences_file = desktop::default_preferences_file();
     let mut preferences = preferences_file.as_deref().map(Preferences::load).unwrap_or_default();
     preferences.theme = args.view.theme().unwrap_or(preferences.theme);

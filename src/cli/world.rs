@@ -43,6 +43,13 @@ impl WorldArgs {
         Ok((pattern, seed, Options { backend, engine: self.engine, memory_limit: self.memory }))
     }
 
+    /// So that the same soup can be had again.
+    pub fn tell_if_drawn(&self, seed: Option<u64>) {
+        if let (Some(seed), None) = (seed, self.seed) {
+            tell(format_args!("seed {seed}"));
+        }
+    }
+
     pub fn backend_name(&self) -> BackendName {
         self.backend.given(self.adapter.as_deref())
     }
@@ -55,9 +62,7 @@ impl WorldArgs {
             )));
         }
         let (snapshot, seed, options) = self.open()?;
-        if let (Some(seed), None) = (seed, self.seed) {
-            tell(format_args!("seed {seed}"));
-        }
+        self.tell_if_drawn(seed);
         Ok((snapshot.try_into()?, options.backend))
     }
 }

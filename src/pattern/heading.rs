@@ -21,7 +21,7 @@ pub struct Heading<'a> {
 
 impl Heading<'_> {
     pub fn rule_text(&self) -> String {
-        format!("{}{}", self.rule, self.topology.suffix())
+        self.topology.rule_text(&self.rule)
     }
 
     /// Writes the name, the author and the comments, each line after its own prefix.

@@ -3,6 +3,7 @@
 pub(crate) mod apgcode;
 pub(crate) mod array;
 mod draft;
+mod format;
 mod gzip;
 mod heading;
 mod library;
@@ -25,11 +26,11 @@ mod write;
 
 pub use array::ArrayLayout;
 pub use draft::Overrides;
+pub use format::Format;
 pub use library::{BUILT_IN, BuiltIn, EXAMPLES};
 pub use setup::{Setup, Start};
 pub use snapshot::Snapshot;
 pub use soup::Soup;
-pub use write::Format;
 
 use serde::{Deserialize, Serialize};
 
@@ -65,7 +66,7 @@ pub struct Pattern {
 impl Pattern {
     /// The rule with its topology, as Golly writes them.
     pub fn rule_text(&self) -> String {
-        format!("{}{}", self.rule, self.topology.suffix())
+        self.topology.rule_text(&self.rule)
     }
 
     /// Fails if a cell is outside the grid, or in a state that the rule lacks.

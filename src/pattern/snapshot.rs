@@ -35,7 +35,7 @@ pub struct Snapshot {
 impl Snapshot {
     /// The rule with its topology, as Golly writes them.
     pub fn rule_text(&self) -> String {
-        format!("{}{}", self.rule, self.topology.suffix())
+        self.topology.rule_text(&self.rule)
     }
 
     /// Fails if a cell is outside the grid, or in a state that the rule lacks.

@@ -1,7 +1,7 @@
 //! The generation's number in a picture's corner, in letters made of cells.
 
 use super::{Picture, Theme};
-use crate::Count;
+use crate::{Count, abbreviated};
 
 /// Each letter's seven rows, with its five columns in the lowest bits.
 #[rustfmt::skip]
@@ -28,10 +28,8 @@ impl Picture {
     /// Writes the generation in the top-left corner, in the theme's colours for live and dead cells.
     pub fn caption(&mut self, generation: &Count, theme: Theme) {
         let [width, height] = self.size;
-        let mut text = generation.to_string();
-        if text.len() > MOST_DIGITS {
-            text = format!("{}.{}e{}", &text[..1], &text[1..4], text.len() - 1);
-        }
+        let text = generation.to_string();
+        let mut text = abbreviated(&text, MOST_DIGITS).unwrap_or(text);
         text.insert_str(0, if width < NARROW { "" } else { "Generation " });
         let glyphs = Vec::from_iter(text.chars().map(|letter| LETTERS.iter().find(|known| known.0 == letter)));
         let is_inked = |x: u32, y: u32| {

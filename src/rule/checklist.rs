@@ -5,7 +5,7 @@
 
 use super::logic::MIDDLE;
 
-pub const MOST_TRANSITIONS: usize = 1 << 17;
+pub const LONGEST_CHECKLIST: usize = 1 << 17;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Checklist {
@@ -31,7 +31,7 @@ impl Checklist {
             states.iter().for_each(|&state| masks[usize::from(state)] |= 1 << (number % 64));
         }
         self.next_states.push(next_state);
-        (number < MOST_TRANSITIONS).then_some(())
+        (number < LONGEST_CHECKLIST).then_some(())
     }
 
     pub fn next_state(&self, block: [u8; 9]) -> u8 {

@@ -106,7 +106,7 @@ impl World {
 
     /// The rule with its topology, as Golly writes them.
     pub fn rule_text(&self) -> String {
-        format!("{}{}", self.rule, self.topology.suffix())
+        self.topology.rule_text(&self.rule)
     }
 
     /// The name, author and comments that the world came with.

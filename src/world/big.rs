@@ -54,6 +54,13 @@ pub(crate) fn is_within_limit(count: &Count) -> bool {
     count.bits() <= LIMIT_POWER.into() || *count == Count::from(1u8) << LIMIT_POWER
 }
 
+/// The first digits of a whole number's `text`, as in `1.234e30`, if it has more than so many.
+pub fn abbreviated(text: &str, most_digits: usize) -> Option<String> {
+    let (sign, digits) = text.split_at(usize::from(text.starts_with('-')));
+    let start = digits.get(..4).filter(|_| digits.len() > most_digits)?.split_at_checked(1)?;
+    Some(format!("{sign}{}.{}e{}", start.0, start.1, digits.len() - 1))
+}
+
 /// The nearest float, and the largest for a number beyond them all.
 pub fn roughly(number: &impl ToPrimitive) -> f64 {
     number.to_f64().unwrap_or_default().clamp(f64::MIN, f64::MAX)

@@ -17,7 +17,7 @@ pub(crate) mod tile_map;
 mod topology;
 pub(crate) mod tree;
 
-pub use big::{BigPoint, BigRect, Count, LIMIT_POWER, parse_count, roughly};
+pub use big::{BigPoint, BigRect, Count, LIMIT_POWER, abbreviated, parse_count, roughly};
 pub use bitmap::{Bitmap, Transform};
 pub(crate) use builder::BitmapBuilder;
 pub use cells::Cells;

@@ -79,9 +79,14 @@ impl Bitmap {
 
     /// Every cell in a state other than 0, in reading order. For small bitmaps.
     pub fn to_cells(&self) -> Vec<(Point, u8)> {
+        self.list_cells(|cell, state| Some((cell, state)))
+    }
+
+    /// What `pick` makes of each of those.
+    pub(crate) fn list_cells<T>(&self, pick: impl Fn(Point, u8) -> Option<T>) -> Vec<T> {
         let mut cells = Vec::new();
         let Ok(()) = self.try_for_each_run(|run| {
-            cells.extend((0..run.length as i64).map(|along| (run.start + Point::new(along, 0), run.state)));
+            cells.extend((0..run.length as i64).filter_map(|along| pick(run.start + Point::new(along, 0), run.state)));
             Ok::<(), std::convert::Infallible>(())
         });
         cells

@@ -164,6 +164,11 @@ impl Topology {
         }
     }
 
+    /// The `rule` with that suffix.
+    pub fn rule_text(self, rule: &Rule) -> String {
+        format!("{rule}{}", self.suffix())
+    }
+
     /// Reads a rule, and the shape that its suffix names if it has one.
     ///
     /// ```

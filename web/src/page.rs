@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::json;
-use teralife::EngineName;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_time::SystemTime;
@@ -112,9 +111,9 @@ impl Page {
             "title": status.title(),
             "generation": status.generation.to_string(),
             "population": status.population.to_string(),
-            "rule": format!("{}{}", status.rule, status.topology.suffix()),
+            "rule": status.topology.rule_text(&status.rule),
             "playing": status.playing,
-            "engine": if status.engine == EngineName::HashLife { "hashlife" } else { "tiles" },
+            "engine": status.engine.to_string(),
             "device": status.device,
             "zoom": view.cell_points(),
             "theme": preferences.theme.name,

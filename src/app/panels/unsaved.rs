@@ -13,13 +13,13 @@ pub fn question(desk: &mut Desk, ui: &mut Ui) {
     let replaced: Vec<SetAside> = desk.status.set_aside.iter().filter(|work| work.left_at.is_none()).cloned().collect();
     let mut is_entered = ui.input(|input| input.key_pressed(egui::Key::Enter));
     ui.heading("Save your changes?");
-    if desk.status.unsaved {
+    if desk.status.work.is_some() {
         ui.label("This world has edits that no file holds.");
     }
     if !replaced.is_empty() {
         ui.label("These were replaced before they were saved:");
         list(ui, &replaced, |ui, work| {
-            if ui.button("Bring back").clicked() || !desk.status.unsaved && std::mem::take(&mut is_entered) {
+            if ui.button("Bring back").clicked() || desk.status.work.is_none() && std::mem::take(&mut is_entered) {
                 desk.restore(work.id);
                 ui.close();
             }
@@ -28,7 +28,9 @@ pub fn question(desk: &mut Desk, ui: &mut Ui) {
     }
     ui.add_space(6.0);
     ui.horizontal(|ui| {
-        if desk.status.unsaved && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered) {
+        if desk.status.work.is_some()
+            && (ui.add(egui::Button::new("Save and quit").selected(true)).clicked() || is_entered)
+        {
             desk.dialog = Some(Dialog::File(FileDialog::to_save(desk.file.as_deref(), true).into()));
             ui.close();
         }

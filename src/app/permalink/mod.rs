@@ -85,7 +85,7 @@ impl fmt::Display for Permalink {
         // A file comes last, so that its checksum shows when a link has been cut short.
         match &self.source {
             Source::Soup { soup, size, changes, .. } => {
-                fields.push(("rule", format!("{}{}", soup.rule, soup.topology(*size).suffix())));
+                fields.push(("rule", soup.topology(*size).rule_text(&soup.rule)));
                 fields.extend(
                     soup.edges
                         .is_none()

@@ -95,7 +95,6 @@ impl Session {
             device: self.world.device_name(),
             can_undo: !self.history.undo.is_empty(),
             can_redo: !self.history.redo.is_empty(),
-            unsaved: self.story.edits.is_some(),
             work: self.story.edits.as_ref().map(|edits| edits.id),
             set_aside: self.set_aside(),
             can_keep_for_later: self.can_keep_for_later(),

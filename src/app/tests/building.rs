@@ -146,7 +146,7 @@ fn notes_are_unsaved_work_that_outlasts_going_back_and_can_be_undone() {
     window.click("Notes");
     assert_eq!(window.desk().forms.credits, ["Old", "", "one\ntwo"]);
     window.type_in("Name", "New");
-    assert!(window.desk().status.unsaved);
+    assert!(window.desk().status.work.is_some());
     let renamed = Credits { name: Some("New".into()), author: None, comments: vec!["one".into(), "two".into()] };
     for label in ["Back", "Reset"] {
         window.click(label);

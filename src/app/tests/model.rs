@@ -262,7 +262,7 @@ fn follow(options: &Options, seed: u64, actions: &[(Action, Vec<bool>)], refuse:
             }
         }
         match action {
-            Action::Draw(_) | Action::Turn(_) if outcome.is_ok() && status.unsaved => {
+            Action::Draw(_) | Action::Turn(_) if outcome.is_ok() && status.work.is_some() => {
                 drawing = Some(now.cells.clone())
                     .filter(|_| matches!(model.undo.last(), Some(Step::Cells(old)) if *old != now.cells))
                     .or(drawing)

@@ -207,7 +207,7 @@ fn quitting_asks_about_a_drawing_that_was_replaced() {
         window.press(Modifiers::COMMAND, Key::Q);
         assert!(!window.has_quit() && window.counts() != (1, 9));
         window.click("Bring back");
-        assert_eq!((window.counts(), window.workbench().desk.status.unsaved), ((1, 9), true));
+        assert_eq!((window.counts(), window.workbench().desk.status.work.is_some()), ((1, 9), true));
         window.press(Modifiers::COMMAND, Key::Q);
         window.click("Quit without saving");
         assert!(window.has_quit());
@@ -231,7 +231,7 @@ fn work_that_is_kept_is_offered_until_it_is_saved_or_discarded() {
     let mut window = window.reopen(None);
     window.harness.get_by_label("Block: 9 cells, B3/S23");
     window.click("Bring back");
-    assert_eq!((window.counts(), window.workbench().desk.status.unsaved), ((0, 9), true));
+    assert_eq!((window.counts(), window.workbench().desk.status.work.is_some()), ((0, 9), true));
 
     let mut window = window.reopen(None);
     window.click("Discard");
@@ -294,7 +294,7 @@ fn a_click_from_too_far_out_to_see_it_edits_nothing() {
     window.workbench().desk.view.zoom_to(0.01, None);
     window.drag(Modifiers::NONE, (900, 900), (900, 900));
     window.harness.get_by_label_contains("Zoom in");
-    assert_eq!((window.counts().1, window.workbench().desk.status.unsaved), (4, false));
+    assert_eq!((window.counts().1, window.workbench().desk.status.work.is_some()), (4, false));
 }
 
 #[test]

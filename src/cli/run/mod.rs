@@ -30,9 +30,7 @@ pub fn run(args: &RunArgs) -> Result<(), Failure> {
     let mut world = Simulation::start(pattern, &options)?;
     let origin = Origin::of(&mut world, seed)?;
     outputs.prepare(&mut world)?;
-    if let (Some(seed), None) = (seed, args.world.seed) {
-        tell(format_args!("seed {seed}"));
-    }
+    args.world.tell_if_drawn(seed);
     let interruption = Interruption::catch();
     let end = &planned_end.map_or_else(|| settling_generation(&mut world, &options, interruption), Ok)?;
     world.plan_to_end_at(end.clone());

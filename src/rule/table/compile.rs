@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Law;
-use crate::rule::checklist::{Checklist, MOST_TRANSITIONS};
+use crate::rule::checklist::{Checklist, LONGEST_CHECKLIST};
 use crate::rule::decisions::{Builder, Decisions};
 
 /// About a second's work, counted in remainders handled. It also bounds the memory.
@@ -84,7 +84,7 @@ impl Compiler {
         match self.spell_out(&mut list, &mut Vec::new(), &transitions) {
             Some(()) => Ok(Law::List(list)),
             None => Err(format!(
-                "it is too large: it is too tangled for a tree, and as a list it has over {MOST_TRANSITIONS} transitions"
+                "it is too large: it is too tangled for a tree, and as a list it has over {LONGEST_CHECKLIST} transitions"
             )),
         }
     }
