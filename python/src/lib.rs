@@ -1,4 +1,4 @@
-//! The compiled half of the Python package. The other half, in `teralife`, gives it names, types and documentation.
+//! The compiled half of the Python package. The other half, in `package`, gives it names, types and documentation.
 
 mod calls;
 mod choices;

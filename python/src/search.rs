@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use teralife::invalid;
 use teralife::search::{self, Search, Terms};
 
-use crate::calls::{TICK, call, warn};
+use crate::calls::{TICK, call, check_for_stop, warn};
 use crate::choices::named;
 use crate::forks;
 use crate::numbers::Small;
@@ -54,7 +54,7 @@ impl Haul {
         let mut follow = || {
             while call(py, || search.wait(TICK))? {
                 warn(py, search.take_notice())?;
-                py.check_signals()?;
+                check_for_stop(py)?;
             }
             warn(py, search.take_notice())
         };

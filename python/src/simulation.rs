@@ -13,7 +13,7 @@ use teralife::{
     Snapshot, Start, invalid,
 };
 
-use crate::calls::{TICK, call, call_aside, warn};
+use crate::calls::{TICK, call, call_aside, check_for_stop, warn};
 use crate::choices::{Choices, named};
 use crate::forks;
 use crate::numbers::{Small, Whole, to_int};
@@ -108,7 +108,7 @@ impl Simulation {
     fn advance(&self, py: Python, generations: Whole) -> PyResult<()> {
         let mut left = generations.0;
         while left != Count::ZERO {
-            py.check_signals()?;
+            check_for_stop(py)?;
             self.shared.with(py, |world, _| {
                 let goal = world.exact_generation() + &left;
                 world.advance_towards(&goal, TICK).map(|()| left = goal - world.exact_generation())
@@ -131,7 +131,7 @@ impl Simulation {
         })?;
         let (mut series, mut has_ended) = (Vec::new(), false);
         while !has_ended {
-            py.check_signals()?;
+            check_for_stop(py)?;
             let more = self.shared.with(py, |world, _| {
                 let (started, mut more) = (Instant::now(), Vec::new());
                 while !has_ended && started.elapsed() < TICK {

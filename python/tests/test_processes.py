@@ -26,7 +26,8 @@ def restless():
 
 
 def run(code):
-    ended = subprocess.run([sys.executable, "-c", PRELUDE + dedent(code)], capture_output=True, text=True, timeout=120)
+    command = [sys.executable, "-c", PRELUDE + dedent(code)]
+    ended = subprocess.run(command, check=False, capture_output=True, text=True, timeout=120)
     assert ended.returncode == 0, ended.stderr
 
 
@@ -100,5 +101,7 @@ def test_python_exits_cleanly_beside_a_running_thread():
         threading.Thread(target=restless().advance, args=[1e15], daemon=True).start()
         threading.Thread(target=restless().census, args=[1e15], daemon=True).start()
         threading.Thread(target=search, args=[1e15], daemon=True).start()
+        on_gpu = World.random((600, 600), rule="B34/S34", backend="gpu")
+        threading.Thread(target=on_gpu.advance, args=[1e15], daemon=True).start()
         time.sleep(0.5)
     """)

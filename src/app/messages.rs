@@ -218,7 +218,7 @@ impl Status {
     /// For the window or the browser's tab.
     pub fn title(&self) -> String {
         let name = self.credits.name.as_deref().map_or(String::new(), |name| format!(" - {}", teralife::excerpt(name)));
-        format!("teralife{name}{}", if self.unsaved { " (edited)" } else { "" })
+        format!("teralife{name}{}", if self.work.is_some() { " (edited)" } else { "" })
     }
 
     /// For a file of this world: "rle", unless that would be unwieldy or impossible.

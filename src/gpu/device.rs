@@ -1,6 +1,7 @@
 //! An open GPU, on which everything that can go wrong becomes an error.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
 
 use futures_channel::oneshot;
@@ -13,6 +14,7 @@ use crate::{Error, Result};
 
 /// Those of `TERALIFE_FAULT`, until the first GPU to open takes them.
 static FAULTS: LazyLock<Mutex<Faults>> = LazyLock::new(|| Faults::from_environment().into());
+static HAS_OPENED_ANY: AtomicBool = AtomicBool::new(false);
 
 /// An open graphics device. Clones share it.
 #[derive(Clone, Debug)]
@@ -118,8 +120,14 @@ impl Gpu {
         Ok(Self { faults, ..Self::adopt(adapter, device, queue) })
     }
 
+    /// Whether this process has ever opened one.
+    pub fn has_opened_any() -> bool {
+        HAS_OPENED_ANY.load(Relaxed)
+    }
+
     /// Takes over the errors of a device that is open already.
     pub fn adopt(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        HAS_OPENED_ANY.store(true, Relaxed);
         let failure = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| _ = on_error.set(root_cause(&error))));

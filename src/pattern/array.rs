@@ -86,22 +86,13 @@ impl ArrayLayout {
     }
 
     fn read_band(self, first: usize, bytes: &[u8], rule: &Rule) -> Result<BitmapBuilder> {
-        let (mut cells, length) = (BitmapBuilder::default(), self.lines()[1]);
-        let mut states = vec![0; if self.is_by_column { bytes.len() / self.bytes_per_number } else { length }];
-        for (index, line) in bytes.chunks(self.bytes_per_line()).enumerate() {
-            let states = &mut states[if self.is_by_column { index * length } else { 0 }..][..length];
-            if !self.read_states(line, rule, states) {
-                return Err(self.describe_flaw(first + index, line, rule));
-            } else if !self.is_by_column {
-                cells.set_states(Point::new(0, (first + index) as i64), states)?;
+        let (mut cells, mut states) = (BitmapBuilder::default(), vec![0; self.lines()[1]]);
+        for (index, line) in (first..).zip(bytes.chunks(self.bytes_per_line())) {
+            if !self.read_states(line, rule, &mut states) {
+                return Err(self.describe_flaw(index, line, rule));
             }
-        }
-        if self.is_by_column {
-            let mut row = vec![0; states.len() / length];
-            for y in 0..length {
-                row.iter_mut().zip(states[y..].iter().step_by(length)).for_each(|(cell, &state)| *cell = state);
-                cells.set_states(Point::new(first as i64, y as i64), &row)?;
-            }
+            let start = if self.is_by_column { Point::new(index as i64, 0) } else { Point::new(0, index as i64) };
+            cells.set_states(start, &states, self.is_by_column)?;
         }
         Ok(cells)
     }

@@ -1,6 +1,6 @@
 //! Plaintext: `!` comments, then a picture in dots and `O`s, or in other symbols that people use.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 use super::draft::Draft;
 use super::heading::Heading;
@@ -115,7 +115,10 @@ pub fn write(heading: &Heading, cells: &Bitmap, out: &mut dyn Write) -> io::Resu
     heading.write_settings(bounds.map_or(Point::default(), |bounds| bounds.min), "!", out)?;
     let Some(bounds) = bounds else { return writeln!(out, ".") };
     let mut out = io::BufWriter::new(out);
-    let repeat = |out: &mut io::BufWriter<_>, byte, count| io::copy(&mut io::repeat(byte).take(count), out).map(drop);
+    let repeat = |out: &mut io::BufWriter<_>, symbols: &[u8; 64], count: u64| {
+        (0..count / 64).try_for_each(|_| out.write_all(symbols))?;
+        out.write_all(&symbols[..(count % 64) as usize])
+    };
     let mut at = bounds.min;
     cells.try_for_each_run(|run| {
         // An empty row gets a dot, because blank lines get lost in pasting.
@@ -123,9 +126,9 @@ pub fn write(heading: &Heading, cells: &Bitmap, out: &mut dyn Write) -> io::Resu
             out.write_all(if y == at.y { b"\n" } else { b".\n" })?;
             at.x = bounds.min.x;
         }
-        repeat(&mut out, b'.', (run.start.x - at.x) as u64)?;
+        repeat(&mut out, &[b'.'; 64], (run.start.x - at.x) as u64)?;
         at = run.start + Point::new(run.length as i64, 0);
-        repeat(&mut out, b'O', run.length)
+        repeat(&mut out, &[b'O'; 64], run.length)
     })?;
     writeln!(out)?;
     out.flush()

@@ -3,10 +3,12 @@
 use std::io::Cursor;
 
 use png::{BitDepth, Decoder, DecodingError, Transformations};
+use rayon::prelude::*;
 
 use super::draft::Draft;
 use super::source::Source;
 use crate::error::invalid;
+use crate::world::{BitmapBuilder, tile};
 use crate::{Point, Result, Size, memory};
 
 pub const MAGIC: &[u8] = b"\x89PNG";
@@ -15,7 +17,7 @@ const MOST_PIXELS: u64 = 1 << 30;
 const MOST_DARK: f64 = 0.6;
 
 /// A pixel's brightness, or else [`CLEAR`].
-type Tone = usize;
+type Tone = u32;
 const CLEAR: Tone = 1 << 16;
 
 pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
@@ -44,20 +46,35 @@ pub fn read(source: &mut Source, draft: &mut Draft) -> Result<()> {
         (3, true) => read_tones::<3, 2>,
         (_, true) => read_tones::<4, 2>,
     };
-    let (rows, mut tones) = (pixels.chunks(frame.line_size).take(frame.height as usize), vec![0; frame.width as usize]);
+    let bands = || pixels[..frame.buffer_size()].par_chunks(tile::HEIGHT.saturating_mul(frame.line_size));
+    let no_tones = || vec![0; frame.width as usize];
 
-    let mut counts = vec![0; CLEAR + 1];
-    for row in rows.clone() {
-        read_tones(row, &mut tones);
-        tones.iter().for_each(|&tone| counts[tone] += 1);
-    }
-    let (alive, called) = living_tones(&counts);
-    let mut states = vec![0; tones.len()];
-    for (y, row) in (0..).zip(rows) {
-        read_tones(row, &mut tones);
-        states.iter_mut().zip(&tones).for_each(|(state, tone)| *state = alive.contains(tone).into());
-        draft.cells.set_states(Point::new(0, y), &states)?;
-    }
+    let count_band = |mut counts: Vec<u32>, band: &[u8]| {
+        let mut tones = no_tones();
+        for row in band.chunks(frame.line_size) {
+            read_tones(row, &mut tones);
+            tones.iter().for_each(|&tone| counts[tone as usize] += 1);
+        }
+        counts
+    };
+    let no_counts = || vec![0; CLEAR as usize + 1];
+    let add = |some: Vec<u32>, more: Vec<u32>| some.iter().zip(more).map(|(some, more)| some + more).collect();
+    let (alive, called) = living_tones(&bands().fold(no_counts, count_band).reduce(no_counts, add));
+
+    let read_band = |(index, band): (usize, &[u8])| {
+        let (mut cells, mut tones, mut states) = (BitmapBuilder::default(), no_tones(), vec![0; frame.width as usize]);
+        for (y, row) in ((index * tile::HEIGHT) as i64..).zip(band.chunks(frame.line_size)) {
+            read_tones(row, &mut tones);
+            states
+                .iter_mut()
+                .zip(&tones)
+                .for_each(|(state, &tone)| *state = u8::from((alive.start <= tone) & (tone < alive.end)));
+            cells.set_states(Point::new(0, y), &states, false)?;
+        }
+        Ok(cells)
+    };
+    let bands: Vec<_> = bands().enumerate().map(read_band).collect::<Result<_>>()?;
+    bands.into_iter().try_for_each(|band| draft.cells.absorb(band))?;
     draft.set_shape(size);
     draft.remark(&format!("From a picture, whose {called} pixels are alive."))
 }
@@ -75,10 +92,10 @@ fn read_tones<const CHANNELS: usize, const BYTES: usize>(row: &[u8], tones: &mut
 
 /// From the count of each tone: those that are not background, and a word for them.
 fn living_tones(counts: &[u32]) -> (std::ops::Range<Tone>, &'static str) {
-    let lightest_dark = lightest_dark_tone(&counts[..CLEAR]);
+    let (opaque, clear) = (&counts[..CLEAR as usize], f64::from(counts[CLEAR as usize]));
+    let lightest_dark = lightest_dark_tone(opaque);
     let total = |counts: &[u32]| counts.iter().copied().map(f64::from).sum::<f64>();
-    let [dark, light] = [&counts[..=lightest_dark], &counts[lightest_dark + 1..CLEAR]].map(total);
-    let clear = f64::from(counts[CLEAR]);
+    let [dark, light] = <[_; 2]>::from(opaque.split_at(lightest_dark as usize + 1)).map(total);
     if clear > dark.max(light) || clear > 0.0 && dark.min(light) == 0.0 {
         (0..CLEAR, "opaque")
     } else if dark > MOST_DARK * (dark + light) {
@@ -90,9 +107,9 @@ fn living_tones(counts: &[u32]) -> (std::ops::Range<Tone>, &'static str) {
 
 /// Otsu's threshold: the split that leaves the two groups' means furthest apart, weighted by their sizes.
 fn lightest_dark_tone(counts: &[u32]) -> Tone {
-    let present = || counts.iter().enumerate().filter(|&(_, &count)| count > 0);
+    let present = || (0..).zip(counts).filter(|&(_, &count)| count > 0);
     let add = |[pixels, sum]: [f64; 2], (tone, &count): (Tone, &u32)| {
-        [pixels + f64::from(count), sum + f64::from(count) * tone as f64]
+        [pixels + f64::from(count), sum + f64::from(count) * f64::from(tone)]
     };
     let ([all, whole_sum], mut below) = (present().fold([0.0; 2], add), [0.0; 2]);
     let splits = present().filter_map(|(tone, count)| {

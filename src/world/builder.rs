@@ -1,6 +1,6 @@
 //! Builds a bitmap from runs of cells, quickly when they come in reading order.
 
-use super::tile::{self, HALO, MOST_BITPLANES, WIDTH};
+use super::tile::{self, HEIGHT, MOST_BITPLANES, WIDTH};
 use super::{Bitmap, Point, Rect, Transform};
 use crate::{Error, Result, memory};
 
@@ -57,19 +57,23 @@ impl BitmapBuilder {
         Ok(())
     }
 
-    /// Gives the `states` to the cells from `start` rightward, none of which has been set.
-    pub fn set_states(&mut self, mut start: Point, mut states: &[u8]) -> Result<()> {
+    /// Gives the `states` to the cells from `start` rightward, or down if they are a column. None has been set before.
+    pub fn set_states(&mut self, mut start: Point, mut states: &[u8], is_column: bool) -> Result<()> {
         let any_bits = |states: &[u8]| states.iter().fold(0, |bits, state| bits | state);
         self.make_room((states.len() / WIDTH) as u64, tile::bitplanes_for(u16::from(any_bits(states) | 1) + 1))?;
         while !states.is_empty() {
-            let (position, column, y) = tile::locate(start);
-            let (piece, mut row) = (&states[..states.len().min(WIDTH - column)], [0; _]);
+            let (position, x, y) = tile::locate(start);
+            let (room, step) = if is_column { (HEIGHT - y, Point::new(0, 1)) } else { (WIDTH - x, Point::new(1, 0)) };
+            let piece = &states[..states.len().min(room)];
             if any_bits(piece) != 0 {
-                row[HALO + column..][..piece.len()].copy_from_slice(piece);
                 let tile = self.bitmap.tiles.entry(position).or_insert_with(|| tile::empty(self.bitmap.bitplanes));
-                tile::add_states_to_row(tile, y, row);
+                if is_column {
+                    tile::add_states_to_column(tile, x, y, piece);
+                } else {
+                    tile::add_states_to_row(tile, x, y, piece);
+                }
             }
-            (start.x, states) = (start.x + piece.len() as i64, &states[piece.len()..]);
+            (start, states) = (start + step.times(piece.len() as i64), &states[piece.len()..]);
         }
         Ok(())
     }
@@ -134,7 +138,7 @@ impl BitmapBuilder {
 
     /// The same, for a rectangle of so many `cells` beside what it holds.
     pub fn allow_more(&mut self, cells: usize, states: u16) -> Result<()> {
-        self.allow((self.bitmap.tiles.len() + cells / (WIDTH * tile::HEIGHT)) as u64, tile::bitplanes_for(states))
+        self.allow((self.bitmap.tiles.len() + cells / (WIDTH * HEIGHT)) as u64, tile::bitplanes_for(states))
     }
 
     fn flush(&mut self) {

@@ -89,15 +89,28 @@ pub fn states_in_row(tile: &[Bitplane], y: usize) -> RowOfStates {
     bytemuck::cast(groups.map(|groups| groups.map(u32::to_le)))
 }
 
-/// Sets the bits of `states` in row `y`, and clears none.
+/// Sets the bits of `states` from the cell at `x` and `y` rightward, and clears none.
 #[inline(always)]
-pub fn add_states_to_row(tile: &mut [Bitplane], y: usize, states: RowOfStates) {
-    let groups: [[u32; 8]; 4] = bytemuck::cast(states);
+pub fn add_states_to_row(tile: &mut [Bitplane], x: usize, y: usize, states: &[u8]) {
+    let mut row: RowOfStates = [0; _];
+    row[HALO + x..][..states.len()].copy_from_slice(states);
+    let groups: [[u32; 8]; 4] = bytemuck::cast(row);
     for (bit, bitplane) in tile.iter_mut().enumerate() {
         let gather = |groups: [u32; 8]| {
             (0..8).fold(0, |bits, group| bits | (u32::from_le(groups[group]) >> bit & LOWEST_BIT_OF_BYTES) << group)
         };
         bitplane.0.iter_mut().zip(transposed_bytes(groups.map(gather))).for_each(|(word, bits)| word[y] |= bits);
+    }
+}
+
+/// The same for a column, from the cell at `x` and `y` down.
+#[inline(always)]
+pub fn add_states_to_column(tile: &mut [Bitplane], x: usize, y: usize, states: &[u8]) {
+    let column = x + HALO;
+    for (bit, bitplane) in tile.iter_mut().enumerate() {
+        for (word, &state) in bitplane.0[column % 4][y..].iter_mut().zip(states) {
+            *word |= (u32::from(state) >> bit & 1) << (column / 4);
+        }
     }
 }
 
