@@ -58,8 +58,13 @@ pub enum Error {
     #[error("the GPU failed: {0}")]
     GpuFailed(String),
     /// Choices that would each be fine do not go together.
-    #[error("{0}")]
-    Conflict(&'static str),
+    #[error("{cause}{}", way_out.map(|option| format!("; try {option}")).unwrap_or_default())]
+    Conflict {
+        /// What is wrong.
+        cause: &'static str,
+        /// An option that would mend it, perhaps with its value, such as `edges open`.
+        way_out: Option<&'static str>,
+    },
     /// A value makes no sense.
     #[error("{0}")]
     Invalid(String),

@@ -93,6 +93,11 @@ pub fn warn(py: Python, notice: Option<String>) -> PyResult<()> {
 fn exception(error: Error) -> PyErr {
     let message = error.to_string();
     match if let Error::Pattern { cause, .. } = &error { cause } else { &error } {
+        Error::Conflict { cause, way_out: Some(option) } => {
+            let (name, value) =
+                option.split_once(' ').map_or((*option, String::new()), |(name, value)| (name, format!("\"{value}\"")));
+            PyValueError::new_err(format!("{cause}; give {}={value}", name.replace("size", "shape")))
+        }
         Error::Memory { .. } | Error::GpuMemory(_) => PyMemoryError::new_err(message),
         Error::NoAdapter(_) | Error::GpuUnfit { .. } | Error::GpuFailed(_) => PyRuntimeError::new_err(message),
         // PyO3 picks the subclass, such as FileNotFoundError.

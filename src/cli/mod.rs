@@ -31,7 +31,11 @@ enum Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        if let Error::Conflict(_) = error { usage(error) } else { Self::Failed(error) }
+        match error {
+            Error::Conflict { cause, way_out: Some(option) } => usage(format_args!("{cause}; give `--{option}`")),
+            Error::Conflict { .. } => usage(error),
+            _ => Self::Failed(error),
+        }
     }
 }
 

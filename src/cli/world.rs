@@ -39,9 +39,6 @@ impl WorldArgs {
     /// For a command with no window: the pattern, the seed that it came from, and how to run it.
     pub fn open(&self) -> Result<(Snapshot, Option<u64>, Options), Failure> {
         let (start, backend) = (self.start()?, self.backend.open(self.adapter.as_deref())?);
-        if let Start::Soup(_, None) = start {
-            return Err(usage("give a pattern, or --size for a random soup"));
-        }
         let (pattern, seed) = backend.make(start)?;
         Ok((pattern, seed, Options { backend, engine: self.engine, memory_limit: self.memory }))
     }

@@ -10,7 +10,8 @@ use super::{ArrayLayout, Overrides, Pattern, Snapshot, Soup, read};
 use crate::error::invalid;
 use crate::{BackendName, Edges, EdgesName, EngineName, Error, Fill, Result, Ribbon, Rule, Size, Topology};
 
-const OTHER_GRID: Error = Error::Conflict("the rule's suffix names another grid than the size and edges do");
+const OTHER_GRID: Error =
+    Error::Conflict { cause: "the rule's suffix names another grid than the size and edges do", way_out: None };
 
 /// The rule and the grid as a user has chosen them. What is left open is taken from the pattern.
 ///
@@ -127,7 +128,12 @@ impl Setup {
         match (&mut world.topology, self.edges.flatten()) {
             (_, None) => {}
             (Topology::Grid(_, edges), Some(chosen)) => *edges = chosen,
-            _ => return Err(Error::Conflict("edges need a size: this pattern is in a world with no end")),
+            _ => {
+                return Err(Error::Conflict {
+                    cause: "this pattern is in a world with no end, so edges need a size",
+                    way_out: Some("size"),
+                });
+            }
         }
         Ok(world)
     }
@@ -140,13 +146,13 @@ impl Start {
             Self::Pattern(pattern, _) => (pattern.rule, pattern.topology == Topology::Plane),
             Self::Soup(soup, _) => (soup.rule, soup.edges.is_none()),
         };
-        let conflict = match backend {
+        let (cause, way_out) = match backend {
             _ if engine != EngineName::HashLife => return Ok(()),
-            BackendName::Gpu => "HashLife runs on the CPU, so that engine cannot go with a GPU",
-            _ if !rule.suits_hashlife() => "HashLife cannot run Larger than Life; leave the engine open",
-            _ if !is_plane => "HashLife runs only on the open plane, and this world is a grid; set its edges to open",
+            BackendName::Gpu => ("HashLife runs on the CPU, so it cannot go with a GPU", "engine auto"),
+            _ if !rule.suits_hashlife() => ("HashLife cannot run Larger than Life", "engine auto"),
+            _ if !is_plane => ("HashLife runs only on the open plane, and this world is a grid", "edges open"),
             _ => return Ok(()),
         };
-        Err(Error::Conflict(conflict))
+        Err(Error::Conflict { cause, way_out: Some(way_out) })
     }
 }

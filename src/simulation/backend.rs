@@ -91,7 +91,10 @@ impl Backend {
                 self.check_room_for(Footprint::of_soup(&soup, size))?;
                 Ok((soup.pattern(size)?.into(), Some(soup.seed)))
             }
-            Start::Soup(_, None) => Err(Error::Conflict("give a pattern, or a size for a random soup")),
+            Start::Soup(_, None) => Err(Error::Conflict {
+                cause: "with no pattern this is a random soup, which needs a size",
+                way_out: Some("size"),
+            }),
         }
     }
 

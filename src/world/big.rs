@@ -210,7 +210,8 @@ impl BigRect {
 
     /// The same rectangle, unless it reaches past [`Point::LIMIT`].
     pub fn near(&self) -> Result<Rect> {
-        Ok(Rect { min: self.min.near()?, end: self.end.near()? })
+        let diagonal = Point::new(1, 1);
+        Ok(Rect { min: self.min.near()?, end: (&self.end - &diagonal.into()).near()? + diagonal })
     }
 
     /// The part in which a bitmap can have cells. Those may have crept a little past [`Point::LIMIT`].

@@ -375,3 +375,10 @@ proptest! {
         prop_assert!(read(written(&pattern, Format::Plaintext)).unwrap().cells == at_origin(pattern.cells));
     }
 }
+
+#[test]
+fn a_cell_right_at_the_limit_comes_back_from_macrocell() {
+    let (pattern, mut saved) = (read(b"#Life 1.06\n0 -1\n1 1152921504606846976").unwrap(), Vec::new());
+    pattern.write(Format::Macrocell, &mut saved, "saved").unwrap();
+    assert_eq!(read(&saved).unwrap().cells, pattern.cells);
+}

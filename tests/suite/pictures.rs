@@ -168,7 +168,7 @@ fn a_region_is_all_that_pictures_and_recordings_show() {
     for (arguments, cause) in [
         ("--region 1,2,3 -o a.png", "X,Y,W,H"),
         ("--region 1,2,0,4 -o a.png", "at least one cell"),
-        ("--region 1,2,3,4 -o a.rle", "are for pictures"),
+        ("--region 1,2,3,4 -o a.rle", "is for pictures and arrays"),
         ("--fps 0 --record a.gif", "from 0.1 to 240"),
     ] {
         refusal(folder.command(&format!("run glider -g 1 {arguments}")), 2, cause);
