@@ -95,7 +95,7 @@ pub fn seek_pattern(source: &mut Source, draft: &mut Draft) -> Result<Kind> {
 
 fn seek_among_other_text(source: &mut Source, draft: &mut Draft) -> Result<Kind> {
     let ahead = source.peek_lines()?;
-    let is_binary = ahead.iter().any(|line| line.contains('\0'));
+    let is_binary = ahead.iter().any(|line| line.contains('\0') && !is_comment(line));
     let lines: Vec<Line> =
         ahead.iter().take(if is_binary { 1 } else { usize::MAX }).map(|line| Line::first(line)).collect();
     let (first, kind) = match find_start(&lines) {

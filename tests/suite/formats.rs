@@ -382,3 +382,10 @@ fn a_cell_right_at_the_limit_comes_back_from_macrocell() {
     pattern.write(Format::Macrocell, &mut saved, "saved").unwrap();
     assert_eq!(read(&saved).unwrap().cells, pattern.cells);
 }
+
+#[test]
+fn no_comment_keeps_a_saved_pattern_from_opening() {
+    let credits = teralife::Credits { name: None, author: Some("Xo".into()), comments: vec!["a\0b".into()] };
+    let pattern = Pattern { credits, ..read(b"bo$2bo$3o!").unwrap() };
+    assert_eq!(read(pattern.to_rle().unwrap().as_bytes()).unwrap(), pattern);
+}
