@@ -7,7 +7,6 @@
 #[path = "../../src/app/mod.rs"]
 mod app;
 mod browser;
-#[expect(dead_code, reason = "some of it only the desktop uses")]
 #[path = "../../src/choices.rs"]
 mod choices;
 mod host;
