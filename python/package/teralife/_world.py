@@ -48,7 +48,7 @@ class World:
             self._simulation = Simulation.read(cells, None, self._choices)
         else:
             array = np.asarray(cells)
-            is_by_column = np.isfortran(array)
+            is_by_column = array.flags.fnc
             numbers = array.ravel("F" if is_by_column else "C")
             # The library refuses an array of objects, whose bytes NumPy will not show.
             raw = np.empty(0, np.uint8) if array.dtype.hasobject else numbers.view(np.uint8)
